@@ -54,10 +54,9 @@ static void prior_entry(const void *context, const struct table_entry *entry, do
   wave_vector(&problem->grid, entry->mode, vector);
   const double k = sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
   const double root = values[TABLE_ROOT] = unless_negligible(root_at(shape, entry, k));
-  values[TABLE_EXTRA] =
-      shape->layout->has_instrument
-          ? instrument_at(&model->instrument, &problem->grid, vector) / shape->instrument_unit
-          : 1;
+  const double instrument =
+      shape->layout->has_instrument ? instrument_at(&model->instrument, &problem->grid, vector) : 1;
+  values[TABLE_EXTRA] = instrument / shape->instrument_unit;
   const double response = values[TABLE_RESPONSE] = unless_negligible(root * values[TABLE_EXTRA]);
   const double filter = values[TABLE_FILTER] =
       shape->layout->has_filter ? model->row->describe()->filter(model->parameter, k) : 0;
@@ -69,7 +68,7 @@ static void prior_entry(const void *context, const struct table_entry *entry, do
     values[TABLE_EXTRA] = unless_negligible(exp((log_noise - shape->log_noise_unit) / 2));
     data += values[TABLE_EXTRA] * values[TABLE_EXTRA];
   }
-  /* In data space, response^2 is C root response is S B, and root^2 + extra^2 is S. */
+  /* In data space, response^2 is C, root response is S B, and root^2 + extra^2 is S. */
   if (shape->layout->has_noise_power && shape->layout->task == TASK_CG && data > signal) {
     values[TABLE_RESPONSE] = sqrt(data);
     values[TABLE_ROOT] = root * response / sqrt(data);
