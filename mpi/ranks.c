@@ -19,9 +19,10 @@ rec_status refuse(rec_status status, const char *format, ...) {
 
 static rec_status petsc_status(PetscErrorCode error) {
   const char *text = "";
-  char *detail = NULL;
+  const char *detail = NULL;
   if (error) {
-    PetscErrorMessage(error, &text, &detail);
+    /* The cast also suits older releases, which declare `char **`. */
+    PetscErrorMessage(error, &text, (void *)&detail);
   }
   const bool is_usage = error == PETSC_ERR_ARG_UNKNOWN_TYPE || error == PETSC_ERR_ARG_OUTOFRANGE ||
                         error == PETSC_ERR_ARG_WRONGSTATE;
