@@ -30,7 +30,7 @@ libcore_la_SOURCES = \
   base/error.c base/error.h base/grid.c base/grid.h \
   base/machine.c base/machine.h base/module.c base/module.h \
   base/random.c base/random.h base/source.c base/source.h \
-  base/text.c base/text.h \
+  base/temporary.c base/temporary.h base/text.c base/text.h \
   backend/algebra.c backend/algebra.h backend/call.h backend/dispatch.c backend/inline.h \
   backend/intake.h backend/loops.h backend/bundles.h backend/team.c backend/team.h \
   fft/columns.c fft/cpu_engine.c fft/cpu_engine.h fft/cpu_passes.h fft/engine.c fft/engine.h \
@@ -140,6 +140,7 @@ completion/reconstruct: cli/describe$(EXEEXT)
 EXTRA_PROGRAMS =
 include cuda/local.mk
 include tests/local.mk
+include tests/files.mk
 include mpi/local.mk
 include bindings/local.mk
 

@@ -126,7 +126,7 @@ static rec_status commit(struct checkpoint *checkpoint) {
 
 static rec_status write_checkpoint(struct checkpoint *checkpoint, rec_phase phase) {
   const double start = omp_get_wtime();
-  TRY(archive_create(&checkpoint->next, checkpoint->path, ranks_of(checkpoint)));
+  TRY(archive_create(&checkpoint->next, checkpoint->path, checkpoint->path, ranks_of(checkpoint)));
   identity_save(&checkpoint->identity, checkpoint->solver, &checkpoint->next);
   write_parts(checkpoint, phase);
   TRY(commit(checkpoint));
@@ -235,7 +235,7 @@ rec_status checkpoint_begin(rec_solver *solver, struct controls *controls) {
   solver->report.checkpoints = 0;
   TRY(identity_take(&checkpoint->identity, solver));
   TRY(open_to_resume(checkpoint));
-  const rec_status status = archive_create(&checkpoint->next, path, ranks_of(checkpoint));
+  const rec_status status = archive_create(&checkpoint->next, path, path, ranks_of(checkpoint));
   archive_close(&checkpoint->next);
   controls->keeper = &checkpoint->keeper;
   return status;
@@ -265,7 +265,7 @@ static rec_status transfer_sample(struct checkpoint *checkpoint, int64_t number,
     TRY(agree(ranks_of(checkpoint),
               identity_check(&checkpoint->identity, checkpoint->solver, archive)));
   } else {
-    TRY(archive_create(archive, path, ranks_of(checkpoint)));
+    TRY(archive_create(archive, path, checkpoint->path, ranks_of(checkpoint)));
     identity_save(&checkpoint->identity, checkpoint->solver, archive);
   }
   snapshot_vector(&(struct snapshot){archive, workspace, "sample", loads}, "field", VECTOR_CELLS,

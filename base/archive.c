@@ -1,5 +1,7 @@
 #include "base/archive.h"
 
+#include "base/temporary.h"
+
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -98,23 +100,36 @@ static void begin(struct archive *archive, const char *path, struct communicator
   }
 }
 
-static void open_temporary(struct archive *archive, int flags) {
-  archive->descriptor = open(archive->temporary, flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0666);
-  archive->is_open = archive->descriptor >= 0;
+static void take_descriptor(struct archive *archive, int descriptor) {
+  archive->descriptor = descriptor;
+  archive->is_open = descriptor >= 0;
   check_writing(archive, archive->is_open);
 }
 
-/* The temporary name is fixed, so that killed runs leave at most one such file. */
-rec_status archive_create(struct archive *archive, const char *path,
+/* As a sum, in which the name is empty on all ranks but the first. */
+static void share_temporary_name(struct archive *archive) {
+  double letters[PATH_MAX];
+  for (int i = 0; i < PATH_MAX; i++) {
+    letters[i] = archive->temporary[i];
+  }
+  archive->communicator->reduce(archive->communicator, letters, PATH_MAX, PATH_MAX);
+  for (int i = 0; i < PATH_MAX; i++) {
+    archive->temporary[i] = (char)letters[i];
+  }
+}
+
+rec_status archive_create(struct archive *archive, const char *path, const char *checkpoint,
                           struct communicator *communicator) {
   begin(archive, path, communicator);
-  append(archive->temporary, sizeof archive->temporary, "%s.part", archive->path);
   if (is_first_rank(communicator)) {
-    open_temporary(archive, O_CREAT | O_TRUNC);
+    take_descriptor(archive, temporary_create(archive->path, checkpoint, archive->temporary));
   }
   TRY(archive_status(archive));
+  if (communicator) {
+    share_temporary_name(archive);
+  }
   if (!is_first_rank(communicator)) {
-    open_temporary(archive, 0);
+    take_descriptor(archive, open(archive->temporary, O_RDWR | O_CLOEXEC | O_NOFOLLOW));
   }
   return archive_status(archive);
 }
@@ -127,6 +142,16 @@ static void sync_folder(const struct archive *archive) {
     (void)fsync(folder);
     close(folder);
   }
+}
+
+static void take_name(struct archive *archive) {
+  const bool is_renamed = rename(archive->temporary, archive->path) == 0;
+  if (!is_renamed && errno == ENOENT) {
+    keep_failure(&archive->failure, REC_SYSTEM_FAILURE, "cannot write the checkpoint %s: %s",
+                 archive->path, TEMPORARY_REMOVED);
+  }
+  check_writing(archive, is_renamed);
+  sync_folder(archive);
 }
 
 rec_status archive_commit(struct archive *archive) {
@@ -146,8 +171,7 @@ rec_status archive_commit(struct archive *archive) {
   check_writing(archive, fsync(archive->descriptor) == 0);
   TRY(archive_status(archive));
   if (is_first_rank(archive->communicator)) {
-    check_writing(archive, rename(archive->temporary, archive->path) == 0);
-    sync_folder(archive);
+    take_name(archive);
   }
   TRY(archive_status(archive));
   archive->temporary[0] = '\0';

@@ -33,8 +33,9 @@ struct archive {
 uint64_t checksum_of(const void *values, int64_t at, int64_t bytes);
 uint64_t checksum_over_ranks(struct communicator *communicator, uint64_t own);
 
-/* An archive starts zeroed, and is closed whether or not any of these succeeds. */
-rec_status archive_create(struct archive *archive, const char *path,
+/* An archive starts zeroed, and is closed whether or not any of these succeeds. `checkpoint` is
+ * the one that it is, or belongs to. */
+rec_status archive_create(struct archive *archive, const char *path, const char *checkpoint,
                           struct communicator *communicator);
 rec_status archive_commit(struct archive *archive); /* it stays open, to be read */
 void archive_close(struct archive *archive);

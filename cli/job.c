@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "api/private.h"
+#include "base/temporary.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -208,11 +209,12 @@ static bool is_same_file(const char *path, const char *other_path) {
          one.st_ino == other.st_ino;
 }
 
-/* Neither need exist yet, but they would have the same temporary file. */
-static rec_status spare_checkpoint(const struct output *output, const char *checkpoint) {
-  char temporary[PATH_BYTES] = "";
-  append(temporary, sizeof temporary, "%s.part", checkpoint);
-  return is_same_file(output->temporary, temporary) || is_same_file(output->name, checkpoint)
+/* Neither need exist yet. */
+static rec_status spare_checkpoint(const char *name, const char *checkpoint) {
+  char paths[2][PATH_MAX];
+  canonical_path(name, paths[0]);
+  canonical_path(checkpoint, paths[1]);
+  return strcmp(paths[0], paths[1]) == 0 || is_same_file(name, checkpoint)
              ? BAD_INPUT("%s is both the output and the checkpoint; give them different names",
                          checkpoint)
              : REC_OK;
@@ -247,9 +249,9 @@ static rec_status create_output(struct job *job) {
   job->output.name = name;
   const char *checkpoint =
       job->arguments->command == SOLVE ? rec_get(job->solver, "checkpoint") : "";
-  job->output.has_one_writer = *checkpoint;
-  TRY(is_first_process() ? output_create(&job->output, name) : REC_OK);
-  return *checkpoint ? spare_checkpoint(&job->output, checkpoint) : REC_OK;
+  TRY(*checkpoint ? spare_checkpoint(name, checkpoint) : REC_OK);
+  job->output.checkpoint = *checkpoint ? checkpoint : NULL;
+  return is_first_process() ? output_create(&job->output, name) : REC_OK;
 }
 
 rec_status job_create_output(struct job *job) { return processes_agree(create_output(job)); }

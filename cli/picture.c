@@ -1,6 +1,7 @@
 #include "cli/picture.h"
 
 #include "base/module.h"
+#include "base/temporary.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -164,10 +165,12 @@ static void describe(const struct job *job, const struct slice *slice, struct sh
   }
 }
 
-static rec_status write_sheet(const struct picture *picture, const struct sheet *sheet) {
-  char temporary[PATH_BYTES + 32] = "";
-  append(temporary, sizeof temporary, "%s.part-%d", picture->path, (int)getpid());
-  const char *reason = picture->draw(sheet, temporary);
+static rec_status write_sheet(const struct picture *picture, const struct sheet *sheet,
+                              const char *checkpoint) {
+  char temporary[PATH_MAX];
+  const int descriptor = temporary_create(picture->path, checkpoint, temporary);
+  const char *reason =
+      descriptor < 0 || close(descriptor) != 0 ? strerror(errno) : picture->draw(sheet, temporary);
   if (!reason && rename(temporary, picture->path) == 0) {
     return REC_OK;
   }
@@ -203,7 +206,8 @@ rec_status picture_draw(struct picture *picture, struct job *job) {
     sheet.images[i] = &picture->images[i];
   }
   describe(job, &slice, &sheet);
-  TRY(processes_agree(is_first_process() ? write_sheet(picture, &sheet) : REC_OK));
+  TRY(processes_agree(is_first_process() ? write_sheet(picture, &sheet, job->output.checkpoint)
+                                         : REC_OK));
   if (is_first_process() && !job->arguments->flag[FLAG_QUIET]) {
     fprintf(stderr, "wrote     %s\n", picture->path);
   }

@@ -56,6 +56,7 @@ struct dataset {
   double scale, offset;
 
   hid_t file, id, type; /* 0 while closed */
+  FILE *lock;
   bool is_written;
   void *handle;
   int64_t header_bytes;

@@ -123,6 +123,7 @@ static void write_item(struct output *output, const struct item *item, void *con
   struct npy_files *files = context;
   char *name = files->names[files->count];
   struct output *own = &files->outputs[files->count];
+  own->checkpoint = output->checkpoint;
   snprintf(name, PATH_BYTES, "%s", output->name);
   if (files->count++ > 0) {
     npy_sibling(output->name, item->name.text, name, PATH_BYTES);

@@ -129,6 +129,7 @@ static void write_item(struct output *output, const struct item *item, void *con
 
 rec_status export_fits(struct output *output, const char *leader, const struct dataset *origin) {
   static struct output own;
+  own.checkpoint = output->checkpoint;
   TRY(output_reserve(&own, output->name));
   unlink(own.temporary); /* CFITSIO creates only new files */
   struct writer writer = {.origin = origin};

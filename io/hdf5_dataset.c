@@ -148,6 +148,7 @@ static rec_status inspect(struct dataset *dataset, hid_t access, enum missing mi
 }
 
 static rec_status open_dataset(struct dataset *dataset, enum missing missing) {
+  TRY(hdf5_lock_to_read(dataset->location.file, &dataset->lock));
   TRY(hdf5_open_file(dataset->location.file, &dataset->file));
   const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
   const rec_status status = inspect(dataset, access, missing);
@@ -162,7 +163,11 @@ static void close_dataset(struct dataset *dataset) {
   if (dataset->file > 0) {
     H5Fclose(dataset->file);
   }
+  if (dataset->lock) {
+    fclose(dataset->lock);
+  }
   dataset->id = dataset->file = 0;
+  dataset->lock = NULL;
 }
 
 rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,

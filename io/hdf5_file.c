@@ -2,13 +2,26 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_LISTED = 24, LISTING_BYTES = 2048 };
 
+static bool user_waives_locks;
+
+/* HDF5 gives up on a file that it cannot lock. Only the variable overrides every other setting. */
+static void turn_off_locks(void) {
+  static const char name[] = "HDF5_USE_FILE_LOCKING";
+  const char *choice = getenv(name);
+  user_waives_locks = choice && (strcmp(choice, "FALSE") == 0 || strcmp(choice, "0") == 0);
+  setenv(name, "FALSE", 1);
+}
+
 void hdf5_start(void) {
+  turn_off_locks();
   H5dont_atexit(); /* its handler crashes on a file that failed to close */
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   register_lzf();
@@ -51,6 +64,16 @@ bool hdf5_find_beside(struct location *location, const struct location *beside, 
 bool is_hdf5_file(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISREG(status.st_mode) && H5Fis_hdf5(path) > 0;
+}
+
+rec_status hdf5_lock_to_read(const char *path, FILE **lock) {
+  *lock = user_waives_locks ? NULL : fopen(path, "rbe");
+  if (*lock && flock(fileno(*lock), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return BAD_INPUT("another program has %s open for writing; close it there, or wait for that "
+                     "program to end",
+                     path);
+  }
+  return REC_OK;
 }
 
 rec_status hdf5_open_file(const char *path, hid_t *file) {

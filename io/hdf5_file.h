@@ -6,7 +6,8 @@
 
 #include <hdf5.h>
 
-/* Before any other use of HDF5. It silences HDF5 for the whole process, which the program owns. */
+/* Before any other use of HDF5. It silences HDF5 and turns off its locks for the whole process,
+ * which the program owns. */
 void hdf5_start(void);
 
 /* Why the last HDF5 call failed. */
@@ -16,6 +17,11 @@ struct phrase hdf5_reason(void);
 bool hdf5_find_beside(struct location *location, const struct location *beside, const char *name);
 
 bool is_hdf5_file(const char *path);
+
+/* Refuses a file that a writer has locked, and keeps writers out until *lock is closed, which may
+ * be NULL. Where the file system has no locks it does neither. */
+rec_status hdf5_lock_to_read(const char *path, FILE **lock);
+
 rec_status hdf5_open_file(const char *path, hid_t *file);
 
 /* A default that is missing gives way to the one other grid in the file, if there is just one.

@@ -1,5 +1,7 @@
 #include "io/output.h"
 
+#include "base/temporary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -25,6 +27,9 @@ rec_status output_status(const struct output *output) {
   if (!output->failure.text[0]) {
     return REC_OK;
   }
+  if (output->temporary[0] && access(output->temporary, F_OK) != 0 && errno == ENOENT) {
+    return FAIL(REC_SYSTEM_FAILURE, "cannot write %s: %s", output->name, TEMPORARY_REMOVED);
+  }
   return FAIL(
       REC_SYSTEM_FAILURE,
       "cannot write %s: %s; make room, or choose another --output (any earlier file of that "
@@ -43,22 +48,16 @@ rec_status output_reserve(struct output *output, const char *name) {
   if (!exists || !realpath(output->name, output->path)) {
     snprintf(output->path, sizeof output->path, "%s", output->name);
   }
-  snprintf(output->temporary, sizeof output->temporary, "%s.part%s", output->path,
-           output->has_one_writer ? "" : "-XXXXXX");
-  const int descriptor =
-      output->has_one_writer
-          ? open(output->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600)
-          : mkstemp(output->temporary);
+  const int descriptor = temporary_create(output->path, output->checkpoint, output->temporary);
   if (descriptor < 0) {
-    output->temporary[0] = '\0';
     const bool wrong_path = errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
     return FAIL(wrong_path ? REC_BAD_INPUT : REC_SYSTEM_FAILURE,
                 "cannot write %s: %s; give an --output in a folder that you can write to",
                 output->name, strerror(errno));
   }
-  const mode_t mask = umask(0);
-  umask(mask);
-  fchmod(descriptor, exists ? (earlier.st_mode & 0777) | S_IRUSR | S_IWUSR : 0666 & ~mask);
+  if (exists) {
+    fchmod(descriptor, (earlier.st_mode & 0777) | S_IRUSR | S_IWUSR);
+  }
   close(descriptor);
   return REC_OK;
 }

@@ -8,10 +8,10 @@
 
 struct output {
   const char *name;
-  char path[PATH_BYTES], temporary[PATH_BYTES + 16];
+  const char *checkpoint; /* of the run, or NULL; set before the output is created */
+  char path[PATH_BYTES], temporary[PATH_BYTES];
   hid_t file;
-  bool has_one_writer; /* and so a fixed temporary name, which killed runs do not multiply */
-  bool is_shared;      /* open on several ranks, which can only close it together */
+  bool is_shared; /* open on several ranks, which can only close it together */
   struct phrase failure;
 };
 

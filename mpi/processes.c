@@ -4,6 +4,7 @@
 #include "mpi/ranks.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -69,6 +70,9 @@ rec_status processes_create_solver(rec_solver **solver, int ndim, const int64_t 
 /* The first rank writes the rest alone, since parallel HDF5 takes no strings of variable length. */
 rec_status processes_share(struct output *output) {
   output_close(output);
+  if (rank == 0 && access(output->temporary, W_OK) != 0) {
+    output_fail(output, strerror(errno));
+  }
   TRY(processes_agree(output_status(output)));
   char path[sizeof output->temporary];
   memcpy(path, output->temporary, sizeof path);

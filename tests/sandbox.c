@@ -14,6 +14,7 @@ static char folder[PATH_BYTES];
 
 int sandbox_enter(__attribute__((unused)) void **unused) {
   hdf5_start();
+  unsetenv("HDF5_USE_FILE_LOCKING"); /* or the program would take it for the user's */
   append(folder, sizeof folder, "%s/reconstruct-test-XXXXXX",
          getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
   return mkdtemp(folder) ? chdir(folder) : -1;
@@ -54,6 +55,14 @@ static void read_text(const char *path, char *text, size_t size) {
   assert_non_null(file);
   text[fread(text, 1, size - 1, file)] = '\0';
   fclose(file);
+}
+
+bool has_text(const char *path, const char *part) {
+  char text[8192] = "";
+  if (access(path, R_OK) == 0) {
+    read_text(path, text, sizeof text);
+  }
+  return strstr(text, part);
 }
 
 pid_t start_program(const char *before, const char *words) {

@@ -14,8 +14,16 @@ int sandbox_leave(void **unused);
 /* Makes the folders on the way. */
 void write_text(const char *path, const char *text);
 
+/* Whether the file exists, and has `part` in its first 8 KiB. */
+bool has_text(const char *path, const char *part);
+
 /* How many files match a shell pattern. */
 size_t count_files(const char *pattern);
+
+/* Shell assignments that preload cluster_node.c. */
+#define ON_CLUSTER_NODE                                                                            \
+  "LD_PRELOAD=\"$BUILD_FOLDER/tests/.libs/cluster-node.so\" "                                      \
+  "ASAN_OPTIONS=\"$ASAN_OPTIONS:verify_asan_link_order=0\""
 
 struct run {
   int status; /* 128 and more for a signal, as in the shell */

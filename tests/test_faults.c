@@ -54,7 +54,7 @@ TEST(the_library_fails_cleanly_and_its_checkpoint_resumes) {
     assert_memory_equal(std, exact, sizeof std);
     assert_int_equal(faults.mapped_bytes, 0);
     assert_int_equal(count_files("/proc/self/fd/*"), open_files);
-    assert_int_equal(count_files("*.part") + count_files("*/*.part"), 0);
+    assert_int_equal(count_files("*.part*") + count_files("*/*.part*"), 0);
   }
   print_message("%d faults in the library\n", injected);
   assert_below(100, injected);

@@ -212,6 +212,14 @@ TEST(a_checkpoint_resumes_on_other_ranks) {
   }
 }
 
+TEST(a_file_system_needs_no_locks) {
+  run_ok("simulate --shape 13x12 --box 20 --power-law 1,-2 --sigma 0.2 --output f.h5");
+  const struct run run = launch(2, "env LOCK_ERROR=524 " ON_CLUSTER_NODE, "reconstruct-mpi",
+                                "--input f.h5 --checkpoint unlocked");
+  assert_holds(run.err, "wrote     f.rec.h5");
+  assert_int_equal(run.status, 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_number_of_ranks_gives_the_serial_files),
@@ -221,6 +229,7 @@ int main(void) {
       cmocka_unit_test(a_failure_on_one_rank_ends_all_with_one_message),
       cmocka_unit_test(the_plan_of_a_rank_bounds_its_peak),
       cmocka_unit_test(the_library_serves_its_callers),
+      cmocka_unit_test(a_file_system_needs_no_locks),
   };
   return cmocka_run_group_tests(tests, enter, sandbox_leave);
 }
