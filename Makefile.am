@@ -86,7 +86,7 @@ endif
 libio_la_LIBADD = $(HDF5_LIBS) $(FORMATS_LIBS)
 libio_la_SOURCES = \
   io/export.c io/export.h io/fits.c io/fits_export.c io/hdf5_box.c io/hdf5_box.h \
-  io/hdf5_dataset.c io/location.c io/location.h io/lzf.c io/npy.c io/npy.h \
+  io/hdf5_dataset.c io/location.c io/location.h io/lzf.c io/npy.c io/npy.h io/npy_export.c \
   io/dataset.c io/dataset.h io/fields.c io/fields.h io/hdf5_file.c io/hdf5_file.h \
   io/history.c io/history.h io/output.c io/output.h io/power.c io/power.h io/table.c io/table.h
 
@@ -101,7 +101,8 @@ cli_sources = cli/help.c cli/help.h cli/job_geometry.c \
   cli/picture.c cli/picture.h cli/processes.h cli/progress.c cli/progress.h \
   cli/arguments.c cli/arguments.h cli/command_plan.c cli/command_simulate.c cli/command_solve.c \
   cli/commands.h cli/holes.c cli/holes.h cli/job.c cli/job.h cli/job_tables.c cli/main.c \
-  cli/record.c cli/record.h cli/signals.c cli/signals.h cli/summary.c cli/summary.h
+  cli/record.c cli/record.h cli/siblings.c cli/siblings.h \
+  cli/signals.c cli/signals.h cli/summary.c cli/summary.h
 
 # ---- Modules. The program looks beside itself first, so each gets a link there. ----
 

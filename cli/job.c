@@ -2,6 +2,7 @@
 
 #include "api/private.h"
 #include "base/temporary.h"
+#include "cli/siblings.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -220,16 +221,20 @@ static rec_status spare_checkpoint(const char *name, const char *checkpoint) {
              : REC_OK;
 }
 
-rec_status job_spare_inputs(const struct job *job, const char *name, const char *flag) {
+const char *job_input_at(const struct job *job, const char *path) {
   for (int role = 0; role < ROLE_COUNT; role++) {
-    const char *file = job->dataset[role].location.file;
-
-    if (is_same_file(name, file)) {
-      return BAD_INPUT("the output %s would replace the input %s; give another %s", name, file,
-                       flag);
+    if (is_same_file(path, job->dataset[role].location.file)) {
+      return job->dataset[role].location.file;
     }
   }
-  return REC_OK;
+  return NULL;
+}
+
+rec_status job_spare_inputs(const struct job *job, const char *name, const char *flag) {
+  const char *input = job_input_at(job, name);
+  return input ? BAD_INPUT("the output %s would replace the input %s; give another %s", name, input,
+                           flag)
+               : REC_OK;
 }
 
 static rec_status create_output(struct job *job) {
@@ -238,14 +243,7 @@ static rec_status create_output(struct job *job) {
   }
   const char *name = output_name(job);
   TRY(job_spare_inputs(job, name, "--output"));
-  static const char *const siblings[] = {"signal",  "std",      "samples",     "residual", "bands",
-                                         "history", "power",    "power_error", "truth",    "mask",
-                                         "sigma",   "variance", "exposure"};
-  for (int i = 0; i < COUNT_OF(siblings) && output_format(name) == &npy_format; i++) {
-    char path[PATH_BYTES];
-    npy_sibling(name, siblings[i], path, sizeof path);
-    TRY(job_spare_inputs(job, path, "--output"));
-  }
+  TRY(siblings_spare_inputs(job, name));
   job->output.name = name;
   const char *checkpoint =
       job->arguments->command == SOLVE ? rec_get(job->solver, "checkpoint") : "";

@@ -51,6 +51,9 @@ rec_status job_open(struct job *job, const struct arguments *arguments);
 /* Starts the output, unless it would replace an input. */
 rec_status job_create_output(struct job *job);
 
+/* The name of the input that is this very file, or NULL. */
+const char *job_input_at(const struct job *job, const char *path);
+
 /* Refuses a file to write that is one of the inputs. */
 rec_status job_spare_inputs(const struct job *job, const char *name, const char *flag);
 

@@ -1,5 +1,7 @@
 #include "cli/record.h"
 
+#include "cli/siblings.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -135,6 +137,6 @@ rec_status record_and_commit(struct job *job) {
   if (format == &hdf5_format) {
     return output_commit(output);
   }
-  return format == &npy_format ? export_npy(output, leader)
+  return format == &npy_format ? siblings_export(job, leader)
                                : export_fits(output, leader, &job->dataset[ROLE_DATA]);
 }

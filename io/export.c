@@ -1,9 +1,7 @@
 #include "io/export.h"
 
 #include "base/grid.h"
-#include "io/npy.h"
 
-#include <errno.h>
 #include <string.h>
 #include <strings.h>
 
@@ -72,84 +70,4 @@ void each_piece(struct output *output, const struct item *item,
     take(context, first, cells, elements);
   }
   H5Sclose(in_file);
-}
-
-void npy_sibling(const char *name, const char *dataset, char *path, size_t size) {
-  snprintf(path, size, "%.*s.%s.npy", (int)strlen(name) - 4, name, dataset);
-}
-
-static void describe_type(hid_t type, char *descr, size_t size) {
-  append(descr, size, "'%c%c%d'", H5Tget_order(type) == H5T_ORDER_BE ? '>' : '<',
-         H5Tget_class(type) == H5T_FLOAT     ? 'f'
-         : H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
-                                             : 'i',
-         (int)H5Tget_size(type));
-}
-
-static void describe_item(const struct item *item, char *descr, size_t size) {
-  for (int i = 0; i < item->columns; i++) {
-    char *name = H5Tget_member_name(item->type, (unsigned)i);
-    const hid_t type = H5Tget_member_type(item->type, (unsigned)i);
-    append(descr, size, "%s('%s', ", i ? "" : "[", name);
-    describe_type(type, descr, size);
-    append(descr, size, i + 1 < item->columns ? "), " : ")]");
-    H5Tclose(type);
-    H5free_memory(name);
-  }
-  if (item->columns == 0) {
-    describe_type(item->type, descr, size);
-  }
-}
-
-struct npy_writer {
-  FILE *file;
-  size_t element_bytes;
-};
-
-static void write_piece(void *context, __attribute__((unused)) int64_t first, int64_t count,
-                        void *elements) {
-  const struct npy_writer *writer = context;
-  fwrite(elements, writer->element_bytes, (size_t)count, writer->file);
-}
-
-/* No file takes its name until all are written. */
-struct npy_files {
-  int count;
-  char names[MOST_EXPORTED][PATH_BYTES];
-  struct output outputs[MOST_EXPORTED];
-};
-
-static void write_item(struct output *output, const struct item *item, void *context) {
-  struct npy_files *files = context;
-  char *name = files->names[files->count];
-  struct output *own = &files->outputs[files->count];
-  own->checkpoint = output->checkpoint;
-  snprintf(name, PATH_BYTES, "%s", output->name);
-  if (files->count++ > 0) {
-    npy_sibling(output->name, item->name.text, name, PATH_BYTES);
-  }
-  struct npy_writer writer = {output_reserve(own, name) == REC_OK ? fopen(own->temporary, "wbe")
-                                                                  : NULL,
-                              H5Tget_size(item->type)};
-  if (writer.file) {
-    char descr[512] = "";
-    describe_item(item, descr, sizeof descr);
-    npy_write_header(writer.file, descr, &item->axes);
-    each_piece(output, item, write_piece, &writer);
-  }
-  const bool failed = !writer.file || ferror(writer.file);
-  if ((writer.file && fclose(writer.file) != 0) || failed) {
-    output_fail(output, strerror(errno));
-  }
-}
-
-rec_status export_npy(struct output *output, const char *leader) {
-  static struct npy_files files;
-  each_item(output, leader, write_item, &files);
-  rec_status status = output_status(output);
-  while (files.count > 0) {
-    status = status ? status : output_commit(&files.outputs[files.count - 1]);
-    output_discard(&files.outputs[--files.count]);
-  }
-  return status;
 }

@@ -14,7 +14,7 @@ void npy_sibling(const char *name, const char *dataset, char *path, size_t size)
 
 /* In place of output_commit. `leader` is the dataset that comes first; `origin` is the input, or
  * unopened. */
-rec_status export_npy(struct output *output, const char *leader);
+rec_status export_npy(struct output *output, const char *leader, bool is_simulation);
 rec_status export_fits(struct output *output, const char *leader, const struct dataset *origin);
 
 /* One dataset of the output: an array, or a table whose columns are all 8 bytes wide. */

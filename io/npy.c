@@ -44,12 +44,43 @@ rec_status npy_parse(const char *text, const char *path, struct npy_header *head
   return REC_OK;
 }
 
-void npy_write_header(FILE *file, const char *descr, const struct axes *axes) {
+void npy_write_header(FILE *file, const char *descr, const struct axes *axes,
+                      enum npy_origin origin) {
   char text[1024] = "";
   append(text, sizeof text, "{'descr': %s, 'fortran_order': False, 'shape': (%s%s), }", descr,
          integers_text(axes->shape, axes->ndim, ", ").text, axes->ndim == 1 ? "," : "");
-  const int length = ((int)strlen(text) + 11 + 63) / 64 * 64 - 10;
+  const int length = (((int)strlen(text) + 11 + 63) / 64 + (int)origin) * 64 - 10;
   fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, length % 256, length / 256, length - 1, text);
+}
+
+/* The text lasts until the next call. NULL if it is cut short or too long. */
+static const char *read_header(FILE *file) {
+  static char text[NPY_MOST_HEADER_BYTES + 1];
+  unsigned char start[12] = {0};
+  const bool began =
+      fread(start, 1, 10, file) == 10 && (start[6] == 1 || fread(start + 10, 1, 2, file) == 2);
+  const size_t length = start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24;
+  if (!began || length > NPY_MOST_HEADER_BYTES || fread(text, 1, length, file) != length) {
+    return NULL;
+  }
+  text[length] = '\0';
+  return text;
+}
+
+enum npy_origin npy_origin_of(const char *path) {
+  struct stat status;
+  const bool is_npy =
+      lstat(path, &status) == 0 && S_ISREG(status.st_mode) && format_of(path) == &npy_format;
+  FILE *file = is_npy ? fopen(path, "rbe") : NULL;
+  if (!file) {
+    return NPY_UNMARKED;
+  }
+  const char *text = read_header(file);
+  fclose(file);
+  const char *end = text ? strrchr(text, '}') : NULL;
+  const size_t blocks = end ? strspn(end + 1, " ") / 64 : 0;
+  return blocks >= NPY_BESIDE_RESULT && blocks <= NPY_SIMULATED_DATA ? (enum npy_origin)blocks
+                                                                     : NPY_UNMARKED;
 }
 
 /* HDF5 converts them all, half precision too. */
@@ -70,21 +101,16 @@ static hid_t element_type(const struct npy_header *header) {
 
 static rec_status open_array(struct dataset *dataset,
                              __attribute__((unused)) enum missing missing) {
-  static char text[NPY_MOST_HEADER_BYTES + 1];
   const char *path = dataset->location.file;
   if (!dataset->location.is_default) {
     return BAD_INPUT("%s holds one array, which has no name; give the file alone", path);
   }
   FILE *file = dataset->handle = fopen(path, "rbe");
-  unsigned char start[12] = {0};
-  const bool began = file && fread(start, 1, 10, file) == 10 &&
-                     (start[6] == 1 || fread(start + 10, 1, 2, file) == 2);
-  const size_t length = start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24;
-  if (!began || length > NPY_MOST_HEADER_BYTES || fread(text, 1, length, file) != length) {
+  const char *text = file ? read_header(file) : NULL;
+  if (!text) {
     return BAD_INPUT(
         "%s has a header that is cut short or over 64 KiB; save it again with numpy.save", path);
   }
-  text[length] = '\0';
   struct npy_header header;
   TRY(npy_parse(text, path, &header));
   dataset->header_bytes = ftello(file);

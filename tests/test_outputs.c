@@ -37,7 +37,7 @@ static pid_t hold_run(const char *node, const char *words, const char *pattern) 
   char all[256] = "--input a.h5 --samples 1000000 --threads 1 --checkpoint-every 1 2>held ";
   append(all, sizeof all, "%s", words);
   remove("held");
-  const pid_t child = start_on(node, ENOLCK, all);
+  const pid_t child = start_on(node, ENOSYS, all);
   for (int tries = 0; tries < 100000; tries++) {
     usleep(300);
     kill(child, SIGSTOP);
@@ -63,7 +63,7 @@ static void assert_held_run_ends(pid_t child, int status, const char *message) {
 
 static void check_overlap(const char *node, const char *words, const char *awaited) {
   const pid_t first = hold_run("one", "--output o.h5 --checkpoint state", awaited);
-  const struct run second = finish_program(start_on(node, ENOLCK, words));
+  const struct run second = finish_program(start_on(node, ENOSYS, words));
   const double converged = second.status == 0 ? get_number("o.h5", "/", "converged") : NAN;
   assert_held_run_ends(first, 3, "the result so far is in o.h5");
   assert_int_equal(second.status, 0);
@@ -85,7 +85,7 @@ TEST(two_runs_with_one_checkpoint_leave_it_whole) {
 
   const pid_t first = hold_run("one", "--output o.h5 --checkpoint state", "state.part*");
   const struct run second =
-      finish_program(start_on("two", ENOLCK, "--input a.h5 --output o.h5 --checkpoint state"));
+      finish_program(start_on("two", ENOSYS, "--input a.h5 --output o.h5 --checkpoint state"));
   assert_held_run_ends(first, 1, "with the same --checkpoint");
   assert_int_equal(second.status, 0);
   assert_holds(run_ok("--input a.h5 --checkpoint state --resume --json").out, "\"resumed\": true");
@@ -104,10 +104,10 @@ TEST(killed_runs_leave_no_pile_of_files) {
     assert_int_equal(count_files("k.h5.part*"), 2);
     assert_int_equal(count_files("killed.part*"), 1);
   }
-  assert_exits(start_on("one", ENOLCK, "--input a.h5 --output k.h5 --checkpoint ./killed"), 0,
+  assert_exits(start_on("one", ENOSYS, "--input a.h5 --output k.h5 --checkpoint ./killed"), 0,
                "wrote");
   kill_run(hold_run("one", "--output k.h5 --checkpoint-every auto", "k.h5.part*"));
-  assert_exits(start_on("one", ENOLCK, "--input a.h5 --output k.h5"), 0, "wrote");
+  assert_exits(start_on("one", ENOSYS, "--input a.h5 --output k.h5"), 0, "wrote");
   assert_int_equal(remove("k.h5.part-of-mine"), 0);
   assert_int_equal(count_files("k*.part*"), 0);
 }
@@ -135,6 +135,43 @@ TEST(an_input_that_is_being_written_is_refused) {
   assert_int_equal(insisting.status, 0);
 }
 
+TEST(a_rerun_removes_the_earlier_siblings) {
+  run_ok("--input a.h5 --samples 2 --keep-samples --output q.npy");
+  assert_int_equal(count_files("q.*"), 6);
+  assert_int_equal(run_program("--input a.h5 --mask a.h5:truth --output q.npy").status, 2);
+  assert_int_equal(count_files("q.*"), 6);
+  assert_string_equal(run_ok("--input a.h5 --output q.npy --quiet").err, "");
+  assert_int_equal(count_files("q.*"), 2);
+
+  run_ok("simulate --shape 96x96 --box 1 --power a.h5 --sigma 1 --holes 0.2 --output q.npy");
+  assert_int_equal(count_files("q.history.npy"), 0);
+  run_ok("simulate --shape 96x96 --box 1 --power a.h5 --exposure 1 --output q.npy");
+  assert_int_equal(count_files("q.mask.npy") + count_files("q.sigma.npy"), 0);
+  run_ok("--input a.h5 --output q.npy --truth q.truth.npy");
+  assert_int_equal(count_files("q.truth.npy"), 1);
+  assert_int_equal(count_files("q.*"), 3);
+}
+
+TEST(a_rerun_spares_the_users_files) {
+  run_ok("simulate --shape 96x96 --box 1 --power a.h5 --sigma 1 --holes 0.2 --output u.npy");
+  assert_int_equal(rename("u.npy", "moved.npy"), 0);
+  run_ok("--input a.h5 --output u.signal.npy");
+  write_text("u.std.npy", "the user's");
+  assert_int_equal(symlink("u.signal.history.npy", "u.bands.npy"), 0);
+  const size_t files = count_files("u.*");
+  for (int i = 0; i < 2; i++) {
+    const struct run run = run_ok("--input a.h5 --output u.npy");
+    assert_holds(run.err, "note: u.std.npy is not from this run");
+    assert_null(strstr(run.err, "u.mask.npy"));
+    assert_int_equal(count_files("u.*"), files + 2);
+  }
+  run_ok("--input moved.npy --box 1 --mask u.mask.npy --sigma u.sigma.npy --power a.h5 --output "
+         "u.npy");
+  assert_int_equal(count_files("u.*"), files + 2);
+  assert_holds(run_program("--input a.h5 --power u.power.npy --output u.npy").err,
+               "would replace the input");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_file_system_needs_no_locks),
@@ -142,6 +179,8 @@ int main(void) {
       cmocka_unit_test(two_runs_with_one_output_both_succeed),
       cmocka_unit_test(two_runs_with_one_checkpoint_leave_it_whole),
       cmocka_unit_test(killed_runs_leave_no_pile_of_files),
+      cmocka_unit_test(a_rerun_removes_the_earlier_siblings),
+      cmocka_unit_test(a_rerun_spares_the_users_files),
   };
   return cmocka_run_group_tests(tests, enter, sandbox_leave);
 }
