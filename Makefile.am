@@ -86,6 +86,7 @@ endif
 libio_la_LIBADD = $(HDF5_LIBS) $(FORMATS_LIBS)
 libio_la_SOURCES = \
   io/export.c io/export.h io/fits.c io/fits_export.c io/hdf5_box.c io/hdf5_box.h \
+  io/gaps.c io/gaps.h io/hdf5_chunks.c io/hdf5_chunks.h \
   io/hdf5_dataset.c io/location.c io/location.h io/lzf.c io/npy.c io/npy.h io/npy_export.c \
   io/dataset.c io/dataset.h io/fields.c io/fields.h io/hdf5_file.c io/hdf5_file.h \
   io/history.c io/history.h io/output.c io/output.h io/power.c io/power.h io/table.c io/table.h

@@ -129,6 +129,8 @@ static rec_status open_noise(struct job *job) {
     return REC_OK;
   }
   struct dataset *dataset = &job->dataset[ROLE_NOISE];
+  job->dataset[ROLE_DATA].gaps.is_never_negative = job->noise_flag == FLAG_EXPOSURE;
+  dataset->gaps.is_never_negative = true;
   if (location.file[0]) {
     TRY(dataset_open(dataset, &location, MISSING_DECLARED));
     if (dataset->cells != 1) {
@@ -148,7 +150,8 @@ static rec_status open_grids(struct job *job) {
   }
   TRY(open_noise(job));
   TRY(open_optional_grid(job, ROLE_MASK, FLAG_MASK, MISSING_NONE));
-  TRY(open_optional_grid(job, ROLE_TRUTH, FLAG_TRUTH, MISSING_DECLARED));
+  TRY(open_optional_grid(job, ROLE_TRUTH, FLAG_TRUTH, MISSING_OR_FILL));
+  job->dataset[ROLE_INITIAL].gaps.is_never_nan = true;
   TRY(open_optional_grid(job, ROLE_INITIAL, FLAG_INITIAL, MISSING_DECLARED));
   const char *fraction = job->arguments->flag[FLAG_HOLES];
   if (fraction) {

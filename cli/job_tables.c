@@ -44,7 +44,7 @@ static rec_status read_table(struct job *job, const struct table_use *use,
                              const struct location *location, struct table *table) {
   struct dataset *origin = &job->dataset[use->role];
   if (format_of(location->file)) {
-    TRY(dataset_open(origin, location, MISSING_DECLARED));
+    TRY(dataset_open(origin, location, MISSING_OR_FILL));
     return table_read_dataset(table, origin);
   }
   const char *path = job->arguments->flag[use->flag];

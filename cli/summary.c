@@ -174,7 +174,22 @@ static void print_json(const struct job *job) {
   puts("\n}");
 }
 
+/* Each process has read its own part of a grid, and all of anything else. */
+static struct gaps gaps_of_all_processes(const struct job *job, enum role role) {
+  struct gaps gaps = job->dataset[role].gaps;
+  for (int i = 0; role < ROLE_POWER && job->dataset[role].cells > 1 && i < gaps.count; i++) {
+    double cells = (double)gaps.markers[i].cells;
+    processes_sum(&cells, 1);
+    gaps.markers[i].cells = (int64_t)cells;
+  }
+  return gaps;
+}
+
 void print_summary(const struct job *job) {
+  struct gaps gaps[ROLE_COUNT];
+  for (enum role role = 0; role < ROLE_COUNT; role++) {
+    gaps[role] = gaps_of_all_processes(job, role);
+  }
   if (!is_first_process()) {
     return;
   }
@@ -189,6 +204,9 @@ void print_summary(const struct job *job) {
     if (job->arguments->command == SIMULATE) {
       print_flags_to_repeat(job);
     }
+  }
+  for (enum role role = 0; role < ROLE_COUNT; role++) {
+    gaps_print_notes(&gaps[role], job->dataset[role].label, stderr);
   }
   const struct power *const tables[] = {&job->power, &job->transfer, &job->noise_power};
   for (int i = 0; i < COUNT_OF(tables); i++) {

@@ -3,7 +3,6 @@
 #include "base/grid.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -172,12 +171,7 @@ rec_status dataset_read(void *context, const int64_t *start, const int64_t *coun
   } else {
     TRY(read_run(dataset, first, cells, values));
   }
-  for (int j = 0; j < dataset->missing_count; j++) {
-    const double missing = dataset->missing[j];
-    for (int64_t i = 0; i < cells; i++) {
-      values[i] = values[i] == missing ? NAN : values[i];
-    }
-  }
+  gaps_mark(&dataset->gaps, first, cells, values);
   if (dataset->scale != 1 || dataset->offset != 0) {
     for (int64_t i = 0; i < cells; i++) {
       values[i] = values[i] * dataset->scale + dataset->offset;

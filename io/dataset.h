@@ -2,16 +2,10 @@
 #ifndef IO_DATASET_H
 #define IO_DATASET_H
 
+#include "io/gaps.h"
 #include "io/hdf5_file.h"
 
-enum { MOST_MISSING_VALUES = 8, MOST_AXES = H5S_MAX_RANK };
-
-/* Which values are read as NaN. */
-enum missing {
-  MISSING_NONE,
-  MISSING_DECLARED, /* those of the attributes _FillValue and missing_value */
-  MISSING_OR_FILL   /* and the dataset's own fill value, if its writer chose one */
-};
+enum { MOST_AXES = H5S_MAX_RANK };
 
 struct axes {
   int ndim;
@@ -24,6 +18,13 @@ struct stated_box {
   double sides[3];
   struct phrase origin, unit;
   struct phrase doubt; /* why what it says was not taken */
+};
+
+/* Of an HDF5 dataset that lacks some; else zeros. */
+struct chunks {
+  int64_t shape[MOST_AXES], along[MOST_AXES]; /* of one, and how many lie along each axis */
+  int64_t all, written;
+  unsigned char *is_written; /* a bit for each, from the first read on */
 };
 
 struct dataset;
@@ -51,13 +52,13 @@ struct dataset {
   struct axes seen;      /* as it is read */
   int64_t cells;         /* or INT64_MAX */
   int64_t reading_bytes; /* that may be held for it */
-  int missing_count;
-  double missing[MOST_MISSING_VALUES];
+  struct gaps gaps;
   double scale, offset;
 
   hid_t file, id, type; /* 0 while closed */
   FILE *lock;
-  bool is_written;
+  bool is_written; /* at least in part */
+  struct chunks chunks;
   void *handle;
   int64_t header_bytes;
 
@@ -94,5 +95,9 @@ int64_t flatten_block(const struct axes *axes, const int64_t *start, const int64
 /* Selects a block in the file and in memory, and calls H5Dread or H5Dwrite on doubles. */
 rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,
                           const double *write);
+
+/* The same, with the caller's selection in memory. */
+rec_status transfer_selection(hid_t dataset, const int64_t *start, const int64_t *count,
+                              hid_t in_memory, double *read, const double *write);
 
 #endif

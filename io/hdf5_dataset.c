@@ -1,8 +1,10 @@
 /* A numeric HDF5 dataset, as h5py, netCDF-4, MATLAB and 21cmFAST write them. */
 #include "io/hdf5_box.h"
+#include "io/hdf5_chunks.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Measured upper bounds on HDF5's own bookkeeping. */
@@ -60,31 +62,49 @@ static rec_status check_storage(struct dataset *dataset, hid_t creation) {
   return REC_OK;
 }
 
-static rec_status read_conventions(struct dataset *dataset, hid_t creation, enum missing missing) {
+static rec_status read_declared_gaps(struct dataset *dataset, bool is_single) {
   static const char *const names[] = {"_FillValue", "missing_value"};
-  H5D_fill_value_t fill = H5D_FILL_VALUE_UNDEFINED;
-  if (missing == MISSING_OR_FILL && H5Pfill_value_defined(creation, &fill) >= 0 &&
-      fill == H5D_FILL_VALUE_USER_DEFINED) {
-    dataset->missing_count = H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, dataset->missing) >= 0;
-  }
-  const hid_t type = H5Dget_type(dataset->id);
-  const bool is_single = H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == sizeof(float);
-  H5Tclose(type);
-
-  for (int i = 0; i < COUNT_OF(names) && missing != MISSING_NONE; i++) {
-    const int room = MOST_MISSING_VALUES - dataset->missing_count;
-    double *values = dataset->missing + dataset->missing_count;
+  for (int i = 0; i < COUNT_OF(names); i++) {
+    const int room = MOST_DECLARED - dataset->gaps.count;
+    double values[MOST_DECLARED];
     const int64_t count = hdf5_read_attribute(dataset->id, names[i], values, room);
     if (count < 0 || count > room) {
       return BAD_INPUT("%s: its attribute %s is not a few numbers; correct or remove it",
                        dataset->label, names[i]);
     }
     /* An attribute is often a double where the cells hold its rounded value. */
-    for (int j = 0; j < count && is_single; j++) {
-      values[j] = (float)values[j];
+    for (int j = 0; j < count; j++) {
+      gaps_add_marker(&dataset->gaps, is_single ? (float)values[j] : values[j], names[i]);
     }
-    dataset->missing_count += (int)count;
   }
+  return REC_OK;
+}
+
+static void read_fill_value(struct dataset *dataset, hid_t creation) {
+  struct gaps *gaps = &dataset->gaps;
+  H5D_fill_value_t kind = H5D_FILL_VALUE_UNDEFINED;
+  H5D_fill_time_t time = H5D_FILL_TIME_NEVER;
+  H5Pfill_value_defined(creation, &kind);
+  H5Pget_fill_time(creation, &time);
+  if (kind == H5D_FILL_VALUE_USER_DEFINED &&
+      H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &gaps->chosen_fill) >= 0) {
+    gaps_add_marker(gaps, gaps->chosen_fill, NULL);
+    gaps->has_chosen_fill = time != H5D_FILL_TIME_NEVER;
+  }
+  /* A writer that left out whole chunks may have left parts of others too, which hold zeros. */
+  if (!gaps->has_chosen_fill && dataset->chunks.all > 0) {
+    gaps_add_marker(gaps, 0, NULL);
+  }
+}
+
+static rec_status read_conventions(struct dataset *dataset, hid_t creation, enum missing missing) {
+  const hid_t type = H5Dget_type(dataset->id);
+  const bool is_single = H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == sizeof(float);
+  dataset->gaps.is_bytes = H5Tget_size(type) == 1;
+  dataset->gaps.missing = missing;
+  H5Tclose(type);
+  TRY(missing == MISSING_NONE ? REC_OK : read_declared_gaps(dataset, is_single));
+  read_fill_value(dataset, creation);
 
   const int64_t scales = hdf5_read_attribute(dataset->id, "scale_factor", &dataset->scale, 1);
   const int64_t offsets = hdf5_read_attribute(dataset->id, "add_offset", &dataset->offset, 1);
@@ -137,9 +157,10 @@ static rec_status inspect(struct dataset *dataset, hid_t access, enum missing mi
   const hid_t creation = H5Dget_create_plist(dataset->id);
   rec_status status = check_storage(dataset, creation);
   if (status == REC_OK) {
-    status = read_conventions(dataset, creation, missing);
     size_chunk_cache(dataset, creation, access);
+    status = chunks_inspect(dataset, creation);
   }
+  status = status ? status : read_conventions(dataset, creation, missing);
   H5Pclose(creation);
   TRY(status);
   /* The cache is fixed when a dataset is opened. */
@@ -168,14 +189,14 @@ static void close_dataset(struct dataset *dataset) {
   }
   dataset->id = dataset->file = 0;
   dataset->lock = NULL;
+  free(dataset->chunks.is_written);
+  dataset->chunks.is_written = NULL;
 }
 
-rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,
-                          const double *write) {
+rec_status transfer_selection(hid_t dataset, const int64_t *start, const int64_t *count,
+                              hid_t in_memory, double *read, const double *write) {
   const hid_t in_file = H5Dget_space(dataset);
-  const int ndim = H5Sget_simple_extent_ndims(in_file);
-  const hid_t in_memory = H5Screate_simple(ndim, (const hsize_t *)count, NULL);
-  if (ndim > 0) {
+  if (H5Sget_simple_extent_ndims(in_file) > 0) {
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, (const hsize_t *)start, NULL,
                         (const hsize_t *)count, NULL);
   }
@@ -184,8 +205,18 @@ rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *co
            : H5Dwrite(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, write);
   const rec_status status =
       result < 0 ? FAIL(REC_SYSTEM_FAILURE, "%s", hdf5_reason().text) : REC_OK;
-  H5Sclose(in_memory);
   H5Sclose(in_file);
+  return status;
+}
+
+rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,
+                          const double *write) {
+  const hid_t in_file = H5Dget_space(dataset);
+  const hid_t in_memory =
+      H5Screate_simple(H5Sget_simple_extent_ndims(in_file), (const hsize_t *)count, NULL);
+  H5Sclose(in_file);
+  const rec_status status = transfer_selection(dataset, start, count, in_memory, read, write);
+  H5Sclose(in_memory);
   return status;
 }
 
@@ -194,11 +225,14 @@ static rec_status read_block(struct dataset *dataset, const int64_t *start, cons
   if (!dataset->is_written) {
     return BAD_INPUT("%s was created but never written; save its values", dataset->label);
   }
-  if (transfer_block(dataset->id, start, count, values, NULL) != REC_OK) {
+  const rec_status status = dataset->chunks.all > 0
+                                ? chunks_read(dataset, start, count, values)
+                                : transfer_block(dataset->id, start, count, values, NULL);
+  if (status != REC_OK && status != REC_NO_MEMORY) {
     return BAD_INPUT("cannot read %s: %s; the file is damaged, so copy or save it again",
                      dataset->label, rec_error());
   }
-  return REC_OK;
+  return status;
 }
 
 static bool find_beside(const struct dataset *dataset, const char *name,

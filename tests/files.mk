@@ -1,5 +1,5 @@
 if HAVE_CMOCKA
-test_programs += tests/test_outputs
+test_programs += tests/test_gaps tests/test_outputs
 
 # Preloaded into the program. -rpath makes libtool build a shared object.
 check_LTLIBRARIES += tests/cluster-node.la

@@ -1,0 +1,51 @@
+/* Which cells of a dataset hold no value, and what the user must be told of them. */
+#ifndef IO_GAPS_H
+#define IO_GAPS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* What is read as NaN. */
+enum missing {
+  MISSING_NONE,
+  MISSING_DECLARED, /* what the attributes _FillValue and missing_value name, and a sentinel fill */
+  MISSING_OR_FILL   /* and every cell that was never written, whatever the fill value */
+};
+
+enum { MOST_DECLARED = 8 };
+
+/* A value that may stand for no value, as it is stored. */
+struct marker {
+  double value;
+  const char *attribute; /* that declares it; NULL for a fill value */
+  int64_t cells;         /* that hold it, of those read so far */
+};
+
+struct gaps {
+  enum missing missing;
+  bool is_bytes;          /* stored as integers of 8 bits */
+  bool is_never_negative; /* as counts and noise are; may be set until the first read */
+  int count;
+  struct marker markers[MOST_DECLARED + 2];
+  int64_t counted_end; /* cells are read in order, but more than once */
+
+  int64_t unwritten_cells;
+  bool has_chosen_fill; /* which the writer meant those to have */
+  double chosen_fill;
+  bool is_never_nan; /* so that they are otherwise 0; may be set until the first read */
+};
+
+/* Adds nothing if the value is there already, so attributes come first. */
+void gaps_add_marker(struct gaps *gaps, double value, const char *attribute);
+
+/* What a cell that was never written reads as. */
+double gaps_unwritten_value(const struct gaps *gaps);
+
+/* Turns the gaps among these consecutive cells to NaN. */
+void gaps_mark(struct gaps *gaps, int64_t first, int64_t cells, double *values);
+
+/* A line for each guess that was made. */
+void gaps_print_notes(const struct gaps *gaps, const char *label, FILE *stream);
+
+#endif
