@@ -155,6 +155,10 @@ static void describe(const struct job *job, const struct slice *slice, struct sh
     append(sheet->subtitle, sizeof sheet->subtitle, "; the maps are slice %lld of axis %d",
            (long long)(job->shape[slice->across] / 2), slice->across);
   }
+  if (slice->strides[0] * slice->strides[1] > 1) {
+    append(sheet->subtitle, sizeof sheet->subtitle, "; the maps show one cell in %s",
+           integers_text(slice->strides, 2, " x ").text);
+  }
   append(sheet->std_title, sizeof sheet->std_title, "Uncertainty (%.0f%s samples)",
          rec_report(solver, "samples"),
          rec_report(solver, "approximate") == 1 ? " approximate" : "");

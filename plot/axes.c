@@ -100,6 +100,10 @@ void draw_frame(cairo_t *canvas, const struct frame *frame, const char *title, c
   cairo_restore(canvas);
 }
 
+void draw_caption(cairo_t *canvas, const struct frame *frame, const char *text) {
+  draw_text(canvas, frame->left, frame->top + frame->height + 55, 0, SMALL - 1, text);
+}
+
 void draw_bar_frame(cairo_t *canvas, const struct frame *frame) {
   draw_border(canvas, frame);
   draw_ticks(canvas, frame, RIGHT);

@@ -1,6 +1,7 @@
 #include "plot/panels.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static bool can_show(const struct scale *scale, double value) {
   return isfinite(value) && (!scale->is_log || value > 0);
@@ -39,6 +40,10 @@ static void draw_dot(cairo_t *canvas, double x, double y) {
 }
 
 /* An error bar is symmetric in the logarithm, as the fit's errors are. */
+static double error_factor(const struct curve *curve, int i) {
+  return curve->error && !isnan(curve->error[i]) ? exp(fmin(curve->error[i] / curve->y[i], 20)) : 1;
+}
+
 static void draw_line(cairo_t *canvas, const struct frame *frame, const struct line *line) {
   const struct curve *curve = &line->curve;
   set_style(canvas, line);
@@ -53,14 +58,48 @@ static void draw_line(cairo_t *canvas, const struct frame *frame, const struct l
       continue;
     }
     draw_dot(canvas, x, frame_y(frame, curve->y[i]));
-    if (curve->error && isfinite(curve->error[i])) {
-      const double factor = exp(fmin(curve->error[i] / curve->y[i], 20));
+    const double factor = error_factor(curve, i);
+    if (factor > 1) {
       cairo_move_to(canvas, x, frame_y(frame, curve->y[i] / factor));
       cairo_line_to(canvas, x, frame_y(frame, curve->y[i] * factor));
       cairo_stroke(canvas);
     }
   }
   cairo_stroke(canvas);
+}
+
+static bool is_on_scale(const struct scale *scale, double value) {
+  return value >= scale->low && value <= scale->high;
+}
+
+/* NaN is no point at all. */
+static void state_omissions(cairo_t *canvas, const struct frame *frame, const struct line *lines,
+                            int count) {
+  int points = 0;
+  int bars = 0;
+  for (const struct line *line = lines; line < lines + count; line++) {
+    for (int i = 0; line->curve.y && i < line->curve.count; i++) {
+      const double y = line->curve.y[i];
+      const double factor = error_factor(&line->curve, i);
+      points += !isnan(y) && !is_on_scale(&frame->y, y);
+      bars += is_on_scale(&frame->y, y) &&
+              !(is_on_scale(&frame->y, y / factor) && is_on_scale(&frame->y, y * factor));
+    }
+  }
+  char of_points[48] = "";
+  char of_bars[48] = "";
+  if (points > 0) {
+    snprintf(of_points, sizeof of_points, "%d point%s off the scale%s", points,
+             points > 1 ? "s" : "", bars > 0 ? ", and " : "");
+  }
+  if (bars > 0) {
+    snprintf(of_bars, sizeof of_bars, "the ends of %d error bar%s", bars, bars > 1 ? "s" : "");
+  }
+  if (points + bars > 0) {
+    char caption[128];
+    snprintf(caption, sizeof caption, "not shown: %s%s", of_points, of_bars);
+    draw_caption(canvas, frame, caption);
+  }
 }
 
 void draw_graph(cairo_t *canvas, struct frame frame, const struct line *lines, int count,
@@ -89,4 +128,5 @@ void draw_graph(cairo_t *canvas, struct frame frame, const struct line *lines, i
   }
   cairo_restore(canvas);
   draw_frame(canvas, &frame, labels[0], labels[1], labels[2]);
+  state_omissions(canvas, &frame, lines, count);
 }

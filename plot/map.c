@@ -64,6 +64,21 @@ static void paint(cairo_t *canvas, const struct frame *frame, uint32_t *pixels, 
   cairo_surface_destroy(surface);
 }
 
+static void state_clipping(cairo_t *canvas, const struct frame *frame, const struct image *image,
+                           int pixels, const struct scale *colours) {
+  double low = INFINITY;
+  double high = -INFINITY;
+  for (int i = 0; i < pixels; i++) {
+    low = fmin(low, image->values[i]);
+    high = fmax(high, image->values[i]);
+  }
+  if (low < colours->low || high > colours->high) {
+    char caption[96];
+    snprintf(caption, sizeof caption, "values %.4g to %.4g; the colour bar is clipped", low, high);
+    draw_caption(canvas, frame, caption);
+  }
+}
+
 void draw_map(cairo_t *canvas, const struct sheet *sheet, int which, struct frame room,
               const char *title) {
   static uint32_t pixels[MOST_PIXELS * MOST_PIXELS];
@@ -89,6 +104,7 @@ void draw_map(cairo_t *canvas, const struct sheet *sheet, int which, struct fram
     snprintf(labels[i], sizeof labels[i], "axis %d", sheet->axes[i]);
   }
   draw_frame(canvas, &room, title, labels[1], which == IMAGE_DATA ? labels[0] : "");
+  state_clipping(canvas, &room, image, count, &bar.y);
 
   for (int i = 0; i < MOST_PIXELS; i++) {
     pixels[i] = colour_at(stops, (i + 0.5) / MOST_PIXELS);

@@ -17,7 +17,7 @@ struct line {
   enum style style;
 };
 
-/* Scales whose ends are equal are fitted to the lines. */
+/* Scales whose ends are equal are fitted to the lines. A caption counts what lies off them. */
 void draw_graph(cairo_t *canvas, struct frame frame, const struct line *lines, int count,
                 const char *const labels[3]);
 

@@ -10,8 +10,8 @@ enum {
   MAP = 300,
   MAP_PITCH = 424,
   MAP_TOP = 116,
-  GRAPH_TOP = 526,
-  GRAPH_HEIGHT = 316
+  GRAPH_TOP = 530,
+  GRAPH_HEIGHT = 300
 };
 enum { BLUE = 0x1f5fb4, ORANGE = 0xe07b1a, GREEN = 0x2a9150, GREY = 0x707070, BLACK = 0x202020 };
 
@@ -29,6 +29,15 @@ static void draw_maps(cairo_t *canvas, const struct sheet *sheet) {
   }
 }
 
+static bool has_negative(const struct curve *curve) {
+  for (int i = 0; i < curve->count; i++) {
+    if (curve->y[i] < 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
   const struct line spectra[] = {{"prior", sheet->prior, BLACK, SOLID},
                                  {"prior, estimated from the data", sheet->estimate, BLACK, DOTS},
@@ -39,12 +48,10 @@ static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
   const double pitch = (WIDTH - 30.0) / thirds;
   struct frame frame = {MARGIN,       GRAPH_TOP,        pitch - 100,
                         GRAPH_HEIGHT, {.is_log = true}, {.is_log = true}};
-  draw_graph(
-      canvas, frame, spectra, 5,
-      (const char *[]){"Power: a result has less than the truth, as predicted", "k", "P(k)"});
+  draw_graph(canvas, frame, spectra, 5, (const char *[]){"Power spectra", "k", "P(k)"});
   if (sheet->correlation.y) {
     frame.left += pitch;
-    frame.y = (struct scale){0, 1.05, false};
+    frame.y = (struct scale){has_negative(&sheet->correlation) ? -1.05 : 0, 1.05, false};
     draw_graph(canvas, frame, &(struct line){NULL, sheet->correlation, BLUE, SOLID}, 1,
                (const char *[]){"Correlation of the result with the truth", "k", "r(k)"});
   }
@@ -60,7 +67,8 @@ static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
   frame.left += pitch;
   frame.x.is_log = false;
   frame.y = (struct scale){.is_log = true};
-  draw_graph(canvas, frame, convergence, 3, (const char *[]){"Convergence", "iteration", ""});
+  draw_graph(canvas, frame, convergence, 3,
+             (const char *[]){"Error estimates during the solve", "iteration", ""});
 }
 
 const char *reconstruct_plot(const struct sheet *sheet, const char *path) {
