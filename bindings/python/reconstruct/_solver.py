@@ -2,9 +2,7 @@
 
 import ctypes
 import warnings
-import weakref
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
 from types import TracebackType
 from typing import Any
 
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._callbacks import Callbacks, CellModel, Model, PowerOfVector
+from ._handle import Handle
 from ._library import TYPES, Array, library
 from ._result import (
     BadInput,
@@ -59,24 +58,16 @@ class Solver:
         sides = np.array(box, float).reshape(-1)
         if len(sides) not in (1, len(shape)):
             raise BadInput(f"the box has {len(sides)} sides; give one, or one for each axis")
-        cells, sides = np.array(shape, np.int64), np.resize(sides, len(shape))
-        self._handle = ctypes.c_void_p()
-        check(
-            library.rec_create(ctypes.byref(self._handle), len(shape), cells.ctypes, sides.ctypes)
-        )
-        self._destroy = weakref.finalize(self, library.rec_destroy, self._handle.value)
-        self._worker = ThreadPoolExecutor(1)
         self._callbacks = Callbacks(self.shape)
+        self._handle = Handle(self.shape, np.resize(sides, len(shape)), self._callbacks)
         self._grids: dict[str, tuple[str, Any]] = {}
         self._borrowed: dict[str, object] = {"progress": self._callbacks.for_progress()}
-        check(library.rec_set_progress(self._handle, self._borrowed["progress"], None))
+        check(library.rec_set_progress(self._handle.pointer, self._borrowed["progress"], None))
         self.set(**settings)
 
     def close(self) -> None:
         """Frees the memory now."""
-        self._worker.shutdown()
-        self._destroy()
-        self._handle.value = None
+        self._handle.close()
 
     def __enter__(self) -> "Solver":
         return self
@@ -92,21 +83,9 @@ class Solver:
     def set(self, **settings: Any) -> None:
         if sum(settings.get(name) is not None for name in NOISES) > 1:
             raise BadInput("sigma, variance and exposure exclude each other; give one")
-        for name, value in settings.items():
-            if name in GRIDS:
-                role = "noise" if name in NOISES else name
-                if value is not None or self._grids.get(role, (name,))[0] == name:
-                    self._grids[role] = name, value
-            elif name == "power":
-                self._set_power(value)
-            elif name in ("transfer", "noise_power"):
-                self._set_table(name, value)
-            elif name == "model":
-                self._set_model(value)
-            elif name == "progress":
-                self._callbacks.on_progress = value
-            else:
-                self._set_option(name.replace("_", "-"), value)
+        with self._handle.in_use():
+            for name, value in settings.items():
+                self._set_one(name, value)
         padding = np.array(self._option("pad").split(","), float).astype(int)
         self._callbacks.padded_shape = tuple(map(int, self.shape + padding))
 
@@ -129,7 +108,7 @@ class Solver:
             self._run(library.rec_solve)
             while drawn < count:
                 self._run(library.rec_sample)
-                drawn = int(read_report(self._handle)["samples"])
+                drawn = int(read_report(self._handle.pointer)["samples"])
                 if samples is not None:
                     self._grid("sample", samples[drawn - 1])
         except StoppedEarly as stop:
@@ -154,23 +133,37 @@ class Solver:
         self._run(library.rec_check_gradient, ctypes.byref(error))
         return error.value
 
+    def _set_one(self, name: str, value: Any) -> None:
+        if name in GRIDS:
+            role = "noise" if name in NOISES else name
+            if value is not None or self._grids.get(role, (name,))[0] == name:
+                self._grids[role] = name, value
+        elif name == "power":
+            self._set_power(value)
+        elif name in ("transfer", "noise_power"):
+            self._set_table(name, value)
+        elif name == "model":
+            self._set_model(value)
+        elif name == "progress":
+            self._callbacks.on_progress = value
+        else:
+            self._set_option(name.replace("_", "-"), value)
+
     def _option(self, name: str) -> str:
-        if not self._handle:
-            raise BadInput("the solver is closed; create another")
-        return str(library.rec_get(self._handle, name.encode()).decode())
+        return str(library.rec_get(self._handle.pointer, name.encode()).decode())
 
     def _set_option(self, name: str, value: Any) -> None:
         text = None if value is None else option_text(value).encode()
-        check(library.rec_set(self._handle, name.encode(), text))
+        check(library.rec_set(self._handle.pointer, name.encode(), text))
 
     def _set_table(self, name: str, table: Any) -> None:
         k, values = (np.empty(0), np.empty(0)) if table is None else table_columns(name, table)
         setter = getattr(library, f"rec_set_{name}_table")
-        check(setter(self._handle, len(k), k.ctypes, values.ctypes))
+        check(setter(self._handle.pointer, len(k), k.ctypes, values.ctypes))
 
     def _set_power(self, power: Any) -> None:
         if power is None or (isinstance(power, str) and power == "auto"):
-            check(library.rec_set_power_auto(self._handle))
+            check(library.rec_set_power_auto(self._handle.pointer))
         elif isinstance(power, PowerOfVector) or callable(power):
             of_vector = (
                 power
@@ -178,7 +171,9 @@ class Solver:
                 else PowerOfVector(lambda k: power(np.linalg.norm(k, axis=1)))
             )
             self._borrowed["power"] = self._callbacks.for_power(of_vector)
-            check(library.rec_set_power_function(self._handle, self._borrowed["power"], None))
+            check(
+                library.rec_set_power_function(self._handle.pointer, self._borrowed["power"], None)
+            )
         else:
             self._set_table("power", power)
 
@@ -186,11 +181,11 @@ class Solver:
         self._set_option("model", None if isinstance(model, Model | CellModel) else model)
         if isinstance(model, CellModel):
             self._borrowed["model"] = self._callbacks.for_cells(model)
-            check(library.rec_set_cell_model(self._handle, self._borrowed["model"], None))
+            check(library.rec_set_cell_model(self._handle.pointer, self._borrowed["model"], None))
         else:
             pair = self._callbacks.for_model(model) if isinstance(model, Model) else (None, None)
             self._borrowed["model"] = pair
-            check(library.rec_set_model(self._handle, *pair, None))
+            check(library.rec_set_model(self._handle.pointer, *pair, None))
 
     def _lend(self, name: str, grid: Any) -> None:
         """A masked cell is unobserved: NaN, or 0 in the mask."""
@@ -201,9 +196,9 @@ class Solver:
                 0 if name == "mask" else np.nan
             )
         if grid is None:
-            check(library.rec_set_grid(self._handle, name.encode(), None, 0, None))
+            check(library.rec_set_grid(self._handle.pointer, name.encode(), None, 0, None))
         elif np.ndim(grid) == 0:
-            check(library.rec_set_uniform(self._handle, name.encode(), float(grid)))
+            check(library.rec_set_uniform(self._handle.pointer, name.encode(), float(grid)))
         else:
             array = np.asarray(grid)
             if array.shape != self.shape:
@@ -212,39 +207,33 @@ class Solver:
             strides = np.array(array.strides, np.int64)
             check(
                 library.rec_set_grid(
-                    self._handle, name.encode(), array.ctypes, TYPES[array.dtype], strides.ctypes
+                    self._handle.pointer,
+                    name.encode(),
+                    array.ctypes,
+                    TYPES[array.dtype],
+                    strides.ctypes,
                 )
             )
 
     def _run(self, function: Callable[..., int], *arguments: object) -> None:
-        """On another thread, so that this one can take a KeyboardInterrupt and end the run."""
-        self._option("seed")
-        if function is not library.rec_sample:
-            for name, grid in self._grids.values():
-                self._lend(name, grid)
-        self._callbacks.error = None
-        run = self._worker.submit(lambda: check(function(self._handle, *arguments)))
-        while not run.done():
-            try:
-                wait([run])
-            except BaseException as interrupt:
-                self._callbacks.error = interrupt
-        if self._callbacks.error:
-            raise self._callbacks.error
-        run.result()
+        with self._handle.in_use():
+            if function is not library.rec_sample:
+                for name, grid in self._grids.values():
+                    self._lend(name, grid)
+            self._handle.call(function, *arguments)
 
     def _grid(self, name: str, out: Array | None = None) -> Array:
         out = np.empty(self.shape) if out is None else out
-        check(library.rec_get_grid(self._handle, name.encode(), out.ctypes, TYPES[out.dtype], None))
+        self._handle.call(library.rec_get_grid, name.encode(), out.ctypes, TYPES[out.dtype], None)
         return out
 
     def _result(self, samples: Array | None) -> Result:
-        report, notes = read_report(self._handle), read_notes(self._handle)
+        report, notes = read_report(self._handle.pointer), read_notes(self._handle.pointer)
         for note in notes:
             warnings.warn(note, stacklevel=3)
-        fitted = read_columns(self._handle, "", "power_k power power_error")
+        fitted = read_columns(self._handle.pointer, "", "power_k power power_error")
         bands = read_columns(
-            self._handle, "band_", "k modes prior result predicted truth correlation"
+            self._handle.pointer, "band_", "k modes prior result predicted truth correlation"
         )
         return Result(
             self._grid("field"),

@@ -1,0 +1,95 @@
+"""The library's solver, the thread that runs it, and what a fork does to both."""
+
+import ctypes
+import os
+import weakref
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+
+import numpy as np
+
+from ._callbacks import Callbacks
+from ._library import Array, library
+from ._result import BadInput, check
+
+
+class Handle:
+    """Whatever may start OpenMP's threads goes through `call`, and so runs on the worker.
+
+    GCC's OpenMP ties its threads to the one that started them, and in a forked child waits for
+    them for ever. The child's new worker starts its own.
+    """
+
+    def __init__(self, shape: tuple[int, ...], sides: Array, callbacks: Callbacks) -> None:
+        cells = np.array(shape, np.int64)
+        self._callbacks = callbacks
+        self._pointer = ctypes.c_void_p()
+        check(
+            library.rec_create(ctypes.byref(self._pointer), len(cells), cells.ctypes, sides.ctypes)
+        )
+        self._destroy = weakref.finalize(self, library.rec_destroy, self._pointer.value)
+        self._worker = ThreadPoolExecutor(1)
+        self._refusal = ""
+        self._uses = 0
+        self._has_used_cuda = False
+        _handles.add(self)
+
+    @property
+    def pointer(self) -> ctypes.c_void_p:
+        if self._refusal:
+            raise BadInput(self._refusal)
+        return self._pointer
+
+    def close(self) -> None:
+        self._worker.shutdown()
+        self._destroy()
+        self._refusal = "the solver is closed; create another"
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Around calls that change the solver, which a fork could copy half done."""
+        self._uses += 1
+        try:
+            yield
+        finally:
+            self._uses -= 1
+
+    def call(self, function: Callable[..., int], *arguments: object) -> None:
+        """This thread only waits, so that it can take a KeyboardInterrupt and end the run."""
+        pointer = self.pointer
+        self._callbacks.error = None
+        with self.in_use():
+            run = self._worker.submit(lambda: check(function(pointer, *arguments)))
+            while not run.done():
+                try:
+                    wait([run])
+                except BaseException as interrupt:
+                    self._callbacks.error = interrupt
+            self._has_used_cuda |= library.rec_report_text(pointer, b"backend") == b"cuda"
+        if self._callbacks.error:
+            raise self._callbacks.error
+        run.result()
+
+    def after_fork(self) -> None:
+        self._worker = ThreadPoolExecutor(1)
+        if self._refusal or not (self._uses or self._has_used_cuda):
+            return
+        self._destroy.detach()  # freeing it is no safer than running it
+        self._refusal = (
+            "the solver was running when this process was forked; create another here"
+            if self._uses
+            else "the solver has used CUDA, which does not survive a fork; start processes with "
+            "the method 'spawn'"
+        )
+
+
+_handles: weakref.WeakSet[Handle] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for handle in _handles:
+        handle.after_fork()
+
+
+os.register_at_fork(after_in_child=_after_fork)
