@@ -81,6 +81,10 @@ static rec_status survey(struct dataset *dataset) {
   return found == chunks->written ? REC_OK : BAD_INPUT("its index of chunks contradicts itself");
 }
 
+static bool is_written(const struct dataset *dataset, const struct piece *piece) {
+  return dataset->chunks.is_written[piece->chunk / CHAR_BIT] >> piece->chunk % CHAR_BIT & 1;
+}
+
 static rec_status read_piece(const struct dataset *dataset, const struct piece *piece,
                              const int64_t *start, const int64_t *count, double *values) {
   hsize_t within[MOST_AXES];
@@ -105,11 +109,20 @@ rec_status chunks_read(struct dataset *dataset, const int64_t *start, const int6
   for (int64_t i = 0; i < cells; i++) {
     values[i] = unwritten;
   }
+  const int last = dataset->stored.ndim - 1;
   struct piece piece;
+  struct piece next;
   for (int64_t i = 0; find_piece(dataset, start, count, i, &piece); i++) {
-    if (dataset->chunks.is_written[piece.chunk / CHAR_BIT] >> piece.chunk % CHAR_BIT & 1) {
-      TRY(read_piece(dataset, &piece, start, count, values));
+    if (!is_written(dataset, &piece)) {
+      continue;
     }
+    /* A call to HDF5 costs more than a thin piece, so neighbours in a row go together. */
+    for (; find_piece(dataset, start, count, i + 1, &next) &&
+           next.start[last] > piece.start[last] && is_written(dataset, &next);
+         i++) {
+      piece.count[last] += next.count[last];
+    }
+    TRY(read_piece(dataset, &piece, start, count, values));
   }
   return REC_OK;
 }
