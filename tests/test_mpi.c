@@ -3,16 +3,21 @@
 #include "tests/sandbox.h"
 
 static int enter(void **unused) {
-  static const char *const settings[][2] = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-                                            {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
-                                            {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-                                            {"OMPI_MCA_mpi_yield_when_idle", "1"},
-                                            {"OMPI_MCA_pml", "ob1"},
-                                            {"OMPI_MCA_btl", "self,vader"},
-                                            {"OMPI_MCA_oob_tcp_if_include", "lo"},
-                                            {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
-                                            {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
-                                            {"ASAN_OPTIONS", "detect_leaks=0"}};
+  static const char *const settings[][2] = {
+      {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+      {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+      {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+      {"OMPI_MCA_mpi_yield_when_idle", "1"},
+      {"OMPI_MCA_pml", "ob1"},
+      {"OMPI_MCA_btl", "self,vader"},
+      {"OMPI_MCA_oob_tcp_if_include", "lo"},
+      {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
+      {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
+      {"OMPI_MCA_orte_execute_quiet", "1"},
+      /* For Open MPI 5, whose shared memory must fit under a test's ulimit -f. */
+      {"OMPI_MCA_btl_sm_segment_size", "4194304"},
+      {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+      {"ASAN_OPTIONS", "detect_leaks=0"}};
   for (int i = 0; i < COUNT_OF(settings); i++) {
     setenv(settings[i][0], settings[i][1], 1);
   }
@@ -22,8 +27,8 @@ static int enter(void **unused) {
 /* `prefix` comes between mpirun's flags and the program. */
 static struct run launch(int ranks, const char *prefix, const char *program, const char *words) {
   char line[1024] = "";
-  append(line, sizeof line, "60 mpirun --quiet -n %d %s \"$BUILD_FOLDER/%s\" %s", ranks, prefix,
-         program, words);
+  append(line, sizeof line, "60 mpirun -n %d %s \"$BUILD_FOLDER/%s\" %s", ranks, prefix, program,
+         words);
   return finish_program(start_program("RECONSTRUCT=timeout", line));
 }
 
@@ -220,6 +225,16 @@ TEST(a_file_system_needs_no_locks) {
   assert_int_equal(run.status, 0);
 }
 
+TEST(a_note_counts_the_cells_of_all_ranks) {
+  static const double counts[] = {0, 1, 2, 0, 3, 0, 1, 1, 0, 0, 2, 1};
+  const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_fill_value(creation, H5T_NATIVE_INT, &(int){0});
+  put_dataset("g.h5", "data", (struct shape){2, {4, 3}}, H5T_NATIVE_INT, creation, counts);
+  H5Pclose(creation);
+  assert_holds(run_on(3, "--input g.h5 --box 4 --power-law 1,-2 --exposure 1").err,
+               "5 cells hold its fill value 0");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_number_of_ranks_gives_the_serial_files),
@@ -230,6 +245,7 @@ int main(void) {
       cmocka_unit_test(the_plan_of_a_rank_bounds_its_peak),
       cmocka_unit_test(the_library_serves_its_callers),
       cmocka_unit_test(a_file_system_needs_no_locks),
+      cmocka_unit_test(a_note_counts_the_cells_of_all_ranks),
   };
   return cmocka_run_group_tests(tests, enter, sandbox_leave);
 }
