@@ -24,16 +24,17 @@ struct marker {
 
 struct gaps {
   enum missing missing;
-  bool is_bytes;          /* stored as integers of 8 bits */
-  bool is_never_negative; /* as counts and noise are; may be set until the first read */
   int count;
   struct marker markers[MOST_DECLARED + 2];
   int64_t counted_end; /* cells are read in order, but more than once */
-
   int64_t unwritten_cells;
-  bool has_chosen_fill; /* which the writer meant those to have */
-  double chosen_fill;
-  bool is_never_nan; /* so that they are otherwise 0; may be set until the first read */
+  double chosen_fill; /* which the writer meant unwritten cells to have */
+  bool has_chosen_fill;
+  bool is_bytes; /* stored as integers of 8 bits */
+
+  /* The reader may set these until its first read. */
+  bool is_never_negative; /* as counts and noise are */
+  bool is_never_nan;      /* so that an unwritten cell is 0 in place of that */
 };
 
 /* Adds nothing if the value is there already, so attributes come first. */
