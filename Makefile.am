@@ -30,7 +30,7 @@ libcore_la_SOURCES = \
   base/error.c base/error.h base/grid.c base/grid.h \
   base/machine.c base/machine.h base/module.c base/module.h \
   base/random.c base/random.h base/source.c base/source.h \
-  base/text.c base/text.h \
+  base/temporary.c base/temporary.h base/text.c base/text.h \
   backend/algebra.c backend/algebra.h backend/call.h backend/dispatch.c backend/inline.h \
   backend/intake.h backend/loops.h backend/bundles.h backend/team.c backend/team.h \
   fft/columns.c fft/cpu_engine.c fft/cpu_engine.h fft/cpu_passes.h fft/engine.c fft/engine.h \
@@ -86,7 +86,8 @@ endif
 libio_la_LIBADD = $(HDF5_LIBS) $(FORMATS_LIBS)
 libio_la_SOURCES = \
   io/export.c io/export.h io/fits.c io/fits_export.c io/hdf5_box.c io/hdf5_box.h \
-  io/hdf5_dataset.c io/location.c io/location.h io/lzf.c io/npy.c io/npy.h \
+  io/gaps.c io/gaps.h io/hdf5_chunks.c io/hdf5_chunks.h \
+  io/hdf5_dataset.c io/location.c io/location.h io/lzf.c io/npy.c io/npy.h io/npy_export.c \
   io/dataset.c io/dataset.h io/fields.c io/fields.h io/hdf5_file.c io/hdf5_file.h \
   io/history.c io/history.h io/output.c io/output.h io/power.c io/power.h io/table.c io/table.h
 
@@ -101,7 +102,8 @@ cli_sources = cli/help.c cli/help.h cli/job_geometry.c \
   cli/picture.c cli/picture.h cli/processes.h cli/progress.c cli/progress.h \
   cli/arguments.c cli/arguments.h cli/command_plan.c cli/command_simulate.c cli/command_solve.c \
   cli/commands.h cli/holes.c cli/holes.h cli/job.c cli/job.h cli/job_tables.c cli/main.c \
-  cli/record.c cli/record.h cli/signals.c cli/signals.h cli/summary.c cli/summary.h
+  cli/record.c cli/record.h cli/siblings.c cli/siblings.h \
+  cli/signals.c cli/signals.h cli/summary.c cli/summary.h
 
 # ---- Modules. The program looks beside itself first, so each gets a link there. ----
 
@@ -140,6 +142,7 @@ completion/reconstruct: cli/describe$(EXEEXT)
 EXTRA_PROGRAMS =
 include cuda/local.mk
 include tests/local.mk
+include tests/files.mk
 include mpi/local.mk
 include bindings/local.mk
 

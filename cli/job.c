@@ -1,6 +1,8 @@
 #include "cli/job.h"
 
 #include "api/private.h"
+#include "base/temporary.h"
+#include "cli/siblings.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -127,6 +129,8 @@ static rec_status open_noise(struct job *job) {
     return REC_OK;
   }
   struct dataset *dataset = &job->dataset[ROLE_NOISE];
+  job->dataset[ROLE_DATA].gaps.is_never_negative = job->noise_flag == FLAG_EXPOSURE;
+  dataset->gaps.is_never_negative = true;
   if (location.file[0]) {
     TRY(dataset_open(dataset, &location, MISSING_DECLARED));
     if (dataset->cells != 1) {
@@ -146,7 +150,8 @@ static rec_status open_grids(struct job *job) {
   }
   TRY(open_noise(job));
   TRY(open_optional_grid(job, ROLE_MASK, FLAG_MASK, MISSING_NONE));
-  TRY(open_optional_grid(job, ROLE_TRUTH, FLAG_TRUTH, MISSING_DECLARED));
+  TRY(open_optional_grid(job, ROLE_TRUTH, FLAG_TRUTH, MISSING_OR_FILL));
+  job->dataset[ROLE_INITIAL].gaps.is_never_nan = true;
   TRY(open_optional_grid(job, ROLE_INITIAL, FLAG_INITIAL, MISSING_DECLARED));
   const char *fraction = job->arguments->flag[FLAG_HOLES];
   if (fraction) {
@@ -208,26 +213,31 @@ static bool is_same_file(const char *path, const char *other_path) {
          one.st_ino == other.st_ino;
 }
 
-/* Neither need exist yet, but they would have the same temporary file. */
-static rec_status spare_checkpoint(const struct output *output, const char *checkpoint) {
-  char temporary[PATH_BYTES] = "";
-  append(temporary, sizeof temporary, "%s.part", checkpoint);
-  return is_same_file(output->temporary, temporary) || is_same_file(output->name, checkpoint)
+/* Neither need exist yet. */
+static rec_status spare_checkpoint(const char *name, const char *checkpoint) {
+  char paths[2][PATH_MAX];
+  canonical_path(name, paths[0]);
+  canonical_path(checkpoint, paths[1]);
+  return strcmp(paths[0], paths[1]) == 0 || is_same_file(name, checkpoint)
              ? BAD_INPUT("%s is both the output and the checkpoint; give them different names",
                          checkpoint)
              : REC_OK;
 }
 
-rec_status job_spare_inputs(const struct job *job, const char *name, const char *flag) {
+const char *job_input_at(const struct job *job, const char *path) {
   for (int role = 0; role < ROLE_COUNT; role++) {
-    const char *file = job->dataset[role].location.file;
-
-    if (is_same_file(name, file)) {
-      return BAD_INPUT("the output %s would replace the input %s; give another %s", name, file,
-                       flag);
+    if (is_same_file(path, job->dataset[role].location.file)) {
+      return job->dataset[role].location.file;
     }
   }
-  return REC_OK;
+  return NULL;
+}
+
+rec_status job_spare_inputs(const struct job *job, const char *name, const char *flag) {
+  const char *input = job_input_at(job, name);
+  return input ? BAD_INPUT("the output %s would replace the input %s; give another %s", name, input,
+                           flag)
+               : REC_OK;
 }
 
 static rec_status create_output(struct job *job) {
@@ -236,20 +246,13 @@ static rec_status create_output(struct job *job) {
   }
   const char *name = output_name(job);
   TRY(job_spare_inputs(job, name, "--output"));
-  static const char *const siblings[] = {"signal",  "std",      "samples",     "residual", "bands",
-                                         "history", "power",    "power_error", "truth",    "mask",
-                                         "sigma",   "variance", "exposure"};
-  for (int i = 0; i < COUNT_OF(siblings) && output_format(name) == &npy_format; i++) {
-    char path[PATH_BYTES];
-    npy_sibling(name, siblings[i], path, sizeof path);
-    TRY(job_spare_inputs(job, path, "--output"));
-  }
+  TRY(siblings_spare_inputs(job, name));
   job->output.name = name;
   const char *checkpoint =
       job->arguments->command == SOLVE ? rec_get(job->solver, "checkpoint") : "";
-  job->output.has_one_writer = *checkpoint;
-  TRY(is_first_process() ? output_create(&job->output, name) : REC_OK);
-  return *checkpoint ? spare_checkpoint(&job->output, checkpoint) : REC_OK;
+  TRY(*checkpoint ? spare_checkpoint(name, checkpoint) : REC_OK);
+  job->output.checkpoint = *checkpoint ? checkpoint : NULL;
+  return is_first_process() ? output_create(&job->output, name) : REC_OK;
 }
 
 rec_status job_create_output(struct job *job) { return processes_agree(create_output(job)); }

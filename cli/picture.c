@@ -1,6 +1,7 @@
 #include "cli/picture.h"
 
 #include "base/module.h"
+#include "base/temporary.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -154,6 +155,10 @@ static void describe(const struct job *job, const struct slice *slice, struct sh
     append(sheet->subtitle, sizeof sheet->subtitle, "; the maps are slice %lld of axis %d",
            (long long)(job->shape[slice->across] / 2), slice->across);
   }
+  if (slice->strides[0] * slice->strides[1] > 1) {
+    append(sheet->subtitle, sizeof sheet->subtitle, "; the maps show one cell in %s",
+           integers_text(slice->strides, 2, " x ").text);
+  }
   append(sheet->std_title, sizeof sheet->std_title, "Uncertainty (%.0f%s samples)",
          rec_report(solver, "samples"),
          rec_report(solver, "approximate") == 1 ? " approximate" : "");
@@ -164,10 +169,12 @@ static void describe(const struct job *job, const struct slice *slice, struct sh
   }
 }
 
-static rec_status write_sheet(const struct picture *picture, const struct sheet *sheet) {
-  char temporary[PATH_BYTES + 32] = "";
-  append(temporary, sizeof temporary, "%s.part-%d", picture->path, (int)getpid());
-  const char *reason = picture->draw(sheet, temporary);
+static rec_status write_sheet(const struct picture *picture, const struct sheet *sheet,
+                              const char *checkpoint) {
+  char temporary[PATH_MAX];
+  const int descriptor = temporary_create(picture->path, checkpoint, temporary);
+  const char *reason =
+      descriptor < 0 || close(descriptor) != 0 ? strerror(errno) : picture->draw(sheet, temporary);
   if (!reason && rename(temporary, picture->path) == 0) {
     return REC_OK;
   }
@@ -203,7 +210,8 @@ rec_status picture_draw(struct picture *picture, struct job *job) {
     sheet.images[i] = &picture->images[i];
   }
   describe(job, &slice, &sheet);
-  TRY(processes_agree(is_first_process() ? write_sheet(picture, &sheet) : REC_OK));
+  TRY(processes_agree(is_first_process() ? write_sheet(picture, &sheet, job->output.checkpoint)
+                                         : REC_OK));
   if (is_first_process() && !job->arguments->flag[FLAG_QUIET]) {
     fprintf(stderr, "wrote     %s\n", picture->path);
   }
