@@ -12,7 +12,7 @@ pkgconfig_DATA = reconstruct.pc
 dist_doc_DATA = README.md docs/checkpoints.md docs/scaling.png docs/command-line.md docs/development.md docs/files.md docs/gpu.md \
   docs/inference.md docs/sheet.png docs/library.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md docs/tutorial.md
 EXTRA_DIST = .clang-format .clang-tidy bench/plot_scaling.py bench/run-on-gpu scripts/bundle scripts/check \
-  scripts/install-deps scripts/lint scripts/quickstart
+  scripts/install-deps scripts/lint scripts/mutate scripts/quickstart
 
 # ---- The library ----
 
@@ -32,7 +32,8 @@ libcore_la_SOURCES = \
   base/random.c base/random.h base/source.c base/source.h \
   base/temporary.c base/temporary.h base/text.c base/text.h \
   backend/algebra.c backend/algebra.h backend/call.h backend/dispatch.c backend/inline.h \
-  backend/intake.h backend/loops.h backend/bundles.h backend/team.c backend/team.h \
+  backend/intake.h backend/loops.h backend/bundles.h backend/pace.c backend/pace.h \
+  backend/team.c backend/team.h \
   fft/columns.c fft/cpu_engine.c fft/cpu_engine.h fft/cpu_passes.h fft/engine.c fft/engine.h \
   fft/gpu.c fft/gpu.h fft/lines.c fft/lines.h fft/placement.c fft/placement.h fft/planes.c \
   fft/slabs.c fft/slabs.h \
@@ -49,7 +50,7 @@ libcore_la_SOURCES = \
   solver/simulate.c solver/simulate.h solver/solve.c solver/solve.h \
   solver/spectrum.c solver/spectrum.h solver/stopping.c solver/stopping.h \
   solver/tables.c solver/tables.h solver/whitened.c solver/workspace.c solver/workspace.h \
-  api/checkpoint.c api/checkpoint.h api/identity.c api/identity.h \
+  api/advice.c api/advice.h api/checkpoint.c api/checkpoint.h api/identity.c api/identity.h \
   api/backend.c api/backend.h api/handle.c api/handle.h api/mock.c api/mock.h \
   api/model.c api/model.h api/physics.c api/options.c api/options.h api/plan.c api/plan.h \
   api/report.c api/report.h api/results.c api/results.h api/run.c api/run.h \
@@ -142,7 +143,6 @@ completion/reconstruct: cli/describe$(EXEEXT)
 EXTRA_PROGRAMS =
 include cuda/local.mk
 include tests/local.mk
-include tests/files.mk
 include mpi/local.mk
 include bindings/local.mk
 

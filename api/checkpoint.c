@@ -213,6 +213,15 @@ static rec_status open_to_resume(struct checkpoint *checkpoint) {
     return REC_OK;
   }
   TRY(agree(ranks_of(checkpoint), identity_check(&checkpoint->identity, solver, latest)));
+  if (identity_is_obsolete(solver, latest)) {
+    append(report_new_note(&solver->report), NOTE_BYTES,
+           "the checkpoint %s is from a release that solved --noise-power wrongly without an "
+           "instrument, so this run starts afresh",
+           checkpoint->path);
+    solver->report.resumed = 0;
+    archive_close(latest);
+    return REC_OK;
+  }
   for (int64_t i = 0; i < latest->count; i++) {
     for (enum part part = 0; part < PART_COUNT; part++) {
       checkpoint->to_restore |= (unsigned)is_in_part(&latest->entries[i], part) << part;

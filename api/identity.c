@@ -132,12 +132,18 @@ static bool describe(const rec_solver *solver, int index, struct trait *trait) {
 void identity_save(const struct identity *identity, const rec_solver *solver,
                    struct archive *archive) {
   archive_put(archive, "inputs", sizeof identity->of, identity->of);
+  archive_put(archive, "revision", sizeof(double), &(double){1});
   struct trait trait;
   for (int i = 0; i < TRAIT_COUNT; i++) {
     if (describe(solver, i, &trait)) {
       archive_put(archive, trait.name, round_up((int64_t)strlen(trait.text), 4), trait.text);
     }
   }
+}
+
+bool identity_is_obsolete(const rec_solver *solver, const struct archive *archive) {
+  const struct layout *layout = &solver->state.workspace.layout;
+  return layout->has_noise_power && !layout->has_instrument && !archive_find(archive, "revision");
 }
 
 static const char remedy[] =

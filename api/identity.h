@@ -20,4 +20,8 @@ void identity_save(const struct identity *identity, const rec_solver *solver,
 rec_status identity_check(const struct identity *identity, const rec_solver *solver,
                           struct archive *archive);
 
+/* Whether its state is that of another problem: before there was a "revision", correlated noise
+ * without an instrument was scaled wrongly. */
+bool identity_is_obsolete(const rec_solver *solver, const struct archive *archive);
+
 #endif

@@ -1,5 +1,6 @@
 #include "api/inference.h"
 
+#include "api/advice.h"
 #include "api/run.h"
 
 #include <omp.h>
@@ -63,6 +64,15 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   return REC_OK;
 }
 
+static void check_measured(struct report *report, const char *name, double value, double error) {
+  if (error > fabs(value) / 3) {
+    append(report_new_note(report), NOTE_BYTES,
+           "the data hardly measure the %s (%.2g +- %.2g), and allow 0; the field and its errors "
+           "take it as known, so give it and drop it from --fit if you can",
+           name, value, error);
+  }
+}
+
 static void report_fit(rec_solver *solver) {
   struct report *report = &solver->report;
   const struct fit *fit = &solver->fit;
@@ -71,6 +81,8 @@ static void report_fit(rec_solver *solver) {
   report->bias_error = fit->bias_error;
   report->noise_factor = fit->of_noise ? solver->problem.model.noise_factor : NAN;
   report->noise_factor_error = fit->noise_factor_error;
+  check_measured(report, "bias", report->bias, report->bias_error);
+  check_measured(report, "noise factor", report->noise_factor, report->noise_factor_error);
   report->stop = fit->stop == REC_STOP_CONVERGED ? report->stop : fit->stop;
   report->converged = report->stop == REC_STOP_CONVERGED;
 }

@@ -194,7 +194,7 @@ static const struct option table[] = {
    parse_choice, AT(precision), 0, 0, "double or single"},
   {{"backend", "auto|cpu|cuda", "auto", "auto takes a GPU, if one works, for a large grid", 1},
    parse_choice, AT(backend), 0, 0, "auto, cpu or cuda"},
-  {{"threads", "N", "auto", "auto is OpenMP's default, or fewer on a small grid", 1},
+  {{"threads", "N", "auto", "auto is a thread for each free core, or fewer on a small grid", 1},
    parse_integer, AT(threads), 1, 1024, "auto or a whole number from 1 to 1024"},
   {{"max-memory", "SIZE", "auto", "such as 400M or 16G; auto is what is free", 1},
    parse_bytes, AT(max_memory), 0, 0, "auto or a size such as 400M or 16G"},

@@ -4,7 +4,6 @@
 
 #include <omp.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { CELLS_WORTH_A_THREAD = 1 << 16, MEBIBYTE = 1 << 20 };
 
@@ -23,17 +22,23 @@ static int ranks_on_node(const rec_solver *solver) {
   return solver->communicator ? solver->communicator->ranks_on_node : 1;
 }
 
-/* Ranks that are not bound to cores would each take them all. */
+/* OpenMP counts the cores that this process may use, but not the other ranks that may use them too,
+ * nor a quota of time on them. */
+static int64_t share_of_cores(const rec_solver *solver) {
+  const int sharers = solver->communicator ? solver->communicator->ranks_on_cores : 1;
+  const double quota = machine_core_quota("") / ranks_on_node(solver);
+  return (int64_t)fmin((double)omp_get_num_procs() / fmax(sharers, 1), round(quota));
+}
+
 static int choose_threads(const rec_solver *solver, const struct options *options,
                           const struct grid *grid) {
   if (options->threads != AUTOMATIC) {
     return (int)options->threads;
   }
-  const int64_t fair_share = ranks_on_node(solver) > 1 && !getenv("OMP_NUM_THREADS")
-                                 ? sysconf(_SC_NPROCESSORS_ONLN) / ranks_on_node(solver)
-                                 : INT64_MAX;
-  return (int)greatest(1, least(least(omp_get_max_threads(), fair_share),
-                                divide_up(grid->own_cells, CELLS_WORTH_A_THREAD)));
+  const int64_t useful =
+      least(omp_get_max_threads(), divide_up(grid->own_cells, CELLS_WORTH_A_THREAD));
+  return (int)greatest(
+      1, useful <= 1 || getenv("OMP_NUM_THREADS") ? useful : least(useful, share_of_cores(solver)));
 }
 
 static bool has_initial_field(const rec_solver *solver) {
@@ -53,9 +58,7 @@ static int choose_history(const struct options *options, const struct layout *la
 
 static bool suits_newton(const rec_solver *solver, const struct options *options,
                          const struct model *model) {
-  return model->row && model->row->first_kernel == KERNEL_lognormal_signal && model->has_counts &&
-         !has_instrument(&model->instrument) && !model->free_mean &&
-         options->method == METHOD_AUTO && options->history == AUTOMATIC &&
+  return newton_applies(model) && options->method == METHOD_AUTO && options->history == AUTOMATIC &&
          !has_initial_field(solver);
 }
 
@@ -67,6 +70,7 @@ static struct layout choose_layout(const rec_solver *solver, const struct option
       .engine = {.precision = (enum precision)options->precision,
                  .instructions = widest_instructions(),
                  .threads = choose_threads(solver, options, grid),
+                 .gives_way = options->threads == AUTOMATIC,
                  .communicator = solver->communicator && solver->communicator->ranks > 1
                                      ? solver->communicator
                                      : NULL,

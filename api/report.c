@@ -30,6 +30,17 @@ char *report_new_note(struct report *report) {
   return report->notes[report->note_count++];
 }
 
+static void check_prior_size(struct report *report, const struct model *model) {
+  const double widest = model->row ? model->row->describe()->widest_rms : 0;
+  const double rms = fabs(model->bias) * report->prior_rms;
+  if (widest > 0 && rms > widest) {
+    append(report_new_note(report), NOTE_BYTES,
+           "the prior's rms times the bias is %.3g, and over %g the %s model hardly responds to a "
+           "typical field; check that the spectrum describes s and not f, in the box's units",
+           rms, widest, report->model);
+  }
+}
+
 void report_inputs(struct report *report, const struct problem *problem, const struct prior *prior,
                    const struct observation *seen) {
   report->prior_rms = sqrt(prior->field_variance) * prior->field_unit;
@@ -44,6 +55,7 @@ void report_inputs(struct report *report, const struct problem *problem, const s
       seen->tally[CELL_MASKED] - (double)(problem->grid.cells - problem->grid.inner_cells);
   report->removed_by_data = seen->tally[CELL_NO_DATUM];
   report->removed_by_noise = seen->tally[CELL_NO_NOISE];
+  check_prior_size(report, &problem->model);
 }
 
 /* With consistent inputs, min chi2 has a degree of freedom for each observed cell, less one for a
@@ -64,7 +76,8 @@ static void check_consistency(struct report *report, const struct model *model) 
          report->chi2_per_observed, high ? "more" : "less", high ? "small" : "large",
          high ? "too small a bias or too wide a beam; unobserved cells that are not masked; a "
                 "wrong fixed mean; a cut-out that is not periodic"
-              : "too large a bias; data smoothed by a beam that was not given",
+              : "too large a bias; data smoothed by a beam that was not given; gaps marked by a "
+                "large noise in place of a mask",
          is_convex(model) ? "" : "; wrong parameters of the model, or a poor local minimum");
 }
 
@@ -75,9 +88,7 @@ void report_solution(struct report *report, const struct state *state,
   report_inputs(report, state->problem, &state->prior, seen);
   const double count = report->observed_cells;
   const double unit = fabs(state->prior.data_unit);
-  const double data_mean = seen->tally[SUM_GIVEN] / count;
-  report->data_rms =
-      sqrt(fmax(0, seen->tally[SUM_GIVEN_GIVEN] / count - data_mean * data_mean)) * unit;
+  report->data_rms = sqrt(variance_of_data(seen->tally)) * unit;
   report->noise_rms = sqrt(seen->tally[model->has_counts ? SUM_GIVEN : SUM_NOISE] / count) * unit;
 
   report->stop = solution->stop;

@@ -48,7 +48,7 @@
   X(seconds, 0)                                                                                    \
   X(iteration_seconds, 0)
 
-enum { MOST_NOTES = 8, NOTE_BYTES = 1024 };
+enum { MOST_NOTES = 12, NOTE_BYTES = 1024 };
 
 struct report {
 #define MEMBER(name, is_integer) double name;

@@ -1,54 +1,11 @@
 /* Solving, simulating and checking a gradient. */
 #include "api/run.h"
 
+#include "api/advice.h"
 #include "api/inference.h"
 #include "api/results.h"
 #include "solver/gradient_check.h"
 #include "solver/simulate.h"
-
-rec_status explain_stop(const rec_solver *solver, long long iterations) {
-  const struct report *report = &solver->report;
-  const bool single = solver->options.precision == PRECISION_SINGLE;
-  switch (report->stop) {
-  case REC_STOP_PRECISION_FLOOR:
-    if (solver->problem.model.form >= FORM_PER_CELL) {
-      return FAIL(REC_STOPPED_EARLY,
-                  "no step lowers chi2 after %lld iterations, short of --tolerance %g; check the "
-                  "model's derivative with rec_check_gradient, or use a larger tolerance",
-                  iterations, solver->options.tolerance);
-    }
-    return FAIL(REC_STOPPED_EARLY,
-                "rounding stopped the solve after %lld iterations, short of --tolerance %g; %s",
-                iterations, solver->options.tolerance,
-                single ? "use --precision double, or a larger tolerance" : "use a larger one");
-  case REC_STOP_ITERATION_LIMIT:
-    if (solver->fit.stop == REC_STOP_ITERATION_LIMIT) {
-      return FAIL(REC_STOPPED_EARLY,
-                  "the fit has not settled after %d rounds; check the noise and the beam, or fit "
-                  "fewer things",
-                  solver->fit.rounds);
-    }
-    return FAIL(REC_STOPPED_EARLY, "not converged after %lld iterations; raise --max-iterations",
-                iterations);
-  case REC_STOP_CANCELLED:
-    return FAIL(REC_STOPPED_EARLY, "cancelled after %lld iterations", iterations);
-  case REC_STOP_FAILED:
-    if (solver->problem.model.form != FORM_LINEAR) {
-      return FAIL(REC_STOPPED_EARLY,
-                  "the model overflowed or was NaN%s %s %lld iterations, and the field is the last "
-                  "good one; check the size of the spectrum, the data and any initial field%s",
-                  solver->problem.model.has_counts ? ", or gave a mean count below zero," : "",
-                  isfinite(report->chi2) ? "at every step after" : "at the start, after",
-                  iterations, single ? ", or use --precision double" : "");
-    }
-    return FAIL(REC_STOPPED_EARLY,
-                "the arithmetic overflowed after %lld iterations; check the units of the data, the "
-                "noise and the spectrum%s",
-                iterations, single ? ", or use --precision double" : "");
-  default:
-    return REC_OK;
-  }
-}
 
 rec_status run_begin(rec_solver *solver, bool from_here) {
   struct controls controls = {.tolerance = solver->options.tolerance,

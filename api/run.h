@@ -12,7 +12,4 @@ rec_status run_ready_prior(rec_solver *solver);
 rec_status run_begin(rec_solver *solver, bool from_here);
 rec_status run_end(rec_solver *solver, rec_stop stop);
 
-/* The status and the message for the report's stop reason. */
-rec_status explain_stop(const rec_solver *solver, long long iterations);
-
 #endif

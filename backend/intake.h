@@ -16,6 +16,7 @@ enum noise_kind { NOISE_SIGMA, NOISE_VARIANCE, NOISE_EXPOSURE };
  * exposures stay as they are. */
 struct intake {
   double scale, offset, excess, variance_factor;
+  double most_variance; /* past which a cell is unobserved */
   int64_t noise_kind;
 };
 
@@ -83,7 +84,7 @@ KERNEL struct admission admit(const struct intake *intake, double datum, double 
   const double scale = intake->scale;
   const double variance = intake->variance_factor * noise * scale *
                           (intake->noise_kind == NOISE_SIGMA ? noise * scale : scale);
-  if (variance > MOST_VARIANCE) {
+  if (variance > intake->most_variance) {
     return reject(CELL_NO_NOISE);
   }
   const double given = (datum - intake->offset) * scale;

@@ -1,9 +1,11 @@
 #include "backend/team.h"
 
+#include "backend/pace.h"
 #include "base/grid.h"
 
 #include <omp.h>
 #include <string.h>
+#include <time.h>
 
 enum { MOST_PIECES = 512, STACK_IN_USE = 256 << 10, PAGE = 4096, BYTES_WORTH_A_THREAD = 1 << 18 };
 
@@ -21,22 +23,68 @@ void team_request(struct team *team, struct arena *arena) {
   arena_allow(arena, "threads", (int64_t)team->threads * STACK_IN_USE);
 }
 
+struct pass {
+  const struct team *team;
+  team_task task;
+  const void *context;
+  int64_t units, piece_units, pieces;
+  int sum_count;
+};
+
+static void run_piece(const struct pass *pass, int thread, int64_t piece) {
+  const struct team *team = pass->team;
+  const size_t sum_bytes = sizeof(double) * (size_t)pass->sum_count;
+  double own[TEAM_MOST_SUMS];
+  memset(own, 0, sum_bytes);
+  pass->task(pass->context, (char *)team->scratch + thread * team->scratch_bytes,
+             piece * pass->piece_units, least(pass->units, (piece + 1) * pass->piece_units), own);
+  memcpy((double *)team->partial_sums + piece * pass->sum_count, own, sum_bytes);
+}
+
+static double seconds_on_a_core(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* Returns the time that the busiest thread worked. */
+static double run_in_parallel(const struct pass *pass, int threads) {
+  double work = 0;
+#pragma omp parallel num_threads(threads) reduction(max : work)
+  {
+    const double start = seconds_on_a_core();
+#pragma omp for schedule(guided) nowait
+    for (int64_t piece = 0; piece < pass->pieces; piece++) {
+      run_piece(pass, omp_get_thread_num(), piece);
+    }
+    work = seconds_on_a_core() - start;
+  }
+  return work;
+}
+
+static void run_pieces(const struct pass *pass) {
+  /* The load is the machine's, so what one solver has learnt serves the caller's next. */
+  static _Thread_local struct pace pace;
+  const struct team *team = pass->team;
+  const double start = omp_get_wtime();
+  const int threads = team->gives_way ? pace_threads(&pace, team->threads, start) : team->threads;
+  if (threads > 1 && pass->pieces > 1) {
+    const double work = run_in_parallel(pass, threads);
+    pace_record(&pace, threads, start, omp_get_wtime(), work);
+    return;
+  }
+  for (int64_t piece = 0; piece < pass->pieces; piece++) {
+    run_piece(pass, 0, piece);
+  }
+}
+
 void team_run(const struct team *team, team_task task, const void *context, int64_t units,
               int64_t grain, double *sums, int sum_count) {
   const int64_t piece_units = round_up(divide_up(units + (units == 0), MOST_PIECES), grain);
   const int64_t pieces = divide_up(units, piece_units);
-  const size_t sum_bytes = sizeof(double) * (size_t)sum_count;
-  double *partial = team->partial_sums;
+  run_pieces(&(struct pass){team, task, context, units, piece_units, pieces, sum_count});
 
-#pragma omp parallel for schedule(guided) num_threads(team->threads) if (pieces > 1)
-  for (int64_t piece = 0; piece < pieces; piece++) {
-    double own[TEAM_MOST_SUMS];
-    memset(own, 0, sum_bytes);
-    task(context, (char *)team->scratch + omp_get_thread_num() * team->scratch_bytes,
-         piece * piece_units, least(units, (piece + 1) * piece_units), own);
-    memcpy(partial + piece * sum_count, own, sum_bytes);
-  }
-
+  const double *partial = team->partial_sums;
   for (int i = 0; i < sum_count; i++) {
     sums[i] = 0;
     for (int64_t piece = 0; piece < pieces; piece++) {
@@ -45,9 +93,17 @@ void team_run(const struct team *team, team_task task, const void *context, int6
   }
 }
 
+struct copy {
+  char *to;
+  const char *from;
+};
+
+static void copy_task(const void *context, __attribute__((unused)) char *scratch, int64_t first,
+                      int64_t end, __attribute__((unused)) double *sums) {
+  const struct copy *copy = context;
+  memcpy(copy->to + first, copy->from + first, (size_t)(end - first));
+}
+
 void team_copy(const struct team *team, char *to, const char *from, int64_t bytes) {
-#pragma omp parallel for num_threads(team->threads) if (bytes > BYTES_WORTH_A_THREAD)
-  for (int64_t at = 0; at < bytes; at += BYTES_WORTH_A_THREAD) {
-    memcpy(to + at, from + at, (size_t)least(BYTES_WORTH_A_THREAD, bytes - at));
-  }
+  team_run(team, copy_task, &(struct copy){to, from}, bytes, BYTES_WORTH_A_THREAD, NULL, 0);
 }

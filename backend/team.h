@@ -10,6 +10,7 @@ enum { TEAM_MOST_SUMS = 204 };
 struct team {
   const struct loops *loops;
   int threads;
+  bool gives_way;        /* to other processes, by using fewer */
   int64_t scratch_bytes; /* of each thread */
   void *scratch;
   void *partial_sums;

@@ -13,7 +13,8 @@ struct exchanges {
 
 struct communicator {
   int rank, ranks, ranks_on_node;
-  int grid_copies; /* slabs of doubles that it holds, for the plan */
+  int ranks_on_cores; /* the most that share any one of this rank's */
+  int grid_copies;    /* slabs of doubles that it holds, for the plan */
 
   /* Sums, and from `first_maximum` on maxima. */
   void (*reduce)(struct communicator *self, double *values, int count, int first_maximum);

@@ -3,22 +3,13 @@
 #include "base/grid.h"
 
 #include <limits.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-struct cgroup_files {
-  const char *mount, *limit, *usage, *active_cache, *inactive_cache;
-};
-
-static const struct cgroup_files version_1 = {"/sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                                              "memory.usage_in_bytes", "total_active_file ",
-                                              "total_inactive_file "};
-static const struct cgroup_files version_2 = {"/sys/fs/cgroup", "memory.max", "memory.current",
-                                              "active_file ", "inactive_file "};
 
 static FILE *open_in(const char *folder, const char *name) {
   char path[PATH_MAX] = "";
@@ -47,42 +38,106 @@ static int64_t read_count(const char *folder, const char *name, const char *key,
   return count;
 }
 
-/* A limit on any ancestor binds. The page cache counts as used, but is given back on demand. */
-static int64_t room_in_cgroup(const char *root, const struct cgroup_files *files, char *group) {
-  int64_t room = INT64_MAX;
+/* What the cgroup in a folder allows, in each version's own files; infinite without a limit. */
+struct controller {
+  const char *name;
+  double (*in_version_1)(const char *folder);
+  double (*in_version_2)(const char *folder);
+};
+
+/* A limit on any ancestor binds. */
+static double least_along(const char *mount, char *group, double (*allowed)(const char *folder)) {
+  double tightest = INFINITY;
   for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
     *end = '\0';
     char folder[PATH_MAX] = "";
-    append(folder, sizeof folder, "%s%s%s", root, files->mount, group);
-    const int64_t limit = read_count(folder, files->limit, "", -1);
-    if (limit >= 0) {
-      const int64_t used = read_count(folder, files->usage, "", 0) -
-                           read_count(folder, "memory.stat", files->active_cache, 0) -
-                           read_count(folder, "memory.stat", files->inactive_cache, 0);
-      room = least(room, greatest(0, limit - greatest(0, used)));
-    }
+    append(folder, sizeof folder, "%s%s", mount, group);
+    tightest = fmin(tightest, allowed(folder));
   }
-  return room;
+  return tightest;
 }
 
-int64_t machine_free_bytes(const char *root) {
-  int64_t room = 1024 * read_count(root, "proc/meminfo", "MemAvailable:", INT64_MAX / 1024);
+static bool lists(const char *names, const char *name) {
+  char list[256] = "";
+  char wanted[64] = "";
+  append(list, sizeof list, ",%s,", names);
+  append(wanted, sizeof wanted, ",%s,", name);
+  return strstr(list, wanted) != NULL;
+}
+
+static double allowed_by_cgroups(const char *root, const struct controller *controller) {
+  double tightest = INFINITY;
   FILE *groups = open_in(root, "proc/self/cgroup");
   if (!groups) {
-    return room;
+    return tightest;
   }
   char line[PATH_MAX]; /* ID:CONTROLLERS:PATH, with no controllers in version 2 */
   while (fgets(line, sizeof line, groups)) {
     line[strcspn(line, "\n")] = '\0';
-    char *group = strchr(line, '/');
-    if (group && strncmp(line, "0::", 3) == 0) {
-      room = least(room, room_in_cgroup(root, &version_2, group));
-    } else if (group && strstr(line, "memory:/")) {
-      room = least(room, room_in_cgroup(root, &version_1, group));
+    char *group = line;
+    strsep(&group, ":");
+    const char *names = strsep(&group, ":");
+    if (group && (!*names || lists(names, controller->name))) {
+      char mount[PATH_MAX] = "";
+      append(mount, sizeof mount, "%s/sys/fs/cgroup/%s", root, *names ? controller->name : "");
+      tightest =
+          fmin(tightest, least_along(mount, group,
+                                     *names ? controller->in_version_1 : controller->in_version_2));
     }
   }
   fclose(groups);
-  return room;
+  return tightest;
+}
+
+/* The page cache counts as used, but is given back on demand. */
+static double room_in(const char *folder, const char *limit_file, const char *usage_file,
+                      const char *active_cache, const char *inactive_cache) {
+  const int64_t limit = read_count(folder, limit_file, "", -1);
+  if (limit < 0) {
+    return INFINITY;
+  }
+  const int64_t used = read_count(folder, usage_file, "", 0) -
+                       read_count(folder, "memory.stat", active_cache, 0) -
+                       read_count(folder, "memory.stat", inactive_cache, 0);
+  return (double)greatest(0, limit - greatest(0, used));
+}
+
+static double room_in_version_1(const char *folder) {
+  return room_in(folder, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_active_file ",
+                 "total_inactive_file ");
+}
+
+static double room_in_version_2(const char *folder) {
+  return room_in(folder, "memory.max", "memory.current", "active_file ", "inactive_file ");
+}
+
+int64_t machine_free_bytes(const char *root) {
+  static const struct controller memory = {"memory", room_in_version_1, room_in_version_2};
+  const int64_t room = 1024 * read_count(root, "proc/meminfo", "MemAvailable:", INT64_MAX / 1024);
+  const double allowed = allowed_by_cgroups(root, &memory);
+  return allowed < (double)room ? (int64_t)allowed : room;
+}
+
+static double cores_of(int64_t quota, int64_t period) {
+  return quota > 0 && period > 0 ? (double)quota / (double)period : INFINITY;
+}
+
+static double cores_in_version_1(const char *folder) {
+  return cores_of(read_count(folder, "cpu.cfs_quota_us", "", 0),
+                  read_count(folder, "cpu.cfs_period_us", "", 0));
+}
+
+/* The file holds "QUOTA PERIOD", or "max PERIOD". */
+static double cores_in_version_2(const char *folder) {
+  const int64_t quota = read_count(folder, "cpu.max", "", 0);
+  char before_period[32] = "";
+  append(before_period, sizeof before_period, "%lld ", (long long)quota);
+  return cores_of(quota, read_count(folder, "cpu.max", before_period, 0));
+}
+
+double machine_core_quota(const char *root) {
+  static const struct controller cpu = {"cpu", cores_in_version_1, cores_in_version_2};
+  return allowed_by_cgroups(root, &cpu);
 }
 
 int64_t machine_address_room(void) {

@@ -8,6 +8,9 @@
  * process. `root` goes before /proc and /sys, and is "" outside tests. */
 int64_t machine_free_bytes(const char *root);
 
+/* The cores' worth of time that those cgroups allow; infinite without a quota. */
+double machine_core_quota(const char *root);
+
 /* What `ulimit -v` and `ulimit -d` still allow to be mapped; INT64_MAX without them. */
 int64_t machine_address_room(void);
 

@@ -90,21 +90,29 @@ static void print_solution(const rec_solver *solver) {
   fputc('\n', stderr);
 }
 
+static struct phrase with_error(const rec_solver *solver, const char *name, const char *error) {
+  struct phrase phrase = {""};
+  append(phrase.text, sizeof phrase.text,
+         isnan(rec_report(solver, error)) ? "%.5g (unfinished, so with no error)" : "%.5g +- %.2g",
+         rec_report(solver, name), rec_report(solver, error));
+  return phrase;
+}
+
 static void print_inference(const rec_solver *solver) {
   int64_t rows = 0;
-  if (rec_column(solver, "power", &rows)) {
+  const double *errors = rec_column(solver, "power_error", &rows);
+  if (errors) {
     fprintf(stderr,
-            "power     estimated from the data at %lld values of k, in %.0f rounds: see /power and "
-            "/power_error\n",
-            (long long)rows, rec_report(solver, "fit_rounds"));
+            "power     estimated from the data at %lld values of k, in %.0f rounds: see /power%s\n",
+            (long long)rows, rec_report(solver, "fit_rounds"),
+            isnan(errors[0]) ? "; unfinished, so with no errors" : " and /power_error");
   }
   if (!isnan(rec_report(solver, "bias"))) {
-    fprintf(stderr, "fit       bias %.5g +- %.2g\n", rec_report(solver, "bias"),
-            rec_report(solver, "bias_error"));
+    fprintf(stderr, "fit       bias %s\n", with_error(solver, "bias", "bias_error").text);
   }
   if (!isnan(rec_report(solver, "noise_factor"))) {
-    fprintf(stderr, "fit       sigma is %.5g +- %.2g times that given\n",
-            rec_report(solver, "noise_factor"), rec_report(solver, "noise_factor_error"));
+    fprintf(stderr, "fit       sigma is %s times that given\n",
+            with_error(solver, "noise_factor", "noise_factor_error").text);
   }
   if (rec_report(solver, "samples") > 0) {
     fprintf(stderr, "samples   %.0f, %s; /std is good to about %.0f%%\n",

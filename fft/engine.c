@@ -19,6 +19,7 @@ void engine_plan(struct engine *engine, const struct grid *grid,
   engine->team.loops = loops_for(settings->precision, settings->instructions);
   engine->float_loops = loops_for(PRECISION_SINGLE, settings->instructions);
   engine->team.threads = settings->threads;
+  engine->team.gives_way = settings->gives_way;
   const struct communicator *communicator = settings->communicator;
   const int64_t half = grid->n[2] / 2 + 1;
   const int64_t share = divide_up(half, communicator ? communicator->ranks : 1);

@@ -27,6 +27,7 @@ struct engine_settings {
   enum precision precision;
   enum instructions instructions;
   int threads;
+  bool gives_way; /* see struct team */
   bool whole_tables;
   struct communicator *communicator; /* NULL for one rank */
   struct gpu *gpu;                   /* NULL for the CPU */

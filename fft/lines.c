@@ -18,6 +18,11 @@ static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 void lines_lock_planner(void) { pthread_mutex_lock(&planner); }
 void lines_unlock_planner(void) { pthread_mutex_unlock(&planner); }
 
+/* A forked child must not inherit the lock from a thread that it lacks. */
+__attribute__((constructor)) static void guard_planner_across_forks(void) {
+  pthread_atfork(lines_lock_planner, lines_unlock_planner, lines_unlock_planner);
+}
+
 static bool is_single(const struct lines *lines) {
   return lines->loops->real_bytes == sizeof(float);
 }

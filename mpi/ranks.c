@@ -1,6 +1,7 @@
 /* Creating a solver on a communicator, and PETSc's lifetime and errors. */
 #include "mpi/ranks.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,6 +82,25 @@ static void destroy(struct communicator *self) {
   free(ranks);
 }
 
+/* A launcher may bind each rank to cores of its own, or leave all of a node's ranks on the job's.
+ */
+static int count_ranks_on_our_cores(MPI_Comm node) {
+  cpu_set_t own;
+  if (sched_getaffinity(0, sizeof own, &own) != 0) {
+    memset(&own, 0xff, sizeof own);
+  }
+  int ranks_on_core[CPU_SETSIZE];
+  for (int core = 0; core < CPU_SETSIZE; core++) {
+    ranks_on_core[core] = CPU_ISSET(core, &own) != 0;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, ranks_on_core, CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  int most = 1;
+  for (int core = 0; core < CPU_SETSIZE; core++) {
+    most = CPU_ISSET(core, &own) && ranks_on_core[core] > most ? ranks_on_core[core] : most;
+  }
+  return most;
+}
+
 static void join(struct ranks *ranks, rec_solver *solver, MPI_Comm comm) {
   struct communicator *own = &ranks->communicator;
   *own = (struct communicator){.reduce = ranks_reduce,
@@ -101,6 +121,7 @@ static void join(struct ranks *ranks, rec_solver *solver, MPI_Comm comm) {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(ranks->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_size(node, &own->ranks_on_node);
+  own->ranks_on_cores = count_ranks_on_our_cores(node);
   MPI_Comm_free(&node);
   rec_private.attach(solver, own);
 }

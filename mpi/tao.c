@@ -45,6 +45,7 @@ static rec_stop stop_for(TaoConvergedReason reason) {
   case TAO_DIVERGED_MAXITS:
   case TAO_DIVERGED_MAXFCN:
     return REC_STOP_ITERATION_LIMIT;
+  case TAO_CONVERGED_STEPTOL: /* small steps alone show nothing */
   case TAO_DIVERGED_LS_FAILURE:
   case TAO_DIVERGED_TR_REDUCTION:
     return REC_STOP_PRECISION_FLOOR;

@@ -85,6 +85,8 @@ static rec_status apply_step(struct fitting *fitting, const double *step) {
   return ready(marginal->state, fitting->problem);
 }
 
+static double prior_share(double information) { return 1 / (1 + pow(information / half_known, 2)); }
+
 /* -2 ln prior = integral of (ln P)''^2 d ln k / slope_wander^2, and the weak pull to the start. The
  * first fades where the data measure all three of its nodes. */
 static void add_prior(const struct fitting *fitting, double *gradient, struct matrix *curvature) {
@@ -100,8 +102,8 @@ static void add_prior(const struct fitting *fitting, double *gradient, struct ma
     for (int i = first; i < first + 3; i++) {
       least_known = fmin(least_known, fitting->slopes.fisher.at[i][i]);
     }
-    const double weight = 2 / (log_k[first + 2] - log_k[first]) / pow(slope_wander, 2) /
-                          (1 + pow(least_known / half_known, 2));
+    const double weight =
+        2 / (log_k[first + 2] - log_k[first]) / pow(slope_wander, 2) * prior_share(least_known);
     const double taps[] = {left, -left - right, right};
     for (int i = 0; i < 3; i++) {
       for (int j = 0; j < 3; j++) {
@@ -114,7 +116,21 @@ static void add_prior(const struct fitting *fitting, double *gradient, struct ma
   }
 }
 
-/* Returns the step's largest part, in errors; NaN if the curvature is not positive. */
+/* Where the data allow a factor of 0, the likelihood is greatest there, and the error of a
+ * logarithm says nothing. A prior that is flat in the factor puts the maximum about one error above
+ * 0. It adds 1/2 to the slope in the logarithm of the square, and as much to the curvature. It
+ * fades where the data measure the factor, which then stays the likelihood's own. */
+static void add_flat_prior(const struct fitting *fitting, int unknown, double *gradient,
+                           struct matrix *curvature) {
+  if (unknown != NOT_FITTED) {
+    const double weight = prior_share(1 / fitting->covariance.at[unknown][unknown]) / 2;
+    gradient[unknown] += weight;
+    curvature->at[unknown][unknown] += weight;
+  }
+}
+
+/* Leaves the covariance without the flat priors. Returns the step's largest part, in errors; NaN if
+ * the curvature is not positive. */
 static double newton_step(struct fitting *fitting, struct matrix curvature, double *step) {
   const int count = fitting->fit->marginal.unknowns;
   double gradient[MOST_ROWS];
@@ -123,14 +139,19 @@ static double newton_step(struct fitting *fitting, struct matrix curvature, doub
   if (!matrix_invert(&curvature, count, &fitting->covariance)) {
     return NAN;
   }
+  add_flat_prior(fitting, fitting->fit->of_bias ? 0 : NOT_FITTED, gradient, &curvature);
+  add_flat_prior(fitting, fitting->fit->marginal.unknown_of_noise, gradient, &curvature);
+  struct matrix inverse;
+  if (!matrix_invert(&curvature, count, &inverse)) {
+    return NAN;
+  }
   double largest = 0;
   for (int i = 0; i < count; i++) {
     step[i] = 0;
     for (int j = 0; j < count; j++) {
-      step[i] += fitting->covariance.at[i][j] * gradient[j];
+      step[i] += inverse.at[i][j] * gradient[j];
     }
-    largest = isnan(step[i]) ? INFINITY
-                             : fmax(largest, fabs(step[i]) / sqrt(fitting->covariance.at[i][i]));
+    largest = isnan(step[i]) ? INFINITY : fmax(largest, fabs(step[i]) / sqrt(inverse.at[i][i]));
   }
   return largest;
 }
@@ -176,12 +197,17 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
   const int probes = marginal->state->workspace.layout.probes;
   for (;; fit->rounds++) {
     const bool is_near = scoring->is_near;
-    marginal_slopes(marginal, is_near ? probes : (int)divide_up(probes, 8),
-                    is_near ? finest_accuracy : scoring->accuracy, &fitting->slopes);
+    const int used_probes = is_near ? probes : (int)divide_up(probes, 8);
+    const double accuracy = is_near ? finest_accuracy : scoring->accuracy;
+    marginal_slopes(marginal, used_probes, accuracy, &fitting->slopes);
     if (is_near && scoring->unmeasured > (probes >= marginal->unknowns ? 0 : 1.5)) {
       marginal_information(marginal, &scoring->information);
       scoring->unmeasured = 0;
     }
+    if (fit->of_noise) {
+      marginal_noise_slope(marginal, used_probes, accuracy, &fitting->slopes);
+    }
+    const bool fell_short = marginal->round.fell_short;
     marginal->round = (struct round){0};
     double step[MOST_ROWS] = {0};
     const double size =
@@ -192,7 +218,7 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
     const double longest = temper_step(fitting, step);
     *status = apply_step(fitting, step);
     if (*status != REC_OK || (is_near && size < last_step)) {
-      return REC_STOP_CONVERGED;
+      return fell_short ? REC_STOP_ITERATION_LIMIT : REC_STOP_CONVERGED;
     }
     if (fit->rounds == MOST_ROUNDS) {
       return REC_STOP_ITERATION_LIMIT;
@@ -203,9 +229,12 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
   }
 }
 
+/* Short of the maximum, the curvature says nothing of how far away that is. */
 static double error_of(const struct fitting *fitting, int unknown) {
   const double variance = fitting->covariance.at[unknown][unknown];
-  return variance > 0 ? sqrt(variance * (1 + fitting->slopes.probe_share[unknown])) : NAN;
+  return fitting->fit->stop == REC_STOP_CONVERGED && variance > 0
+             ? sqrt(variance * (1 + fitting->slopes.probe_share[unknown]))
+             : NAN;
 }
 
 static rec_status report_errors(struct fitting *fitting) {
@@ -228,8 +257,8 @@ static rec_status report_errors(struct fitting *fitting) {
   return REC_OK;
 }
 
-rec_status fit_run(struct fit *fit, struct state *state, struct problem *problem,
-                   const struct controls *controls, bool warm) {
+static rec_status maximise(struct fit *fit, struct state *state, struct problem *problem,
+                           const struct controls *controls, bool warm) {
   struct fitting fitting = {fit, .problem = problem};
   fit->marginal = (struct marginal){state, controls, .seed = fit->seed};
   TRY(fit->of_power && !warm ? guess_spectrum(state, problem) : ready(state, problem));
@@ -256,4 +285,12 @@ rec_status fit_run(struct fit *fit, struct state *state, struct problem *problem
                  &state->workspace.solution);
   state->can_resume = fit->stop != REC_STOP_FAILED;
   return report_errors(&fitting);
+}
+
+rec_status fit_run(struct fit *fit, struct state *state, struct problem *problem,
+                   const struct controls *controls, bool warm) {
+  problem->is_fitting_noise = fit->of_noise;
+  const rec_status status = maximise(fit, state, problem, controls, warm);
+  problem->is_fitting_noise = false;
+  return status;
 }

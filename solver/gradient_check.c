@@ -8,12 +8,7 @@ enum { DIRECTIONS = 3, DECADES = 7 };
 static const double share_of_prior = 0.3;
 
 static void draw_modes(struct workspace *workspace, uint64_t seed, struct vector *modes) {
-  draw_white(workspace, seed, STREAM_FIELD, &workspace->direction);
-  workspace_filter(workspace, &workspace->root, &workspace->direction, &workspace->direction);
-  engine_load(&workspace->engine, &(struct call){KERNEL_copy_in, .source = &workspace->direction},
-              NULL);
-  engine_modes(&workspace->engine, ANALYSE,
-               &(struct call){KERNEL_whiten, .target = modes, .response = &workspace->root}, NULL);
+  draw_whitened_modes(workspace, seed, modes);
   engine_combine(&workspace->engine, modes, 1, &share_of_prior, &modes);
 }
 

@@ -42,9 +42,11 @@ static void solve_to(struct marginal *marginal, bool resume, double accuracy,
       marginal->is_cancelled |= has_failed(keeper);
     }
   }
+  marginal->round.fell_short |= !marginal->is_cancelled;
 }
 
-/* Number 0 is the data, and the rest are the probes. Leaves C^(1/2) K^-1 residual in binned[1]. */
+/* Number 0 is the data, and the rest are the probes. The first few start from their last answers.
+ */
 static void solve_number(struct marginal *marginal, int number, double accuracy) {
   struct workspace *workspace = &marginal->state->workspace;
   const bool resume = number < marginal->solved_before;
@@ -56,7 +58,19 @@ static void solve_number(struct marginal *marginal, int number, double accuracy)
     workspace_copy(workspace, &workspace->solution, &workspace->kept_solutions[number]);
     marginal->solved_before += !resume;
   }
+}
+
+/* With C^(1/2) K^-1 residual in binned[1]. */
+static void solve_by_bands(struct marginal *marginal, int number, double accuracy,
+                           struct band_sums *sums) {
+  struct workspace *workspace = &marginal->state->workspace;
+  solve_number(marginal, number, accuracy);
   bands_take(workspace, &workspace->solution, true, 1);
+  bands_add(workspace, &marginal->nodes, sums);
+}
+
+static bool fits_signal(const struct marginal *marginal) {
+  return marginal->unknown_of[0] != NOT_FITTED;
 }
 
 /* The data become C^(1/2) times one of `binned`. */
@@ -73,9 +87,9 @@ static void observe_modes(struct state *state, int which) {
 }
 
 /* The data become N y. Returns y' N y. */
-static double observe_noise(struct state *state) {
+static double observe_noise(struct state *state, struct vector *y) {
   struct workspace *workspace = &state->workspace;
-  workspace_copy(workspace, &workspace->kept_solutions[0], &workspace->direction);
+  workspace_copy(workspace, y, &workspace->direction);
   workspace_zero(workspace, &workspace->residual);
   make_data(state, &workspace->residual, 0, 1);
   return state->observation.tally[SUM_W_D_D];
@@ -90,12 +104,8 @@ static void add_pair(struct matrix *matrix, int i, int j, double value) {
 
 /* A band's z' G z is scaled by its z' z, which removes the scatter that G's diagonal would give. */
 static void assemble(const struct marginal *marginal, const struct band_sums *data,
-                     const struct band_sums *probed, int probes, double y_n_y,
-                     struct slopes *slopes) {
+                     const struct band_sums *probed, int probes, struct slopes *slopes) {
   const int noise = marginal->unknown_of_noise;
-  double noise_trace =
-      marginal->state->observation.tally[CELL_OBSERVED] - marginal->state->free_mean;
-  double noise_fisher = noise_trace;
   double off_diagonal[MOST_ROWS] = {0};
   double whole[MOST_ROWS] = {0};
   *slopes = (struct slopes){0};
@@ -108,11 +118,6 @@ static void assemble(const struct marginal *marginal, const struct band_sums *da
     const double shared = probed->of[node].shared_bb / probes;
     const double scatter =
         fmax(0, square - (scale > 0 ? trace * probed->of[node].ab / probed->of[node].aa : 0));
-    noise_trace -= trace;
-    noise_fisher += square - 2 * trace;
-    if (noise != NOT_FITTED) {
-      off_diagonal[noise] += scatter;
-    }
     if (own != NOT_FITTED) {
       const int next = marginal->unknown_of[least(node + 1, marginal->nodes.count - 1)];
       slopes->gradient[own] += (data->of[node].bb - trace) / 2;
@@ -123,11 +128,6 @@ static void assemble(const struct marginal *marginal, const struct band_sums *da
       off_diagonal[own] += scatter;
       whole[own] += square;
     }
-  }
-  if (noise != NOT_FITTED) {
-    slopes->gradient[noise] = (y_n_y - noise_trace) / 2;
-    whole[noise] = fmax(noise_fisher, 1);
-    add_pair(&slopes->fisher, noise, noise, whole[noise] / 2);
   }
   for (int i = 0; i < marginal->unknowns; i++) {
     slopes->probe_share[i] = whole[i] > 0 ? off_diagonal[i] / whole[i] / probes : 0;
@@ -141,23 +141,51 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
   struct round *round = &marginal->round;
   if (round->solved == 0) {
     const double excess = state->observation.excess;
-    solve_number(marginal, round->solved, accuracy);
-    bands_add(workspace, &marginal->nodes, &round->data);
+    solve_by_bands(marginal, 0, accuracy, &round->data);
     /* What was taken out of the data is a constant in y, which C does not see. */
     if (marginal->unknown_of_noise != NOT_FITTED) {
-      round->y_n_y = observe_noise(state) + excess * excess * state->observation.tally[SUM_NOISE];
+      round->y_n_y = observe_noise(state, &workspace->solution) +
+                     excess * excess * state->observation.tally[SUM_NOISE];
     }
-    round->solved++;
+    round->solved = fits_signal(marginal) ? 1 : probes + 1;
   }
   for (; round->solved <= probes && !marginal->is_cancelled; round->solved++) {
     draw_white(workspace, marginal->seed, stream_of(STREAM_FIELD, DRAW_PROBE, round->solved),
                &workspace->direction);
     bands_take(workspace, &workspace->direction, false, 0);
     observe_modes(state, 0);
-    solve_number(marginal, round->solved, accuracy);
-    bands_add(workspace, &marginal->nodes, &round->probed);
+    solve_by_bands(marginal, round->solved, accuracy, &round->probed);
   }
-  assemble(marginal, &round->data, &round->probed, probes, round->y_n_y, slopes);
+  assemble(marginal, &round->data, &round->probed, probes, slopes);
+}
+
+/* The trace of A = N^(1/2) K^-1 N^(1/2) is also the count of cells less that of G. But where the
+ * noise is weak, the scatter of G's probes is larger than that difference. */
+void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,
+                          struct slopes *slopes) {
+  struct state *state = marginal->state;
+  struct workspace *workspace = &state->workspace;
+  struct noise_probes *sums = &marginal->round.noise;
+  for (; sums->solved < probes && !marginal->is_cancelled; sums->solved++) {
+    const int number = sums->solved + 1;
+    draw_white(workspace, marginal->seed, stream_of(STREAM_NOISE, DRAW_PROBE, number),
+               &workspace->direction);
+    workspace_zero(workspace, &workspace->residual);
+    make_data(state, &workspace->residual, 1, 0);
+    const double z_z = state->observation.tally[SUM_W_D_D];
+    solve_number(marginal, fits_signal(marginal) ? MOST_KEPT_SOLUTIONS : number, accuracy);
+    sums->z_z += z_z;
+    sums->z_a_z += state->data_space.dual;
+    sums->z_a_a_z += observe_noise(state, &workspace->solution);
+  }
+  const int noise = marginal->unknown_of_noise;
+  const double cells = state->observation.tally[CELL_OBSERVED];
+  const double trace = cells * sums->z_a_z / sums->z_z;
+  const double square = cells * sums->z_a_a_z / sums->z_z;
+  slopes->gradient[noise] = (marginal->round.y_n_y - trace) / 2;
+  slopes->fisher.at[noise][noise] = square / 2;
+  slopes->probe_share[noise] =
+      square > 0 ? fmax(1 - trace * trace / cells / square, 0) / probes : 0;
 }
 
 void marginal_information(struct marginal *marginal, struct matrix *information) {
@@ -172,7 +200,7 @@ void marginal_information(struct marginal *marginal, struct matrix *information)
     const int i = round->informed;
     const bool is_noise = i == marginal->unknown_of_noise;
     if (is_noise) {
-      observe_noise(state);
+      observe_noise(state, &workspace->kept_solutions[0]);
     } else {
       double factors[MOST_NODES];
       for (int node = 0; node < MOST_NODES; node++) {

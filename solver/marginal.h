@@ -2,7 +2,7 @@
  *
  * Each unknown is the logarithm of a factor on part of K: on C at some nodes of k, or on N. With
  * K_i that part and y = K^-1 d, the slope is (y' K_i y - tr K^-1 K_i) / 2. The traces are those of
- * G = C^(1/2) K^-1 C^(1/2) by bands, and come from fixed random probes. */
+ * G = C^(1/2) K^-1 C^(1/2) by bands, and its like for N. They come from fixed random probes. */
 #ifndef SOLVER_MARGINAL_H
 #define SOLVER_MARGINAL_H
 
@@ -12,11 +12,19 @@
 
 enum { NOT_FITTED = -1, DUALS_KEPT = 3 };
 
+/* Sums over the white probes z of A = N^(1/2) K^-1 N^(1/2). */
+struct noise_probes {
+  int solved;
+  double z_z, z_a_z, z_a_a_z;
+};
+
 /* How far one round of solves has come. The caller zeroes it between rounds. */
 struct round {
   int solved, informed; /* for the slopes, and for the information */
   struct band_sums data, probed;
   double y_n_y;
+  struct noise_probes noise;
+  bool fell_short; /* a solve ran out of steps */
 };
 
 struct marginal {
@@ -46,5 +54,9 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy, str
 /* After that: the mean of the observed and the expected information, y' K_i K^-1 K_j y / 2, at a
  * rough solve for each unknown. */
 void marginal_information(struct marginal *marginal, struct matrix *information);
+
+/* Last in a round that fits the noise: completes the slopes. */
+void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,
+                          struct slopes *slopes);
 
 #endif

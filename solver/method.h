@@ -44,6 +44,7 @@ struct nonlinear {
   double prior_slope, prior_curvature; /* of x' x / 2 along the line */
   double direction_norm;
   int64_t stage_steps;
+  bool awaits_nudge;
 };
 
 struct newton {
@@ -79,11 +80,14 @@ struct method {
    */
   void (*finish)(struct state *state);
   bool gap_is_tight; /* near chi2 - min chi2, and not only above it */
-  /* Steps can stay small for long while the error is not, so no estimate goes below this. */
+  /* Steps can stay small for long while the error is not, so no estimate goes below this share
+   * of the bound that the gap gives. It is never 0. */
   double share_of_bound;
 };
 
 extern const struct method data_space_method, whitened_method, nonlinear_method, newton_method;
+
+bool newton_applies(const struct model *model);
 
 /* After newton_method: makes the workspace's `noise` that of the Laplace approximation, in the
  * field's units, for data_space_method. */

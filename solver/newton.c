@@ -11,6 +11,11 @@
 enum { MOST_INNER_STEPS = 50 };
 static const double inner_accuracy = 0.1;
 
+bool newton_applies(const struct model *model) {
+  return model->row && model->row->first_kernel == KERNEL_lognormal_signal && model->has_counts &&
+         !has_instrument(&model->instrument) && !model->free_mean;
+}
+
 /* Conjugate gradients work in `residual` and `noise`, so the counts and the exposure lie elsewhere.
  */
 static struct call call_for(struct state *state, enum kernel kernel, double step) {

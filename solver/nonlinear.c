@@ -13,10 +13,12 @@
  * nothing. */
 #include "solver/method.h"
 
+#include "solver/simulate.h"
+
 #include <float.h>
 
 /* These are empirical. */
-enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100 };
+enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100, FEW_DATA = 64, MOST_HALVINGS = 20 };
 static const double settled_step = 5e-4;
 static const double slack_factor = 4;
 static const double longest_move = 2; /* of any cell in one step, over the field's size */
@@ -172,6 +174,30 @@ static void set_slack(struct state *state, double slack) {
   state->nonlinear.forward.slack = slack * tally[SUM_W] > tally[CELL_OBSERVED] ? slack : 0;
 }
 
+/* A mirror of the grid can map a few data onto themselves. Every iterate then keeps that symmetry,
+ * and may end on a saddle. So near the end the field is pushed aside, once, and must settle again.
+ */
+static void nudge_near_the_end(struct state *state) {
+  struct nonlinear *own = &state->nonlinear;
+  struct workspace *workspace = &state->workspace;
+  const double allowed_error = state->tolerance * state->now.field_norm;
+  if (!own->awaits_nudge || own->forward.slack > 0 || !(sqrt(state->now.gap) < allowed_error)) {
+    return;
+  }
+  own->awaits_nudge = false;
+  struct vector *push = &workspace->directions[0];
+  draw_whitened_modes(workspace, 0, push);
+  aim(state, push);
+  double step = fmin(30 * allowed_error, 0.3 * state->now.field_norm) / own->direction_norm;
+  for (int i = 0; i < MOST_HALVINGS && !isfinite(along(state, step).change); i++) {
+    step /= 2;
+  }
+  engine_combine(&workspace->engine, &workspace->solution, 2, (const double[]){1, step},
+                 (struct vector *[]){&workspace->solution, push});
+  restart(state, false);
+  state->now.is_provisional = true;
+}
+
 static void start(struct state *state, bool resume) {
   struct workspace *workspace = &state->workspace;
   const struct model *model = &state->problem->model;
@@ -182,11 +208,13 @@ static void start(struct state *state, bool resume) {
                                           {state, along, trials_are_cheap ? 0.1 : 0.5, 0, 0},
                                           model->form == FORM_CALLBACKS ? NULL : precondition});
   state->nonlinear = (struct nonlinear){
-      .forward = {.model = model, .prior = &state->prior, .workspace = workspace}};
+      .forward = {.model = model, .prior = &state->prior, .workspace = workspace},
+      .awaits_nudge = !is_convex(model) && state->observation.tally[CELL_OBSERVED] <= FEW_DATA};
   set_slack(state, resume || model->has_counts || model->is_tangent
                        ? 0
                        : state->prior.constants.first_slack);
   restart(state, !resume);
+  nudge_near_the_end(state);
 }
 
 static void next_stage(struct state *state) {
@@ -198,6 +226,9 @@ static void next_stage(struct state *state) {
 static enum step_result iterate(struct state *state) {
   struct nonlinear *own = &state->nonlinear;
   const enum step_result result = lbfgs_iterate(&state->whitened.lbfgs);
+  if (result == STEP_TAKEN) {
+    nudge_near_the_end(state);
+  }
   if (own->forward.slack == 0 || result == STEP_NOT_FINITE) {
     return result;
   }
@@ -220,4 +251,4 @@ static void finish(struct state *state) {
   forward_signal(&own->forward, &workspace->field, 0);
 }
 
-const struct method nonlinear_method = {start, iterate, NULL, finish, .gap_is_tight = false};
+const struct method nonlinear_method = {start, iterate, NULL, finish, .share_of_bound = 1};

@@ -5,10 +5,19 @@ uint64_t observation_hash(const struct observation *observation) {
          (uint64_t)observation->tally[SUM_HASH_HIGH];
 }
 
+double variance_of_data(const double *tally) {
+  const double mean = tally[SUM_GIVEN] / tally[CELL_OBSERVED];
+  return fmax(0, tally[SUM_GIVEN_GIVEN] / tally[CELL_OBSERVED] - mean * mean);
+}
+
 static struct intake intake_for(const struct observation *observation,
                                 const struct problem *problem, const struct prior *prior) {
-  return (struct intake){1 / prior->data_unit, observation->offset, observation->excess,
+  return (struct intake){1 / prior->data_unit,
+                         observation->offset,
+                         observation->excess,
                          problem->model.noise_factor * problem->model.noise_factor,
+                         observation->most_variance > 0 ? observation->most_variance
+                                                        : MOST_VARIANCE,
                          problem->noise_kind};
 }
 
@@ -98,11 +107,10 @@ static rec_status read_blocks(struct observation *observation, const struct prob
   return REC_OK;
 }
 
-static rec_status read_about(double offset, double excess, struct observation *observation,
-                             const struct problem *problem, const struct prior *prior,
-                             struct workspace *workspace) {
+static rec_status read_cells(struct observation *observation, const struct problem *problem,
+                             const struct prior *prior, struct workspace *workspace) {
   struct engine *engine = &workspace->engine;
-  *observation = (struct observation){.offset = offset, .excess = excess};
+  memset(observation->tally, 0, sizeof observation->tally);
   if (is_all_on_device(problem)) {
     const struct intake intake = intake_for(observation, problem, prior);
     engine->operations->take_in(engine, &intake, problem->input, &workspace->residual,
@@ -115,6 +123,29 @@ static rec_status read_about(double offset, double excess, struct observation *o
   }
   return conclude_observation(read_blocks(observation, problem, prior, workspace), problem, engine,
                               observation);
+}
+
+/* Users mark gaps by a huge noise, over data that mean nothing. Such cells would not move the
+ * field, but would count in chi2 per cell. A fit of the noise would take them for proof that there
+ * is little. It is right for any choice of cells by their noise, so it leaves out more. */
+static double variance_of_gaps(const double *tally, const struct problem *problem) {
+  const double ordinary = fmax(variance_of_data(tally), 1 / tally[MOST_W]);
+  return problem->is_fitting_noise ? 1e4 * ordinary : 1e10 * fmax(ordinary, 1);
+}
+
+static rec_status read_about(double offset, double excess, struct observation *observation,
+                             const struct problem *problem, const struct prior *prior,
+                             struct workspace *workspace) {
+  observation->offset = offset;
+  observation->excess = excess;
+  TRY(read_cells(observation, problem, prior, workspace));
+  const double of_gaps = variance_of_gaps(observation->tally, problem);
+  if (problem->model.has_counts || observation->most_variance > 0 ||
+      observation->tally[MOST_NOISE] <= of_gaps) {
+    return REC_OK;
+  }
+  observation->most_variance = of_gaps;
+  return read_cells(observation, problem, prior, workspace);
 }
 
 /* A mean ten times the scatter has cost the stored data a digit: read them again without it. The
@@ -150,6 +181,7 @@ static rec_status read_for_fixed_mean(struct observation *observation,
 
 rec_status observation_read(struct observation *observation, const struct problem *problem,
                             const struct prior *prior, struct workspace *workspace) {
+  *observation = (struct observation){0};
   if (problem->model.form != FORM_LINEAR) {
     return read_about(0, 0, observation, problem, prior, workspace);
   }

@@ -5,13 +5,17 @@
 #include "solver/prior.h"
 
 struct observation {
-  double offset; /* subtracted from the data first, in the user's units */
-  double excess; /* times N, subtracted next; it takes excess^2 sum N out of chi2 */
+  double offset;        /* subtracted from the data first, in the user's units */
+  double excess;        /* times N, subtracted next; it takes excess^2 sum N out of chi2 */
+  double most_variance; /* past which a cell is unobserved; 0 for MOST_VARIANCE */
   double tally[TALLY_COUNT];
 };
 
 /* Changes when the noise or the observed cells do. */
 uint64_t observation_hash(const struct observation *observation);
+
+/* Over the observed cells, unweighted. */
+double variance_of_data(const double *tally);
 
 /* Leaves one block's data in the workspace's blocks[0] and its noise variance in blocks[1], with 0
  * in each unobserved cell, and adds it to the tally. With NULL `data` it takes zeros for them. */

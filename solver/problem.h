@@ -42,6 +42,7 @@ struct problem {
   const char *spectrum_label, *noise_spectrum_label, *transfer_label;
   struct source input[INPUT_COUNT];
   enum noise_kind noise_kind;
+  bool is_fitting_noise;
 };
 
 /* Whether chi2 has a single minimum. */

@@ -36,6 +36,15 @@ void draw_white(struct workspace *workspace, uint64_t seed, uint32_t stream,
   }
 }
 
+void draw_whitened_modes(struct workspace *workspace, uint64_t seed, struct vector *modes) {
+  draw_white(workspace, seed, STREAM_FIELD, &workspace->direction);
+  workspace_filter(workspace, &workspace->root, &workspace->direction, &workspace->direction);
+  engine_load(&workspace->engine, &(struct call){KERNEL_copy_in, .source = &workspace->direction},
+              NULL);
+  engine_modes(&workspace->engine, ANALYSE,
+               &(struct call){KERNEL_whiten, .target = modes, .response = &workspace->root}, NULL);
+}
+
 /* From the field in `direction`, and its whitened form in `residual`, to noiseless data there. */
 static rec_status apply_model(const struct model *model, const struct prior *prior,
                               struct workspace *workspace) {

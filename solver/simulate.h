@@ -14,4 +14,7 @@ void draw_white(struct workspace *workspace, uint64_t seed, uint32_t stream,
 rec_status simulate(const struct problem *problem, const struct prior *prior, uint64_t seed,
                     struct workspace *workspace, struct observation *observation);
 
+/* Of a field drawn from the prior, which is left in the workspace's `direction`. */
+void draw_whitened_modes(struct workspace *workspace, uint64_t seed, struct vector *modes);
+
 #endif

@@ -7,6 +7,11 @@ static struct phrase entry_name(const struct snapshot *snapshot, const char *nam
   return whole;
 }
 
+/* For an entry that earlier releases did not write. */
+static bool has_entry(const struct snapshot *snapshot, const char *name) {
+  return !snapshot->loads || archive_find(snapshot->archive, entry_name(snapshot, name).text);
+}
+
 static void numbers(const struct snapshot *snapshot, const char *name, double *values,
                     int64_t count) {
   const int64_t bytes = count * (int64_t)sizeof(double);
@@ -122,6 +127,9 @@ static void nonlinear(const struct snapshot *snapshot, struct state *state, bool
   SCATTERED(snapshot, "model", &own->forward.slack, &own->forward.damping, &own->here.deviance,
             &own->here.chi, &own->here.ss, &own->here.su, &own->here.uu);
   own->stage_steps = whole(snapshot, "stage_steps", own->stage_steps, any_count);
+  if (has_entry(snapshot, "awaits_nudge")) {
+    own->awaits_nudge = whole(snapshot, "awaits_nudge", own->awaits_nudge, 1);
+  }
   snapshot_vector(snapshot, "field", VECTOR_CELLS, &workspace->field);
   if (workspace->layout.has_filter) {
     snapshot_vector(snapshot, "filtered", VECTOR_CELLS, &workspace->filtered);
@@ -187,6 +195,13 @@ static void round_of_fit(const struct snapshot *snapshot, struct fit *fit) {
   round->solved =
       (int)whole(snapshot, "solved", round->solved, snapshot->workspace->layout.probes + 1);
   round->informed = (int)whole(snapshot, "informed", round->informed, marginal->unknowns);
+  if (has_entry(snapshot, "noise_probes")) {
+    struct noise_probes *noise = &round->noise;
+    noise->solved =
+        (int)whole(snapshot, "noise_probes", noise->solved, snapshot->workspace->layout.probes);
+    SCATTERED(snapshot, "noise_sums", &noise->z_z, &noise->z_a_z, &noise->z_a_a_z);
+    round->fell_short = whole(snapshot, "fell_short", round->fell_short, 1);
+  }
   const int64_t sums = marginal->nodes.count * (int64_t)(sizeof round->data.of[0] / sizeof(double));
   numbers(snapshot, "data_sums", (double *)round->data.of, sums);
   numbers(snapshot, "probe_sums", (double *)round->probed.of, sums);

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <omp.h>
 
+/* As where a free mean fits the only datum, and the gap is all rounding. */
+static const double negligible_chi2 = 1e-6;
+
 /* The part of the field's mean that the solver's vectors leave out from the start. */
 static double given_mean(const struct state *state) {
   const struct model *model = &state->problem->model;
@@ -40,6 +43,12 @@ static double relative(double distance, double norm) {
   return norm > 0 ? distance / norm : INFINITY;
 }
 
+/* What the error is measured against. A draw's mean is part of the error that it is to sample. */
+static double reference_norm(const struct run *run) {
+  return run->controls.phase == REC_PHASE_DRAW ? norm_with_mean(run->state)
+                                               : run->state->now.field_norm;
+}
+
 /* Whether the accuracy reached ends the run. Sets the estimated error. */
 static rec_stop judge(struct run *run) {
   const struct iterate *now = &run->state->now;
@@ -48,15 +57,13 @@ static rec_stop judge(struct run *run) {
     run->progress.estimated_error = INFINITY;
     return REC_STOP_NONE;
   }
-  const double bound = stopping_bound(run->state);
-
-  const double to_come =
-      fmin(fmax(stopping_extrapolate(&run->stopping), run->method->share_of_bound * bound), bound);
+  const double to_come = stopping_distance(&run->stopping, run->state, run->method->share_of_bound);
   const double rounding = stopping_floor(run->state, run->progress.iteration);
-  run->progress.estimated_error = relative(hypot(to_come, rounding), now->field_norm);
+  run->progress.estimated_error = relative(hypot(to_come, rounding), reference_norm(run));
 
   /* With very quiet data, a field within the tolerance can still miss them by many sigma. */
-  if (run->method->gap_is_tight && now->gap > 10 * fmax(tolerance, 1e-3) * now->chi2) {
+  if (run->method->gap_is_tight &&
+      now->gap > 10 * fmax(tolerance, 1e-3) * fmax(now->chi2, negligible_chi2)) {
     return REC_STOP_NONE;
   }
   if (run->progress.estimated_error <= tolerance) {
@@ -139,6 +146,12 @@ rec_stop solve_iterate(struct run *run) {
   if (!is_restored && stop != REC_STOP_NONE) {
     keep(run, stop);
   }
+  /* A checkpoint's verdict may come from a release that trusted small steps. */
+  if (is_restored && !has_failed(keeper) && stop == REC_STOP_CONVERGED &&
+      run->method == &nonlinear_method && judge(run) != stop) {
+    run->method->start(run->state, true);
+    stop = REC_STOP_NONE;
+  }
   while (stop == REC_STOP_NONE && !has_failed(keeper)) {
     stop = keep(run, iterate(run));
   }
@@ -191,6 +204,16 @@ void solve_begin_again(struct run *run, struct state *state, const struct contro
   run->method->start(state, false);
 }
 
+/* A gradient that vanishes at the start shows no minimum: the model may be saturated there, or on a
+ * saddle. The sign is a field that has not moved, beside data that it does not explain. */
+static bool is_on_plateau(const struct state *state) {
+  const struct iterate *now = &state->now;
+  const double prior_norm = sqrt(state->prior.field_variance * (double)state->problem->grid.cells);
+  const double explained_chi2 = now->gap > 0 ? 2 * state->observation.tally[CELL_OBSERVED] : 0;
+  return !is_convex(&state->problem->model) && now->field_norm < 1e-6 * prior_norm &&
+         now->chi2 > explained_chi2;
+}
+
 rec_status solve_end(struct run *run, rec_stop stop, struct solution *solution) {
   struct state *state = run->state;
   const struct problem *problem = state->problem;
@@ -199,6 +222,9 @@ rec_status solve_end(struct run *run, rec_stop stop, struct solution *solution) 
   judge(run); /* for its estimate, now that the norm is exact */
   update_progress(run);
 
+  run->is_on_plateau =
+      (stop == REC_STOP_CONVERGED || stop == REC_STOP_PRECISION_FLOOR) && is_on_plateau(state);
+  stop = run->is_on_plateau ? REC_STOP_FAILED : stop;
   state->can_resume = stop != REC_STOP_FAILED;
   state->decay = run->method == &data_space_method ? stopping_decay(&run->stopping) : 0;
 

@@ -56,7 +56,8 @@ struct run {
   struct controls controls;
   struct stopping stopping;
   rec_progress progress;
-  rec_stop verdict; /* the reason to stop, if it would still hold for a resumed run */
+  rec_stop verdict;   /* the reason to stop, if it would still hold for a resumed run */
+  bool is_on_plateau; /* and so has failed, by solve_end */
   double loop_start;
 };
 

@@ -4,10 +4,16 @@
 #include <float.h>
 #include <math.h>
 
-enum { NARROWEST_WINDOW = 2, WINDOWS_IN_A_RUN = 5 };
+enum { NARROWEST_WINDOW = 2, LONG_WINDOW = 50, WINDOWS_IN_A_RUN = 5 };
 static const double safety = 2;
 static const double safety_when_warm = 5;
 static const double fall_before_trust = 30;
+
+/* Factors on the bound where chi2 need not be convex, since a valley can then be far flatter than
+ * the prior alone would make it. In single precision the gradient is too rough for a wide margin.
+ */
+static const double least_doubt[] = {[PRECISION_DOUBLE] = 10, [PRECISION_SINGLE] = 2};
+static const double most_doubt = 1000;
 
 void stopping_record(struct stopping *stopping, double step) {
   stopping->recent[stopping->steps++ % COUNT_OF(stopping->recent)] = step;
@@ -33,7 +39,8 @@ bool stopping_stalled(const struct stopping *stopping, double rounding) {
     last += step_number(stopping, i);
     before += step_number(stopping, i - window);
   }
-  return last >= before && last / (double)window < rounding / 4;
+  const double least_fall = window < LONG_WINDOW ? 1 : 2;
+  return least_fall * last >= before && last / (double)window < rounding / 4;
 }
 
 /* The slowest geometric decay from the largest step that covers the recent ones. */
@@ -56,7 +63,7 @@ double stopping_decay(const struct stopping *stopping) {
 }
 
 /* A geometric series would be height ratio / (1 - ratio); the root allows for a coming plateau. */
-double stopping_extrapolate(const struct stopping *stopping) {
+static double steps_to_come(const struct stopping *stopping) {
   const double ratio = stopping_decay(stopping);
   const int64_t first = stopping->steps - window_of(stopping, NARROWEST_WINDOW);
   if (first < 0 || !(ratio < 1)) {
@@ -71,28 +78,55 @@ double stopping_extrapolate(const struct stopping *stopping) {
 
 /* With the error split into u, of zero mean, and a constant m, and with w = 1 / N:
  * gap >= u' S^-1 u + sum w (B u + m)^2, and S <= 1. The weighted mean of B u + m then bounds m. */
-double stopping_bound(const struct state *state) {
-  const struct observation *seen = &state->observation;
+static double allowance_for_linear_mean(const struct state *state) {
+  const double *tally = state->observation.tally;
   const double cells = (double)state->workspace.engine.grid->cells;
   const double mean_factor =
-      sqrt(cells / seen->tally[SUM_W]) + sqrt(cells * seen->tally[SUM_W_W]) / seen->tally[SUM_W];
-  const struct model *model = &state->problem->model;
-  /* Elsewhere nothing is proven, and only a far smaller gradient is believed. */
-  if (!is_convex(model) || (model->free_mean && model->form != FORM_LINEAR)) {
-    return 1000 * sqrt(state->now.gap);
+      sqrt(cells / tally[SUM_W]) + sqrt(cells * tally[SUM_W_W]) / tally[SUM_W];
+  return hypot(1, mean_factor * state->prior.mean_unit);
+}
+
+/* The mean has no prior, so its curvature is what the data give it. That is small if they are few,
+ * or if they are weak, which shows in a field far smaller than the prior's. */
+static double allowance_for_nonlinear_mean(const struct state *state) {
+  const double cells = (double)state->workspace.engine.grid->cells;
+  const double field_variance = pow(state->now.field_norm, 2) / cells;
+  return cells / state->observation.tally[CELL_OBSERVED] +
+         (field_variance > 0 ? state->prior.field_variance / field_variance : INFINITY);
+}
+
+/* The prior alone gives chi2 / 2 a curvature of 1 in the whitened modes, and S <= 1. So unless the
+ * likelihood takes curvature away, the error is at most the root of the gap. */
+static double error_by_gap(const struct state *state) {
+  const double root = sqrt(state->now.gap);
+  if (!state->free_mean || root == 0) {
+    return root;
   }
-  return sqrt(state->now.gap) *
-         (state->free_mean ? hypot(1, mean_factor * state->prior.mean_unit) : 1);
+  return root * (state->problem->model.form == FORM_LINEAR ? allowance_for_linear_mean(state)
+                                                           : allowance_for_nonlinear_mean(state));
+}
+
+double stopping_distance(const struct stopping *stopping, const struct state *state,
+                         double share_of_bound) {
+  const struct model *model = &state->problem->model;
+  const bool is_proven = is_convex(model) && (model->form == FORM_LINEAR || !model->free_mean);
+  const double bound = error_by_gap(state);
+  const double doubt = least_doubt[state->workspace.engine.settings.precision];
+  const double lowest = (is_convex(model) ? share_of_bound : doubt) * bound;
+  const double highest = is_proven ? bound : most_doubt * bound;
+  return lowest < highest ? fmin(fmax(steps_to_come(stopping), lowest), highest) : highest;
+}
+
+double norm_with_mean(const struct state *state) {
+  const double cells = (double)state->workspace.engine.grid->cells;
+  return hypot(state->now.field_norm, state->now.mean * state->prior.mean_unit * sqrt(cells));
 }
 
 /* Rounding adds white noise to y, which S B turns into error in the field. The field's own
  * roundings add up as a random walk. */
 double stopping_floor(const struct state *state, int64_t iterations) {
-  const struct iterate *now = &state->now;
   const bool single = state->workspace.engine.settings.precision == PRECISION_SINGLE;
-  const double with_mean =
-      hypot(now->field_norm,
-            now->mean * state->prior.mean_unit * sqrt((double)state->workspace.engine.grid->cells));
   return (single ? FLT_EPSILON : DBL_EPSILON) *
-         (now->rounding * state->prior.gain_rms + with_mean * sqrt(4 + (double)iterations / 4));
+         (state->now.rounding * state->prior.gain_rms +
+          norm_with_mean(state) * sqrt(4 + (double)iterations / 4));
 }

@@ -20,15 +20,16 @@ void stopping_record(struct stopping *stopping, double step);
 /* The ratio of one step to the last; 1 until it can be trusted. */
 double stopping_decay(const struct stopping *stopping);
 
-/* An estimate of the steps still to come, from the decay of those so far; infinite if too few. */
-double stopping_extrapolate(const struct stopping *stopping);
+/* An estimate from the decay of the steps so far, held between a share of the bound that the gap
+ * gives and that bound itself; or far more, where the bound is not proven. */
+double stopping_distance(const struct stopping *stopping, const struct state *state,
+                         double share_of_bound);
 
 /* Whether the steps have stopped shrinking, at a size that rounding explains. */
 bool stopping_stalled(const struct stopping *stopping, double rounding);
 
-/* A bound from the duality gap, proven for a convex problem. It is loose, except for a problem
- * solved in one step. */
-double stopping_bound(const struct state *state);
+/* |field|, less any fixed mean. */
+double norm_with_mean(const struct state *state);
 
 /* An estimate of the error that rounding leaves, however long the solver goes on. */
 double stopping_floor(const struct state *state, int64_t iterations);

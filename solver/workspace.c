@@ -2,13 +2,13 @@
 
 bool same_layout(const struct layout *a, const struct layout *b) {
   return a->task == b->task && a->engine.precision == b->engine.precision &&
-         a->engine.threads == b->engine.threads && a->engine.gpu == b->engine.gpu &&
-         a->engine.device_budget == b->engine.device_budget && a->history == b->history &&
-         a->constrains_mean == b->constrains_mean && a->has_instrument == b->has_instrument &&
-         a->has_noise_power == b->has_noise_power && a->has_filter == b->has_filter &&
-         a->form == b->form && a->draws == b->draws && a->diagnoses == b->diagnoses &&
-         a->probes == b->probes && a->engine.whole_tables == b->engine.whole_tables &&
-         same_grid(&a->grid, &b->grid);
+         a->engine.threads == b->engine.threads && a->engine.gives_way == b->engine.gives_way &&
+         a->engine.gpu == b->engine.gpu && a->engine.device_budget == b->engine.device_budget &&
+         a->history == b->history && a->constrains_mean == b->constrains_mean &&
+         a->has_instrument == b->has_instrument && a->has_noise_power == b->has_noise_power &&
+         a->has_filter == b->has_filter && a->form == b->form && a->draws == b->draws &&
+         a->diagnoses == b->diagnoses && a->probes == b->probes &&
+         a->engine.whole_tables == b->engine.whole_tables && same_grid(&a->grid, &b->grid);
 }
 
 /* In the order of how often an iteration reads or writes them. */

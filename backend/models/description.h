@@ -28,6 +28,7 @@ struct model_constants {
 struct model_description {
   struct model_constants (*prepare)(const struct model_setting *setting);
   double (*filter)(const double *parameter, double k);
+  double widest_rms; /* of bias times the prior, past which f degenerates; 0 for no limit */
   bool takes_bias;
   bool is_convex_for_counts;
   struct parameter parameters[MOST_PARAMETERS];

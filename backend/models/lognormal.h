@@ -12,4 +12,6 @@ static inline struct model_constants prepare_lognormal(const struct model_settin
       .of = {b * setting->unit, b * setting->mean - b * b * setting->variance / 2}};
 }
 
-DESCRIBE(lognormal, .prepare = prepare_lognormal, .takes_bias = true, .is_convex_for_counts = true)
+/* At an rms of 5, half of the cells have less than 4e-6 of the mean density. */
+DESCRIBE(lognormal, .prepare = prepare_lognormal, .widest_rms = 5, .takes_bias = true,
+         .is_convex_for_counts = true)
