@@ -32,7 +32,7 @@ AM_TESTS_ENVIRONMENT = \
 if HAVE_CMOCKA
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/sandbox.c tests/sandbox.h tests/support.c tests/support.h \
-  tests/with_double.c tests/with_double.h
+  tests/dense_model.c tests/dense_model.h tests/with_double.c tests/with_double.h
 tests_libsupport_la_LIBADD = libselftest.la libio.la libcore.la $(CMOCKA_LIBS)
 LDADD = tests/libsupport.la
 test_programs += tests/test_cuda_budget tests/test_cuda_faults tests/test_cuda_results \
@@ -40,9 +40,15 @@ test_programs += tests/test_cuda_budget tests/test_cuda_faults tests/test_cuda_r
   tests/test_api tests/test_bad_input tests/test_control tests/test_memory \
   tests/test_operators tests/test_optimisers tests/test_program tests/test_simulate \
   tests/test_solve tests/test_tables tests/test_resume tests/test_cluster tests/test_faults \
-  tests/test_growth tests/test_properties tests/test_fuzz_cases
+  tests/test_growth tests/test_properties tests/test_fuzz_cases tests/test_transforms \
+  tests/test_real_math tests/test_single_math tests/test_stopping tests/test_threads \
+  tests/test_gaps tests/test_outputs
 check_PROGRAMS += tests/concurrent_solvers tests/faulty_program
 TESTS += tests/test_races.sh
+
+tests_test_single_math_SOURCES = tests/test_real_math.c
+tests_test_single_math_CPPFLAGS = $(AM_CPPFLAGS) -DSINGLE_PRECISION
+tests_test_properties_SOURCES = tests/test_properties.c tests/random_problem.c tests/random_problem.h
 
 fuzz_sources = tests/fuzz/targets.c tests/fuzz/targets.h cli/arguments.c
 tests_test_fuzz_cases_SOURCES = tests/test_fuzz_cases.c $(fuzz_sources)
@@ -59,6 +65,19 @@ tests_test_growth_LDFLAGS = $(fault_flags)
 tests_faulty_program_SOURCES = $(reconstruct_SOURCES) tests/faults.c
 tests_faulty_program_LDADD = $(reconstruct_LDADD)
 tests_faulty_program_LDFLAGS = $(fault_flags)
+
+# Preloaded into the program. -rpath makes libtool build a shared object.
+check_LTLIBRARIES += tests/cluster-node.la
+tests_cluster_node_la_SOURCES = tests/cluster_node.c
+tests_cluster_node_la_LDFLAGS = $(module_flags) -rpath /nowhere
+
+if HAVE_CAIRO
+test_programs += tests/test_plot
+tests_test_plot_SOURCES = tests/test_plot.c $(reconstruct_plot_la_SOURCES)
+tests_test_plot_CPPFLAGS = $(AM_CPPFLAGS) $(CAIRO_CFLAGS)
+tests_test_plot_LDADD = $(LDADD) $(CAIRO_LIBS)
+tests_test_plot_LDFLAGS = -Wl,--wrap=cairo_show_text
+endif
 
 # The CUDA module's own sources, over the test double. -rpath makes libtool build a shared object.
 check_LTLIBRARIES += tests/cuda-double.la tests/libsinglekernels.la

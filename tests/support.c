@@ -24,10 +24,29 @@ double *new_doubles(int64_t count) {
   return doubles;
 }
 
+static uint64_t random_state = 1;
+
 double next_random(void) {
-  static uint64_t state = 1;
-  state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-  return (double)(state >> 11) * 0x1p-52 - 1;
+  random_state = random_state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+  return (double)(random_state >> 11) * 0x1p-52 - 1;
+}
+
+/* Scrambled, since neighbouring states of this generator give related numbers. */
+void seed_random(uint64_t seed) {
+  random_state = seed;
+  for (int i = 0; i < 3; i++) {
+    next_random();
+    random_state ^= random_state >> 31;
+  }
+}
+
+double random_between(double low, double high) {
+  return low + (high - low) * (1 + next_random()) / 2;
+}
+
+double random_normal(void) {
+  const double radius = sqrt(-2 * log(1 - random_between(0, 1)));
+  return radius * cos(M_PI * next_random());
 }
 
 static int64_t count_cells(struct shape shape) {
@@ -43,16 +62,47 @@ void signed_index(struct shape shape, int64_t cell, double index[3]) {
   }
 }
 
-double phase(struct shape shape, int64_t mode, int64_t cell) {
+static long double wide_phase(struct shape shape, int64_t mode, int64_t cell) {
   double m[3] = {0};
   double x[3] = {0};
   signed_index(shape, mode, m);
   signed_index(shape, cell, x);
-  double turns = 0;
+  long double turns = 0;
   for (int axis = 0; axis < shape.ndim; axis++) {
-    turns += fmod(m[axis] * x[axis], (double)shape.n[axis]) / (double)shape.n[axis];
+    turns += (long double)((int64_t)(m[axis] * x[axis]) % shape.n[axis]) / shape.n[axis];
   }
-  return 2 * M_PI * turns;
+  return 2 * M_PIl * turns;
+}
+
+double phase(struct shape shape, int64_t mode, int64_t cell) {
+  return (double)wide_phase(shape, mode, cell);
+}
+
+/* One axis after another. Zeros cost nothing, so a long axis wants sparse values. */
+double complex *plain_dft(struct shape shape, const double *values) {
+  const int64_t cells = count_cells(shape);
+  double complex *modes = (double complex *)new_doubles(2 * cells);
+  for (int64_t i = 0; i < cells; i++) {
+    modes[i] = values[i];
+  }
+  for (int64_t axis = shape.ndim - 1, stride = 1; axis >= 0; stride *= shape.n[axis--]) {
+    const int64_t n = shape.n[axis];
+    double complex *turns = (double complex *)new_doubles(2 * n);
+    for (int64_t j = 0; j < n; j++) {
+      turns[j] = cexp(-2 * M_PI * I * (double)j / (double)n);
+    }
+    double complex *sums = (double complex *)new_doubles(2 * cells);
+    for (int64_t i = 0; i < cells; i++) {
+      const int64_t j = i / stride % n;
+      for (int64_t k = 0; k < n && modes[i] != 0; k++) {
+        sums[i + (k - j) * stride] += modes[i] * turns[j * k % n];
+      }
+    }
+    free(turns);
+    free(modes);
+    modes = sums;
+  }
+  return modes;
 }
 
 struct sample sample_create(struct shape shape) {
@@ -119,7 +169,7 @@ double *solve_sample(const struct sample *sample, const char *const *options) {
   return field;
 }
 
-static double wave_vector_of(const struct sample *sample, int64_t mode, double k[3]) {
+double wave_vector_of(const struct sample *sample, int64_t mode, double k[3]) {
   signed_index(sample->shape, mode, k);
   for (int axis = 0; axis < sample->shape.ndim; axis++) {
     k[axis] *= 2 * M_PI / sample->box[axis];
@@ -127,7 +177,7 @@ static double wave_vector_of(const struct sample *sample, int64_t mode, double k
   return hypot(k[0], hypot(k[1], k[2]));
 }
 
-static double cell_volume(const struct sample *sample) {
+double cell_volume(const struct sample *sample) {
   return sample->box[0] * sample->box[1] * (sample->shape.ndim == 3 ? sample->box[2] : 1) /
          (double)sample->cells;
 }
@@ -167,15 +217,20 @@ int64_t separation(struct shape shape, int64_t a, int64_t b) {
   return cell;
 }
 
+/* Quiet data make the dense solve ill-conditioned. */
+static long double *new_wide(int64_t count) {
+  return (long double *)new_doubles(count * (int64_t)(sizeof(long double) / sizeof(double)));
+}
+
 /* Of S (b B)^power, by separation; for a power of 2, with the correlated noise. */
-static double *correlation(const struct sample *sample, int power) {
-  double *function = new_doubles(sample->cells);
+static long double *correlation(const struct sample *sample, int power) {
+  long double *function = new_wide(sample->cells);
   for (int64_t mode = 0; mode < sample->cells; mode++) {
     const double noise = power == 2 ? noise_eigenvalue(sample, mode) : 0;
     const double eigenvalue = noise + prior_eigenvalue(sample, mode) *
                                           pow(sample->bias * beam_response(sample, mode), power);
     for (int64_t cell = 0; cell < sample->cells; cell++) {
-      function[cell] += eigenvalue * cos(phase(sample->shape, mode, cell)) / (double)sample->cells;
+      function[cell] += eigenvalue * cosl(wide_phase(sample->shape, mode, cell)) / sample->cells;
     }
   }
   return function;
@@ -183,12 +238,12 @@ static double *correlation(const struct sample *sample, int power) {
 
 /* Gauss-Jordan on `size` rows, each with its right-hand side last. No pivoting: the matrix is
  * positive definite but for its last row. */
-static void eliminate(double *matrix, int64_t size) {
+static void eliminate(long double *matrix, int64_t size) {
   const int64_t width = size + 1;
   for (int64_t pivot = 0; pivot < size; pivot++) {
-    const double *source = matrix + pivot * width;
+    const long double *source = matrix + pivot * width;
     for (int64_t row = 0; row < size; row++) {
-      const double factor = row == pivot ? 0 : matrix[row * width + pivot] / source[pivot];
+      const long double factor = row == pivot ? 0 : matrix[row * width + pivot] / source[pivot];
       for (int64_t column = pivot; column < width; column++) {
         matrix[row * width + column] -= factor * source[column];
       }
@@ -203,12 +258,12 @@ static void eliminate(double *matrix, int64_t size) {
 double *dense_solve(const struct sample *sample, double mean, double *chi2) {
   const int64_t cells = sample->cells;
   const int64_t width = cells + 2;
-  double *signal = correlation(sample, 2);
-  double *matrix = new_doubles((cells + 1) * width);
+  long double *signal = correlation(sample, 2);
+  long double *matrix = new_wide((cells + 1) * width);
   const double mean_gain = sample->bias * beam_response(sample, 0);
-  double *last = matrix + cells * width;
+  long double *last = matrix + cells * width;
   for (int64_t i = 0; i < cells; i++) {
-    double *row = matrix + i * width;
+    long double *row = matrix + i * width;
     for (int64_t j = 0; j < cells; j++) {
       row[j] = sample->mask[i] * sample->mask[j] * signal[separation(sample->shape, i, j)];
     }
@@ -221,20 +276,31 @@ double *dense_solve(const struct sample *sample, double mean, double *chi2) {
   last[cells + 1] = isnan(mean) ? 0 : mean;
   eliminate(matrix, cells + 1);
 
-  double *gain = correlation(sample, 1);
+  long double *gain = correlation(sample, 1);
   double *field = new_doubles(cells);
   *chi2 = 0;
   for (int64_t i = 0; i < cells; i++) {
-    field[i] = last[cells + 1];
+    long double sum = last[cells + 1];
     for (int64_t j = 0; j < cells; j++) {
-      field[i] += gain[separation(sample->shape, i, j)] * matrix[j * width + cells + 1];
+      sum += gain[separation(sample->shape, i, j)] * matrix[j * width + cells + 1];
     }
-    *chi2 += matrix[i * width + cells + 1] * (sample->data[i] - mean_gain * last[cells + 1]);
+    field[i] = (double)sum;
+    *chi2 +=
+        (double)(matrix[i * width + cells + 1] * (sample->data[i] - mean_gain * last[cells + 1]));
   }
   free(signal);
   free(gain);
   free(matrix);
   return field;
+}
+
+int64_t place_in(struct shape outer, struct shape inner, int64_t cell) {
+  int64_t place = 0;
+  for (int64_t axis = inner.ndim - 1, stride = 1; axis >= 0;
+       stride *= outer.n[axis], cell /= inner.n[axis--]) {
+    place += cell % inner.n[axis] * stride;
+  }
+  return place;
 }
 
 double relative_error(const double *field, const double *exact, int64_t cells) {

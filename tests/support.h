@@ -10,6 +10,7 @@
 #include "base/error.h"
 
 #include <cmocka.h>
+#include <complex.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -43,6 +44,9 @@ double *new_doubles(int64_t count);
 
 /* Uniform from -1 to 1, and the same in every run. */
 double next_random(void);
+void seed_random(uint64_t seed);
+double random_between(double low, double high);
+double random_normal(void);
 
 struct shape {
   int ndim;
@@ -83,6 +87,14 @@ int64_t separation(struct shape shape, int64_t a, int64_t b);
 /* The phase of a mode at a cell. */
 double phase(struct shape shape, int64_t mode, int64_t cell);
 
+/* The sum of value exp(-i phase) for each mode, in the order of the cells. The caller frees it. */
+double complex *plain_dft(struct shape shape, const double *values);
+
+/* Sets a mode's wave vector, and returns its length. */
+double wave_vector_of(const struct sample *sample, int64_t mode, double k[3]);
+
+double cell_volume(const struct sample *sample);
+
 /* The eigenvalues of S and of the correlated noise, and B, for a mode. */
 double prior_eigenvalue(const struct sample *sample, int64_t mode);
 double noise_eigenvalue(const struct sample *sample, int64_t mode);
@@ -90,6 +102,9 @@ double beam_response(const struct sample *sample, int64_t mode);
 
 /* The exact field, by elimination on the explicit covariance. A NaN mean is free. */
 double *dense_solve(const struct sample *sample, double mean, double *chi2);
+
+/* The number of a cell of a grid within a larger one that has the same corner. */
+int64_t place_in(struct shape outer, struct shape inner, int64_t cell);
 
 /* |field - exact| / |exact - mean(exact)| */
 double relative_error(const double *field, const double *exact, int64_t cells);

@@ -148,6 +148,31 @@ TEST(released_checkpoints_still_resume) {
   }
 }
 
+/* Each is of a finished run, whose answer was far off. */
+TEST(released_checkpoints_of_wrong_answers_give_right_ones) {
+  static const char *const runs[][4] = {
+      {"noise-power", "input", "--noise-power \"$RELEASED_FILES/format1-input.h5:power\"",
+       "starts afresh"},
+      {"small-steps", "sparse", "--method lbfgs", "resumed from a checkpoint"}};
+  for (int i = 0; i < COUNT_OF(runs); i++) {
+    char before[256] = "";
+    char words[512] = "";
+    append(before, sizeof before, "cat \"$RELEASED_FILES/format1-%s.checkpoint\" >released",
+           runs[i][0]);
+    append(words, sizeof words,
+           "--input \"$RELEASED_FILES/format1-%s.h5\" %s --json --output whole.h5", runs[i][1],
+           runs[i][2]);
+    run_ok(words);
+    append(words, sizeof words,
+           " --checkpoint released --resume --truth whole.h5:field --output pieced.h5");
+    const struct run run = finish_program(start_program(before, words));
+    assert_int_equal(run.status, 0);
+    assert_holds(run.err, runs[i][3]);
+    assert_below(json_number(run.out, "truth_error"), 2e-3);
+    assert_holds(run_ok(words).out, "\"resumed\": true");
+  }
+}
+
 static struct run run_within(const char *limit, int kibibytes, const char *words) {
   char before[64] = "";
   append(before, sizeof before, "ulimit %s %d; ulimit -t 20", limit, kibibytes);
@@ -224,6 +249,7 @@ int main(void) {
       cmocka_unit_test(a_signal_or_a_full_disk_loses_nothing),
       cmocka_unit_test(a_bad_place_for_the_checkpoint_is_found_before_the_solve),
       cmocka_unit_test(released_checkpoints_still_resume),
+      cmocka_unit_test(released_checkpoints_of_wrong_answers_give_right_ones),
       cmocka_unit_test(under_any_address_limit_a_run_succeeds_or_exits_4),
       cmocka_unit_test(what_is_past_a_limit_is_refused_in_little_memory_and_time),
   };

@@ -206,11 +206,77 @@ TEST(what_cannot_be_fitted_is_refused_and_pure_noise_is_not) {
   sample_free(&sample);
 }
 
+TEST(a_cancelled_fit_has_no_errors) {
+  struct sample sample;
+  rec_solver *solver = simulated(&sample, "cpu");
+  assert_ok(rec_set_progress(solver, cancel_fit, NULL) || rec_set(solver, "fit", "bias,noise"));
+  assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "cancelled");
+  assert_true(isfinite(rec_report(solver, "bias")) && isnan(rec_report(solver, "bias_error")) &&
+              isnan(rec_report(solver, "noise_factor_error")));
+  assert_ok(rec_set(solver, "fit", NULL) || rec_set_power_auto(solver));
+  assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "cancelled");
+  int64_t rows = 0;
+  const double *errors = rec_column(solver, "power_error", &rows);
+  assert_non_null(errors);
+  for (int64_t i = 0; i < rows; i++) {
+    assert_true(isnan(errors[i]));
+  }
+  rec_destroy(solver);
+  sample_free(&sample);
+}
+
+/* Signal far under the noise, and then the reverse. Either's likelihood often peaks at 0. */
+TEST(a_factor_that_the_data_hardly_measure_has_an_error_that_covers_it) {
+  struct sample sample = sample_create((struct shape){2, {20, 15}});
+  sample.bias = 1;
+  for (int i = 0; i < 24; i++) {
+    const bool of_noise = i % 2;
+    rec_solver *solver = sample_solver(&sample, OPTIONS("fit", of_noise ? "noise" : "bias"));
+    assert_ok(rec_set_number(solver, "seed", i) ||
+              rec_set_uniform(solver, "sigma", of_noise ? 0.1 : 15) || rec_simulate(solver) ||
+              rec_get_grid(solver, "data", sample.data, REC_FLOAT64, NULL) || rec_solve(solver));
+    const double factor = rec_report(solver, of_noise ? "noise_factor" : "bias");
+    const double error = rec_report(solver, of_noise ? "noise_factor_error" : "bias_error");
+    assert_below(fabs(factor - 1), 3 * error);
+    assert_below(error, 3 * factor);
+    assert_int_equal(rec_note(solver, 0) && strstr(rec_note(solver, 0), "hardly measure"),
+                     error > factor / 3);
+    rec_destroy(solver);
+  }
+  sample_free(&sample);
+}
+
+/* The solve takes only the larger two for gaps, since the least could still move the field. */
+TEST(gaps_marked_by_a_huge_noise_are_a_mask) {
+  static const double marks[] = {9999, 1e7, 1e9};
+  struct sample sample;
+  rec_solver *solver = simulated(&sample, "cpu");
+  assert_ok(rec_set(solver, "fit", "noise") || rec_solve(solver));
+  const double factor = rec_report(solver, "noise_factor");
+  const double observed = rec_report(solver, "observed_cells");
+  assert_ok(rec_set_grid(solver, "mask", NULL, 0, NULL));
+  for (int m = 0; m < COUNT_OF(marks); m++) {
+    for (int64_t i = 0; i < sample.cells; i++) {
+      sample.data[i] = sample.mask[i] > 0 ? sample.data[i] : 0;
+      sample.sigma[i] = sample.mask[i] > 0 ? sample.sigma[i] : marks[m];
+    }
+    assert_ok(rec_solve(solver));
+    assert_near(rec_report(solver, "noise_factor"), factor, 1e-9);
+    assert_int_equal(rec_report(solver, "observed_cells"), m > 0 ? observed : sample.cells);
+    assert_true(m == 0 || !rec_note(solver, 0));
+  }
+  rec_destroy(solver);
+  sample_free(&sample);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(band_powers_are_at_the_dense_maximum),
       DOUBLE_TEST(the_bias_and_the_noise_are_at_the_dense_maximum),
       cmocka_unit_test(an_estimated_spectrum_does_as_well_as_the_true_one_and_reads_back),
+      cmocka_unit_test(a_cancelled_fit_has_no_errors),
+      cmocka_unit_test(a_factor_that_the_data_hardly_measure_has_an_error_that_covers_it),
+      cmocka_unit_test(gaps_marked_by_a_huge_noise_are_a_mask),
       cmocka_unit_test(what_cannot_be_fitted_is_refused_and_pure_noise_is_not),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);

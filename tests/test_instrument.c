@@ -69,6 +69,39 @@ TEST(a_transfer_function_and_correlated_noise_match_a_dense_solve) {
   }
 }
 
+/* With next to no white noise, the data less the signal are the correlated noise. */
+TEST(correlated_noise_alone_is_solved_and_simulated) {
+  struct sample sample = sample_create((struct shape){2, {12, 15}});
+  sample.noise_amplitude = 50;
+  rec_solver *solver = sample_solver(&sample, NULL);
+  assert_ok(rec_set_noise_power_table(solver, 2, (double[]){0.1, 10}, (double[]){500, 5}));
+  assert_dense(&sample, solver, NAN, 1);
+
+  enum { SEEDS = 40 };
+  double *truth = new_doubles(sample.cells);
+  double chi2 = 0;
+  assert_ok(rec_set(solver, "precision", NULL) || rec_set_grid(solver, "mask", NULL, 0, NULL) ||
+            rec_set_uniform(solver, "sigma", 1e-6));
+  for (int seed = 0; seed < SEEDS; seed++) {
+    assert_ok(rec_set_number(solver, "seed", seed) || rec_simulate(solver) ||
+              rec_get_grid(solver, "truth", truth, REC_FLOAT64, NULL) ||
+              rec_get_grid(solver, "data", sample.data, REC_FLOAT64, NULL));
+    for (int64_t i = 0; i < sample.cells; i++) {
+      sample.data[i] -= sample.bias * truth[i];
+    }
+    double complex *noise = plain_dft(sample.shape, sample.data);
+    for (int64_t mode = 1; mode < sample.cells; mode++) {
+      chi2 += pow(cabs(noise[mode]), 2) / (double)sample.cells / noise_eigenvalue(&sample, mode);
+    }
+    free(noise);
+  }
+  const double freedom = SEEDS * (double)(sample.cells - 1);
+  assert_near(chi2, freedom, 4 * sqrt(2 / freedom));
+  free(truth);
+  rec_destroy(solver);
+  sample_free(&sample);
+}
+
 /* Even in k, but not in any one component. */
 static double tilt(const double *k) {
   return 0.1 + pow(k[0] + 2 * k[1] - k[2], 2) / (k[0] * k[0] + k[1] * k[1] + k[2] * k[2]);
@@ -98,15 +131,6 @@ TEST(an_anisotropic_prior_matches_a_dense_solve) {
     rec_destroy(solver);
     sample_free(&sample);
   }
-}
-
-static int64_t place_in(struct shape outer, struct shape inner, int64_t cell) {
-  int64_t place = 0;
-  for (int64_t axis = inner.ndim - 1, stride = 1; axis >= 0;
-       stride *= outer.n[axis], cell /= inner.n[axis--]) {
-    place += cell % inner.n[axis] * stride;
-  }
-  return place;
 }
 
 static void check_padding(struct shape inner, struct shape outer, const char *padding,
@@ -169,6 +193,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       DOUBLE_TEST(a_beam_and_a_wedge_or_a_lost_mean_match_a_dense_solve),
       DOUBLE_TEST(a_transfer_function_and_correlated_noise_match_a_dense_solve),
+      DOUBLE_TEST(correlated_noise_alone_is_solved_and_simulated),
       DOUBLE_TEST(an_anisotropic_prior_matches_a_dense_solve),
       cmocka_unit_test(padding_equals_a_larger_masked_grid),
       cmocka_unit_test(the_program_simulates_and_solves_with_tables),

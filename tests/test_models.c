@@ -1,4 +1,5 @@
 /* Nonlinear models against chi2 written out from its definition, and its finite differences. */
+#include "tests/dense_model.h"
 #include "tests/with_double.h"
 
 struct physics {
@@ -9,121 +10,37 @@ struct physics {
 struct setting {
   struct physics physics;
   struct sample sample;
-  double variance;
-  double *inverse_prior, *filter, *instrument; /* convolution kernels */
+  struct dense_model model;
 };
 
-static double wavenumber(const struct sample *sample, int64_t mode, int first_axis, int end_axis) {
-  double m[3];
-  signed_index(sample->shape, mode, m);
-  double k = 0;
-  for (int axis = first_axis; axis < end_axis; axis++) {
-    k = hypot(k, 2 * M_PI * m[axis] / sample->box[axis]);
-  }
-  return k;
+static double wedge(const struct sample *sample, const double *k) {
+  const int last = sample->shape.ndim - 1;
+  return k[last] != 0 && fabs(k[last]) >= 0.4 * hypot(k[0], last == 2 ? k[1] : 0);
 }
 
-/* For counts, the Gaussian at the cells, wrapped and normalised. */
-static void sample_beam(const struct sample *sample, double *kernel) {
-  double total = 0;
-  for (int64_t i = 0; i < sample->cells; i++) {
-    double x[3];
-    signed_index(sample->shape, i, x);
-    kernel[i] = 1;
-    for (int axis = 0; axis < sample->shape.ndim; axis++) {
-      double sum = 0;
-      for (int image = -2; image <= 2; image++) {
-        sum += exp2(-pow(2 * (x[axis] / (double)sample->shape.n[axis] + image) * sample->box[axis] /
-                             sample->beam[axis],
-                         2));
-      }
-      kernel[i] *= sum;
-    }
-    total += kernel[i];
-  }
-  for (int64_t i = 0; i < sample->cells; i++) {
-    kernel[i] /= total;
-  }
-}
-
-static struct setting setting_create(struct physics physics, struct shape shape) {
-  struct setting setting = {physics, .sample = sample_create(shape)};
-  struct sample *sample = &setting.sample;
-  const int64_t cells = sample->cells;
+static void setting_init(struct setting *setting, struct physics physics, struct shape shape) {
+  const bool is_21cm = strcmp(physics.model, "21cm") == 0;
+  struct sample *sample = &setting->sample;
+  *setting = (struct setting){physics,
+                              sample_create(shape),
+                              {sample, is_21cm ? DENSE_21CM : DENSE_LOGNORMAL, physics.counts,
+                               .redshift = 7.5, .steepness = 0.5, .brightness = 2}};
   sample->amplitude = 0.3;
-  sample->bias = strcmp(physics.model, "21cm") == 0 ? 1 : 1.3;
+  sample->bias = is_21cm ? 1 : 1.3;
+  sample->factor = physics.wedge ? wedge : NULL;
   for (int axis = 0; axis < 3; axis++) {
     sample->beam[axis] = physics.beam * (1.4 - 0.3 * axis);
   }
-  setting.inverse_prior = new_doubles(cells);
-  setting.filter = new_doubles(cells);
-  setting.instrument = new_doubles(cells);
-  for (int64_t mode = 0; mode < cells; mode++) {
-    const int last = shape.ndim - 1;
-    const bool is_lost =
-        physics.wedge && (mode == 0 || wavenumber(sample, mode, last, last + 1) <
-                                           0.4 * wavenumber(sample, mode, 0, last));
-    setting.variance += prior_eigenvalue(sample, mode) / (double)cells;
-    for (int64_t i = 0; i < cells; i++) {
-      const double wave = cos(phase(shape, mode, i)) / (double)cells;
-      setting.inverse_prior[i] += mode ? wave / prior_eigenvalue(sample, mode) : 0;
-      setting.filter[i] +=
-          wave * 0.593 / pow(1 + wavenumber(sample, mode, 0, shape.ndim) / 0.185, 0.564);
-      setting.instrument[i] += is_lost ? 0 : wave * beam_response(sample, mode);
-    }
-    sample->data[mode] =
-        physics.counts ? floor(fabs(sample->data[mode])) : fabs(sample->data[mode]) / 3;
-    sample->sigma[mode] *= physics.counts ? 6 : 1;
+  for (int64_t i = 0; i < sample->cells; i++) {
+    sample->data[i] = physics.counts ? floor(fabs(sample->data[i])) : fabs(sample->data[i]) / 3;
+    sample->sigma[i] *= physics.counts ? 6 : 1;
   }
-  if (physics.counts && physics.beam) {
-    sample_beam(sample, setting.instrument);
-  }
-  return setting;
+  dense_model_build(&setting->model);
 }
 
 static void setting_free(struct setting *setting) {
-  free(setting->inverse_prior);
-  free(setting->filter);
-  free(setting->instrument);
+  dense_model_free(&setting->model);
   sample_free(&setting->sample);
-}
-
-static double convolved(const struct sample *sample, const double *kernel, const double *values,
-                        int64_t cell) {
-  double sum = 0;
-  for (int64_t j = 0; j < sample->cells; j++) {
-    sum += kernel[separation(sample->shape, cell, j)] * values[j];
-  }
-  return sum;
-}
-
-static double *signal_of(const struct setting *setting, const double *s) {
-  const struct sample *sample = &setting->sample;
-  double *f = new_doubles(sample->cells);
-  for (int64_t i = 0; i < sample->cells; i++) {
-    const double z_re = 7 + 8 * convolved(sample, setting->filter, s, i);
-    f[i] = sample->bias == 1 ? 2 * (1 + tanh(0.5 * (7.5 - z_re))) / 2 * (1 + s[i])
-                             : expm1(1.3 * s[i] - 1.69 * setting->variance / 2);
-  }
-  return f;
-}
-
-static double chi2_of(const struct setting *setting, const double *s) {
-  const struct sample *sample = &setting->sample;
-  double *f = signal_of(setting, s);
-  double chi2 = 0;
-  for (int64_t i = 0; i < sample->cells; i++) {
-    const double d = sample->data[i];
-    const double model = convolved(sample, setting->instrument, f, i);
-    const double mean = sample->sigma[i] * (1 + model);
-    const double deviance = setting->physics.counts
-                                ? 2 * (mean - d + (d > 0 ? d * log(d / mean) : 0))
-                                : pow((d - model) / sample->sigma[i], 2);
-    chi2 += s[i] * convolved(sample, setting->inverse_prior, s, i) +
-            (sample->mask[i] > 0 ? deviance : 0);
-  }
-  free(f);
-  return chi2;
 }
 
 static rec_solver *setting_solver(const struct setting *setting) {
@@ -150,7 +67,7 @@ static void assert_minimum_along(const struct setting *setting, const double *fi
     for (int64_t i = 0; i < sample->cells; i++) {
       moved[i] = field[i] + (j - 1) * step * cos(phase(sample->shape, mode, i) + 0.7);
     }
-    chi2[j] = chi2_of(setting, moved);
+    chi2[j] = dense_chi2(&setting->model, moved);
   }
   const double curvature = (chi2[0] - 2 * chi2[1] + chi2[2]) / (step * step);
   assert_below(fabs(chi2[2] - chi2[0]) / (2 * step), 1e-8 * curvature);
@@ -158,7 +75,8 @@ static void assert_minimum_along(const struct setting *setting, const double *fi
 }
 
 static void check_physics(struct physics physics, struct shape shape) {
-  struct setting setting = setting_create(physics, shape);
+  struct setting setting;
+  setting_init(&setting, physics, shape);
   const int64_t cells = setting.sample.cells;
   rec_solver *solver = setting_solver(&setting);
   double error = 0;
@@ -166,7 +84,7 @@ static void check_physics(struct physics physics, struct shape shape) {
   assert_below(error, 1e-7);
 
   double *field = solve_field(solver);
-  assert_near(rec_report(solver, "chi2"), chi2_of(&setting, field), 1e-11);
+  assert_near(rec_report(solver, "chi2"), dense_chi2(&setting.model, field), 1e-11);
   for (int64_t mode = !physics.free_mean; mode < cells; mode += 11) {
     assert_minimum_along(&setting, field, mode);
   }
@@ -175,7 +93,7 @@ static void check_physics(struct physics physics, struct shape shape) {
     mean += field[i] / (double)cells;
   }
   assert_near(mean, physics.free_mean ? rec_report(solver, "mean") : 0.1, 1e-10);
-  double *expected = signal_of(&setting, field);
+  double *expected = dense_signal(&setting.model, field);
   double *signal = new_doubles(cells);
   assert_ok(rec_get_grid(solver, "signal", signal, REC_FLOAT64, NULL));
   assert_below(relative_error(signal, expected, cells), 1e-12);
@@ -195,13 +113,10 @@ static void check_physics(struct physics physics, struct shape shape) {
       rec_simulate(solver) || rec_get_grid(solver, "truth", field, REC_FLOAT64, NULL) ||
       rec_get_grid(solver, "data", signal, REC_FLOAT64, NULL));
   free(expected);
-  expected = signal_of(&setting, field);
+  expected = dense_observe(&setting.model, field);
   for (int64_t i = 0; i < cells; i++) {
     const double datum = physics.counts ? signal[i] / 1e9 - 1 : signal[i];
-    assert_below(setting.sample.mask[i] > 0
-                     ? fabs(datum - convolved(&setting.sample, setting.instrument, expected, i))
-                     : !isnan(datum),
-                 5e-4);
+    assert_below(setting.sample.mask[i] > 0 ? fabs(datum - expected[i]) : !isnan(datum), 5e-4);
   }
   free(expected);
   free(signal);
@@ -235,7 +150,7 @@ static rec_status per_cell(void *context, __attribute__((unused)) int64_t first,
                            const double *field, double *signal, double *derivative) {
   struct own *own = context;
   for (int64_t i = 0; i < count; i++) {
-    const double density = exp(1.3 * field[i] - 1.69 * own->setting->variance / 2);
+    const double density = exp(1.3 * field[i] - 1.69 * own->setting->model.variance / 2);
     signal[i] = own->scale * (density - 1);
     derivative[i] = own->scale * (1.3 + own->error) * density;
   }
@@ -261,9 +176,9 @@ static rec_status adjoint(void *context, const double *field, const double *weig
 
 TEST(the_callers_own_model_equals_the_built_in_one) {
   for (int i = 0; i < 8; i++) {
-    struct setting setting =
-        setting_create((struct physics){"lognormal", .counts = i % 2, .beam = i / 2 % 2},
-                       (struct shape){3, {5, 3, 6}});
+    struct setting setting;
+    setting_init(&setting, (struct physics){"lognormal", .counts = i % 2, .beam = i / 2 % 2},
+                 (struct shape){3, {5, 3, 6}});
     rec_solver *solver = setting_solver(&setting);
     double *exact = solve_field(solver);
     struct own own = {&setting, .scale = i % 2 ? 1 : 1e-30};

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "tests/sandbox.h"
 
+#include <sched.h>
+
 static int enter(void **unused) {
   static const char *const settings[][2] = {
       {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
@@ -235,10 +237,36 @@ TEST(a_note_counts_the_cells_of_all_ranks) {
                "5 cells hold its fill value 0");
 }
 
+/* The grid is large enough for four threads a rank. */
+TEST(ranks_share_the_cores_that_they_may_run_on) {
+  static const char words[] = "--input large.h5 --max-iterations 0 --json";
+  run_ok(
+      "simulate --shape 1024x512 --box 1 --power-law 1,-2 --sigma 1 --holes 0.1 --output large.h5");
+  unsetenv("OMP_NUM_THREADS");
+  const double alone = json_number(run_program(words).out, "threads");
+  const struct run one = launch(1, "--bind-to none", "reconstruct-mpi", words);
+  assert_int_equal(json_number(one.out, "threads"), alone);
+
+  cpu_set_t all;
+  cpu_set_t two;
+  CPU_ZERO(&two);
+  assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+  for (int core = 0; core < CPU_SETSIZE && CPU_COUNT(&two) < 2; core++) {
+    if (CPU_ISSET(core, &all)) {
+      CPU_SET(core, &two);
+    }
+  }
+  assert_int_equal(sched_setaffinity(0, sizeof two, &two), 0);
+  const struct run shared = launch(2, "--bind-to none", "reconstruct-mpi", words);
+  assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+  assert_int_equal(json_number(shared.out, "threads"), 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_number_of_ranks_gives_the_serial_files),
       cmocka_unit_test(a_checkpoint_resumes_on_other_ranks),
+      cmocka_unit_test(ranks_share_the_cores_that_they_may_run_on),
       cmocka_unit_test(fits_samples_and_plots_are_the_serial_ones),
       cmocka_unit_test(tao_agrees_and_takes_its_options),
       cmocka_unit_test(a_failure_on_one_rank_ends_all_with_one_message),

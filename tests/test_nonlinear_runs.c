@@ -1,20 +1,7 @@
-/* Hard nonlinear problems: overflow, walls, many minima; and the arithmetic under them. */
-#include "backend/real_math.h"
+/* Hard nonlinear problems: overflow, walls, many minima; and the counts under them. */
 #include "base/random.h"
 #include "base/text.h"
 #include "tests/sandbox.h"
-
-#include <float.h>
-
-TEST(exp_and_log_match_the_c_library) {
-  for (int i = 0; i < 100000; i++) {
-    const double x = next_random() * (i % 2 ? 700 : 2);
-    assert_near(real_exp(x), exp(x), 2 * DBL_EPSILON);
-    assert_near(real_log(exp(x)), log(exp(x)), 3 * DBL_EPSILON);
-  }
-  assert_true(isinf(real_exp(710)) && real_exp(-1e300) == 0 && isnan(real_exp(NAN)));
-  assert_true(isnan(real_log(0)) && isnan(real_log(-1)) && isnan(real_log(INFINITY)));
-}
 
 TEST(counts_follow_the_poisson_distribution) {
   enum { DRAWS = 200000, BINS = 400 };
@@ -69,10 +56,8 @@ TEST(counts_need_no_flags) {
   const struct run warm =
       run_ok("--input c.h5 --initial c.rec.h5 --output d.h5 --tolerance 0.02 --json");
   assert_below(json_number(warm.out, "iterations"), json_number(run.out, "iterations") / 2);
-  assert_below(json_number(run_ok("plan --shape 256x256x256 --likelihood poisson --json").out,
-                           "host_bytes") /
-                   (1 << 24),
-               120);
+  const struct run plan = run_ok("plan --shape 256x256x256 --likelihood poisson --json");
+  assert_near(json_number(plan.out, "host_bytes") / (1 << 24), 80, 0.01);
 }
 
 struct wall {
@@ -125,7 +110,6 @@ TEST(a_trial_that_is_not_finite_backtracks_or_keeps_the_last_field) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(exp_and_log_match_the_c_library),
       cmocka_unit_test(counts_follow_the_poisson_distribution),
       cmocka_unit_test(reionisation_converges_to_a_good_minimum_by_default),
       cmocka_unit_test(counts_need_no_flags),

@@ -23,7 +23,7 @@ static void for_each_rig(enum task task, void (*check)(struct rig *rig)) {
       rig.sample.beam[0] = 1.1;
       rig.sample.beam[1] = 0.6;
       rig.sample.mask[1] = rig.sample.mask[2] = rig.sample.mask[3] = 1;
-      rig.sample.sigma[3] = 1e7; /* a faint cell */
+      rig.sample.sigma[3] = 1e5; /* a faint cell */
       rig.solver = sample_solver(&rig.sample, NULL);
       rig.state = &rig.solver->state;
       rig.workspace = &rig.state->workspace;
@@ -128,35 +128,62 @@ static void finish_preconditioning(const struct preconditioner *preconditioner,
   engine_store(&workspace->engine, &call, NULL);
 }
 
+/* D 1, or E D 1, through a table. */
+static double *spread_ones(struct rig *rig, const struct preconditioner *preconditioner, bool fills,
+                           const struct vector *table) {
+  struct workspace *workspace = rig->workspace;
+  struct call call = workspace_call(workspace, KERNEL_spread);
+  call.source = call.target = &workspace->direction;
+  call.typical_noise = preconditioner->typical_noise;
+  call.pivot = preconditioner->pivot;
+  call.faint_noise = preconditioner->faint_noise;
+  call.shift = -1;
+  workspace_zero(workspace, &workspace->direction);
+  engine_load(&workspace->engine, &call, NULL);
+  if (fills) {
+    engine_modes(&workspace->engine, FILTER,
+                 &(struct call){KERNEL_multiply, .response = &workspace->blur}, NULL);
+    call.kernel = KERNEL_fill;
+    engine_relay(&workspace->engine, &call, NULL);
+  }
+  engine_modes(&workspace->engine, FILTER, &(struct call){KERNEL_multiply, .response = table},
+               NULL);
+  call.kernel = KERNEL_copy_out;
+  engine_store(&workspace->engine, &call, NULL);
+  return values_of(rig, &workspace->direction);
+}
+
+/* With F = (1 - D) / (G D + fading), E D 1 = D + F G D is 1 - F fading in every cell. F is kept in
+ * single precision, and magnifies the rounding of G D. */
+static void check_fill(struct rig *rig, const struct preconditioner *preconditioner) {
+  const bool is_single = rig->workspace->layout.engine.precision == PRECISION_SINGLE;
+  const double fading = is_single ? 3e-4 : 1e-7;
+  struct vector *ones = &rig->workspace->root; /* which the preconditioner does not use */
+  for (int64_t i = 0; i < ones->length; i++) {
+    engine_write(&rig->workspace->engine, ones, i, 1, &(double){1});
+  }
+  double *scales = spread_ones(rig, preconditioner, false, ones);
+  double *support = spread_ones(rig, preconditioner, false, &rig->workspace->blur);
+  double *filled = spread_ones(rig, preconditioner, true, ones);
+  double *fills = values_of(rig, &rig->workspace->scales);
+  for (int64_t i = 0; i < rig->sample.cells; i++) {
+    const double limit = 1e-6 + (is_single ? 2e-6 : 1e-13) * fabs(fills[i]);
+    assert_true(support[i] > (is_single ? -2e-6 : 0));
+    assert_below(fabs(scales[i] + fills[i] * (support[i] + fading) - 1), limit);
+    assert_below(fabs(filled[i] + fills[i] * fading - 1), limit);
+  }
+  free(scales);
+  free(support);
+  free(filled);
+  free(fills);
+}
+
 static void check_preconditioner(struct rig *rig) {
   struct workspace *workspace = rig->workspace;
   struct preconditioner preconditioner;
   preconditioner_build(&preconditioner, &rig->state->prior, &rig->state->observation, workspace);
   assert_true(preconditioner.has_faint_cells);
-
-  /* E D leaves a constant as it is, so G of that is G(0). The fill fades far from any datum: a
-   * little, but for the one long line. */
-  struct call call = workspace_call(workspace, KERNEL_spread);
-  const struct call blur = {KERNEL_multiply, .response = &workspace->blur};
-  call.source = call.target = &workspace->direction;
-  call.typical_noise = preconditioner.typical_noise;
-  call.pivot = preconditioner.pivot;
-  call.faint_noise = preconditioner.faint_noise;
-  call.shift = -1;
-  engine_load(&workspace->engine, &call, NULL);
-  engine_modes(&workspace->engine, FILTER, &blur, NULL);
-  call.kernel = KERNEL_fill;
-  engine_relay(&workspace->engine, &call, NULL);
-  engine_modes(&workspace->engine, FILTER, &blur, NULL);
-  call.kernel = KERNEL_copy_out;
-  engine_store(&workspace->engine, &call, NULL);
-  double *filled = values_of(rig, &workspace->direction);
-  double *factors = values_of(rig, &workspace->blur);
-  for (int64_t i = 0; i < rig->sample.cells && rig->sample.shape.n[0] > 1; i++) {
-    assert_near(filled[i], factors[0], rig->rounding < 1e-9 ? 0.01 : 0.3);
-  }
-  free(filled);
-  free(factors);
+  check_fill(rig, &preconditioner);
 
   struct vector *a = &workspace->residual;
   struct vector *b = &workspace->solution;

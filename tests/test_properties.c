@@ -1,103 +1,131 @@
-/* Random problems against the dense solve. PROPERTY_CASES in the environment asks for more. */
+/* Random problems against dense algebra. For other cases than these, set LINEAR_CASES or
+ * NONLINEAR_CASES in the environment to COUNT, or to COUNT,FIRST. */
 #include "base/text.h"
-#include "tests/support.h"
+#include "tests/random_problem.h"
 
-static double between(double low, double high) {
-  return low + (high - low) * (1 + next_random()) / 2;
-}
-static int one_of(int count) { return (int)between(0, count - 1e-9); }
-
-static bool is_observed(int pattern, int64_t cell, const struct sample *sample, double share) {
-  const int64_t row = sample->shape.n[sample->shape.ndim - 1];
-  const bool choices[] = {true, between(0, 1) < share, (double)cell < share * (double)sample->cells,
-                          cell / row % 3 == 0, (double)(cell % row) < share * (double)row};
-  return cell < 2 || choices[pattern];
-}
-
-/* The signal's variance is of order unit^2, and the noise from far below that to above. */
-static struct sample random_sample(void) {
-  struct shape shape = {one_of(2) ? 3 : 2, {1, 1, 1}};
-  for (int i = 0; i < shape.ndim; i++) {
-    shape.n[i] = 1 + one_of(shape.ndim == 2 ? 14 : 6);
-  }
-  shape.n[one_of(shape.ndim)] += 2;
-  struct sample sample = sample_create(shape);
-  const double length = pow(10, between(-3, 4));
-  const double unit = pow(10, between(-8, 8));
-  double volume = 1;
-  for (int i = 0; i < shape.ndim; i++) {
-    sample.box[i] = length * (double)shape.n[i] * between(0.5, 2);
-    volume *= sample.box[i] / (double)shape.n[i];
-  }
-  sample.index = between(-4, 1);
-  sample.amplitude = unit * unit * volume * pow(length, sample.index);
-  sample.bias = between(0.3, 3) * (one_of(4) ? 1 : -1);
-  const double beam = one_of(3) ? 0 : length * between(0, 3);
-  sample.beam[0] = sample.beam[1] = sample.beam[2] = beam;
-  const int pattern = one_of(5);
-  const double share = between(0.1, 0.9);
-  const double noise = unit * pow(10, between(-2, 1));
-  const double decades = one_of(2) * between(0, 1.5);
-  const double offset = unit * between(-5, 5);
-  for (int64_t i = 0; i < sample.cells; i++) {
-    sample.mask[i] = is_observed(pattern, i, &sample, share);
-    sample.sigma[i] = noise * pow(10, decades * next_random());
-    sample.data[i] = offset + (unit + sample.sigma[i]) * next_random();
-  }
-  return sample;
-}
-
-/* Returns whether it converged. */
-static bool check_case(int number) {
-  struct sample sample = random_sample();
-  const bool is_free = one_of(2);
-  const bool is_single = one_of(4) == 0;
-  const double tolerance = is_single ? 1e-3 : pow(10, between(-6, -2));
-  rec_solver *solver = sample_solver(&sample, OPTIONS("mean", is_free ? "free" : "0", "precision",
-                                                      is_single ? "single" : "double", "method",
-                                                      one_of(4) ? "cg" : "lbfgs", "tolerance",
-                                                      number_text(tolerance).text));
-  rec_status status = rec_solve(solver);
+static rec_status solve_or_stop(rec_solver *solver) {
+  const rec_status status = rec_solve(solver);
   assert_ok(status == REC_STOPPED_EARLY ? REC_OK : status);
-  const bool is_warm = one_of(3) == 0;
-  if (is_warm) {
-    const double change = pow(10, between(-3, 0));
-    for (int64_t i = 0; i < sample.cells; i++) {
-      sample.data[i] *= 1 + change * next_random();
-    }
-    assert_ok(rec_set(solver, "warm-start", "true"));
-    status = rec_solve(solver);
-    assert_ok(status == REC_STOPPED_EARLY ? REC_OK : status);
-  }
-  double *exact = dense_solve(&sample, is_free ? NAN : 0, &(double){0});
-  double *field = new_doubles(sample.cells);
-  assert_ok(rec_get_grid(solver, "field", field, REC_FLOAT64, NULL));
-  const double error = relative_error(field, exact, sample.cells);
-  if (status == REC_OK && !(error <= tolerance)) {
-    print_message(
-        "\ncase %d (%s, %s, %s, %.0f iterations) is called converged to %g, but is off by %g",
-        number, rec_get(solver, "method"), rec_get(solver, "precision"), is_warm ? "warm" : "cold",
-        rec_report(solver, "iterations"), tolerance, error);
-  }
-  free(exact);
-  free(field);
-  rec_destroy(solver);
-  sample_free(&sample);
-  return status == REC_OK;
+  return status;
 }
 
-TEST(no_wrong_answer_is_called_converged) {
-  const char *asked = getenv("PROPERTY_CASES");
-  const int cases = asked ? (int)strtol(asked, NULL, 10) : 2000;
-  int converged = 0;
-  for (int i = 0; i < cases; i++) {
-    converged += check_case(i);
+/* From nearly the same field to an unrelated one. The mean stays. */
+static void disturb_truth(struct random_problem *problem) {
+  const double change = pow(10, random_between(-3, 0));
+  double *other = dense_draw(&problem->model, prior_eigenvalue);
+  for (int64_t i = 0; i < problem->sample.cells; i++) {
+    problem->truth[i] += change * other[i];
   }
-  print_message("%d of %d cases converged\n", converged, cases);
-  assert_below(0.9 * cases, converged);
+  free(other);
 }
+
+/* The result on the whole grid. Where there is padding, the second solver has it and the first a
+ * mask in its place, which supplies the cells that the second crops. */
+static double *result_of(const struct random_problem *problem, rec_solver *const *solvers,
+                         int count) {
+  double *field = new_doubles(problem->sample.cells);
+  double *cropped = new_doubles(problem->sample.cells);
+  assert_ok(rec_get_grid(solvers[0], "field", field, REC_FLOAT64, NULL) ||
+            rec_get_grid(solvers[count - 1], "field", cropped, REC_FLOAT64, NULL));
+  for (int64_t i = 0; count > 1 && i < (int64_t)rec_report(solvers[1], "cells"); i++) {
+    field[place_in(problem->sample.shape, problem->window, i)] = cropped[i];
+  }
+  free(cropped);
+  return field;
+}
+
+/* Padding starts at the given mean. */
+static void lend_initial(struct random_problem *problem, rec_solver *const *solvers, int count) {
+  double *initial = new_doubles(problem->sample.cells);
+  const struct shape window = problem->window;
+  for (int64_t i = 0; i < problem->sample.cells; i++) {
+    initial[i] = isnan(problem->model.mean) ? 0 : problem->model.mean;
+  }
+  for (int64_t i = 0; i < window.n[0] * window.n[1] * window.n[2]; i++) {
+    const int64_t place = place_in(problem->sample.shape, window, i);
+    initial[place] = problem->truth[place];
+  }
+  free(problem->truth);
+  problem->truth = initial;
+  for (int i = 0; i < count; i++) {
+    problem_lend(problem, solvers[i], "initial", initial);
+  }
+}
+
+static void prepare_start(struct random_problem *problem, rec_solver *const *solvers, int count) {
+  disturb_truth(problem);
+  if (problem->start == START_INITIAL) {
+    lend_initial(problem, solvers, count);
+  } else if (problem->start == START_WARM) {
+    for (int i = 0; i < count; i++) {
+      solve_or_stop(solvers[i]);
+      assert_ok(rec_set(solvers[i], "warm-start", "true"));
+    }
+    problem_observe(problem);
+  }
+}
+
+/* From the exact answer, or the local minimum. It is infinite if there is none. */
+static double error_of(const struct random_problem *problem, const double *field) {
+  double *exact = problem->model.kind == DENSE_LINEAR
+                      ? dense_solve(&problem->sample, problem->model.mean, &(double){0})
+                      : dense_minimum(&problem->model, field);
+  const double error = exact ? dense_distance(&problem->model, field, exact) : INFINITY;
+  free(exact);
+  return error;
+}
+
+struct record {
+  int converged, missed;
+};
+
+static void check_case(bool linear, int number, struct record *record) {
+  struct random_problem problem;
+  problem_create(&problem, linear, number);
+  const int count = 1 + has(&problem.recipe, FEATURE_pad);
+  rec_solver *solvers[2] = {problem_solver(&problem, false),
+                            count > 1 ? problem_solver(&problem, true) : NULL};
+  prepare_start(&problem, solvers, count);
+  bool has_converged = true;
+  for (int i = 0; i < count; i++) {
+    has_converged &= solve_or_stop(solvers[i]) == REC_OK;
+  }
+  double *field = result_of(&problem, solvers, count);
+  const double error = has_converged ? error_of(&problem, field) : 0;
+  if (!(error <= problem.tolerance)) {
+    char text[256] = "";
+    problem_describe(&problem, text, sizeof text);
+    print_error("case %d (%s) is called converged to %g after %.0f iterations, but is off by %g\n",
+                number, text, problem.tolerance, rec_report(solvers[0], "iterations"), error);
+    record->missed++;
+  }
+  record->converged += has_converged;
+  free(field);
+  rec_destroy(solvers[0]);
+  rec_destroy(solvers[1]);
+  problem_free(&problem);
+}
+
+/* A solver that never claimed to converge would miss nothing, so most cases must. */
+static void check_cases(bool linear, int rounds, double least_share) {
+  double asked[2] = {rounds * count_recipes(linear), 0};
+  const char *text = getenv(linear ? "LINEAR_CASES" : "NONLINEAR_CASES");
+  assert_true(!text || parse_numbers(text, ',', asked, 2) > 0);
+  struct record record = {0};
+  for (int i = 0; i < (int)asked[0]; i++) {
+    check_case(linear, (int)asked[1] + i, &record);
+  }
+  print_message("%d of %.0f cases converged\n", record.converged, asked[0]);
+  assert_int_equal(record.missed, 0);
+  assert_below(least_share * asked[0], record.converged);
+}
+
+TEST(no_wrong_linear_answer_is_called_converged) { check_cases(true, 15, 0.9); }
+TEST(no_wrong_nonlinear_answer_is_called_converged) { check_cases(false, 2, 0.8); }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(no_wrong_answer_is_called_converged)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(no_wrong_linear_answer_is_called_converged),
+      cmocka_unit_test(no_wrong_nonlinear_answer_is_called_converged)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,7 +87,7 @@ static void check_scenario(const struct scenario *scenario, const char *backend)
   assert_memory_equal(pieced.grids, whole.grids, sizeof(double) * (size_t)numbers);
   assert_near(pieced.history, whole.history, 0);
   assert_near(pieced.iterations, whole.iterations, 0);
-  assert_int_equal(count_files("*.part"), 0);
+  assert_int_equal(count_files("*.part*"), 0);
   free(whole.grids);
   free(pieced.grids);
   sample_free(&sample);

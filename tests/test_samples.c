@@ -162,6 +162,72 @@ TEST(a_seed_gives_the_same_samples_however_they_are_computed) {
   }
 }
 
+struct mode {
+  double k;
+  int64_t number;
+};
+
+static int compare_modes(const void *a, const void *b) {
+  const double difference = ((const struct mode *)a)->k - ((const struct mode *)b)->k;
+  return (difference > 0) - (difference < 0);
+}
+
+/* After k = 0, each band takes the next `band_modes` of these. */
+static struct mode *modes_in_order(const struct sample *sample) {
+  struct mode *modes = (struct mode *)new_doubles(2 * sample->cells);
+  for (int64_t i = 0; i < sample->cells; i++) {
+    modes[i] = (struct mode){wave_vector_of(sample, i, (double[3]){0}), i};
+  }
+  qsort(modes, (size_t)sample->cells, sizeof *modes, compare_modes);
+  return modes;
+}
+
+#define BAND(name) rec_column(solver, "band_" name, &rows)[row]
+
+static void assert_bands(const rec_solver *solver, const struct sample *sample, const double *field,
+                         const double *truth) {
+  struct mode *modes = modes_in_order(sample);
+  double complex *of_field = plain_dft(sample->shape, field);
+  double complex *of_truth = plain_dft(sample->shape, truth);
+  const double to_power = cell_volume(sample) / (double)sample->cells;
+  int64_t rows = 1;
+  int64_t next = 1;
+  double variance = 0;
+  for (int64_t row = 0; row < rows; row++) {
+    const double count = BAND("modes");
+    struct {
+      double k, prior, result, truth, cross;
+    } mean = {0};
+    for (const int64_t end = next + (int64_t)count; next < end; next++) {
+      const int64_t i = modes[next].number;
+      mean.k += modes[next].k / count;
+      mean.prior += prior_eigenvalue(sample, i) * cell_volume(sample) / count;
+      mean.result += pow(cabs(of_field[i]), 2) * to_power / count;
+      mean.truth += pow(cabs(of_truth[i]), 2) * to_power / count;
+      mean.cross += creal(of_field[i] * conj(of_truth[i])) * to_power / count;
+    }
+    assert_near(BAND("k"), mean.k, 1e-9);
+    assert_near(BAND("prior"), mean.prior, 1e-9);
+    assert_near(BAND("result"), mean.result, 1e-9);
+    assert_near(BAND("truth"), mean.truth, 1e-9);
+    assert_near(BAND("correlation"), mean.cross / sqrt(mean.result * mean.truth), 1e-9);
+    variance += mean.result * count / (sample->box[0] * sample->box[1]);
+
+    /* One field says little of a small band; the next test has their predictions. */
+    const double scatter = 5 * sqrt(2 / count);
+    if (scatter < 0.5) {
+      assert_near(BAND("truth"), BAND("prior"), scatter);
+      assert_near(BAND("result"), BAND("predicted"), scatter);
+      assert_near(BAND("correlation"), sqrt(BAND("predicted") / BAND("prior")), scatter);
+    }
+  }
+  assert_int_equal(next, sample->cells);
+  assert_near(sqrt(variance), rec_report(solver, "field_rms"), 1e-9);
+  free(modes);
+  free(of_field);
+  free(of_truth);
+}
+
 TEST(diagnostics_agree_with_their_definitions) {
   struct sample sample = sample_create((struct shape){2, {90, 100}});
   double *truth = new_doubles(sample.cells);
@@ -183,24 +249,60 @@ TEST(diagnostics_agree_with_their_definitions) {
               : !isnan(residual[j]),
           1e-9);
     }
-    int64_t rows = 0;
-    const double *modes = rec_column(solver, "band_modes", &rows);
-    double variance = 0;
-    for (int64_t row = 0; row < rows; row++) {
-#define BAND(name) rec_column(solver, "band_" name, &rows)[row]
-      const double scatter = 5 * sqrt(2 / modes[row]);
-      variance += BAND("result") * modes[row] / (sample.box[0] * sample.box[1]);
-      assert_near(BAND("prior"), 3 * pow(BAND("k"), -2.5), row < 3 ? 0.4 : 0.1);
-      assert_near(BAND("truth"), BAND("prior"), scatter);
-      assert_near(BAND("result"), BAND("predicted"), scatter);
-      assert_near(BAND("correlation"), sqrt(BAND("predicted") / BAND("prior")), scatter);
-    }
-    assert_near(sqrt(variance), rec_report(solver, "field_rms"), 1e-9);
+    assert_bands(solver, &sample, field, truth);
     rec_destroy(solver);
     free(field);
   }
   free(truth);
   free(residual);
+  sample_free(&sample);
+}
+
+/* Without a mask, a mode keeps C / (C + N) of its power. A prediction is the mean of 32 draws, and
+ * those of 25 seeds measure even a band of two modes to 3.5%. */
+TEST(the_predicted_power_is_the_wiener_filters) {
+  enum { SEEDS = 25, DRAWS = 32 * SEEDS, MOST_BANDS = 32 };
+  struct sample sample = sample_create((struct shape){2, {20, 24}});
+  rec_solver *solver = sample_solver(&sample, OPTIONS("diagnostics", "true"));
+  assert_ok(rec_set_uniform(solver, "sigma", 4) || rec_set_grid(solver, "mask", NULL, 0, NULL));
+  double predicted[MOST_BANDS] = {0};
+  int64_t rows = 1;
+  for (int seed = 0; seed < SEEDS; seed++) {
+    assert_ok(rec_set_number(solver, "seed", seed) || rec_solve(solver));
+    for (int64_t row = 0; row < rows && row < MOST_BANDS; row++) {
+      predicted[row] += BAND("predicted") / SEEDS;
+    }
+  }
+  assert_in_range(rows, 5, MOST_BANDS);
+  struct mode *modes = modes_in_order(&sample);
+  for (int64_t row = 0, next = 1; row < rows; row++) {
+    double expected = 0;
+    for (const int64_t end = next + (int64_t)BAND("modes"); next < end; next++) {
+      const double prior = prior_eigenvalue(&sample, modes[next].number);
+      const double signal = prior * sample.bias * sample.bias;
+      expected += prior * cell_volume(&sample) * signal / (signal + 16) / BAND("modes");
+    }
+    assert_near(predicted[row], expected, 4 * sqrt(2 / (BAND("modes") * DRAWS)));
+  }
+  free(modes);
+  rec_destroy(solver);
+  sample_free(&sample);
+}
+
+/* The free mean fits the datum, and leaves nothing for the rest of the field. */
+TEST(one_observed_cell_has_samples) {
+  struct sample sample = sample_create((struct shape){2, {6, 7}});
+  for (int64_t i = 0; i < sample.cells; i++) {
+    sample.mask[i] = i == 9;
+  }
+  double *expected = dense_std(&sample, NAN);
+  for (int i = 0; i < 2; i++) {
+    rec_solver *solver =
+        sample_solver(&sample, OPTIONS("samples", "1", "method", i ? "lbfgs" : "cg"));
+    assert_spread(solver, expected, sample.cells);
+    rec_destroy(solver);
+  }
+  free(expected);
   sample_free(&sample);
 }
 
@@ -233,6 +335,8 @@ int main(void) {
       cmocka_unit_test(the_program_keeps_samples_in_flat_memory_and_draws_a_sheet),
       cmocka_unit_test(the_std_matches_the_dense_posterior),
       cmocka_unit_test(counts_get_the_laplace_approximation),
+      cmocka_unit_test(one_observed_cell_has_samples),
+      cmocka_unit_test(the_predicted_power_is_the_wiener_filters),
       DOUBLE_TEST(a_seed_gives_the_same_samples_however_they_are_computed),
       DOUBLE_TEST(diagnostics_agree_with_their_definitions),
   };

@@ -92,17 +92,20 @@ TEST(huge_noise_in_place_of_a_mask_gives_the_masked_answer_as_fast) {
   rec_solver *solver = sample_solver(&sample, OPTIONS("tolerance", "1e-7"));
   double *masked = solve_field(solver);
   const double iterations = rec_report(solver, "iterations");
-  for (int64_t i = 0; i < sample.cells; i++) {
-    sample.sigma[i] = sample.mask[i] > 0 ? sample.sigma[i] : 1e7;
-    sample.mask[i] = 1;
+  const double unmasked = rec_report(solver, "observed_cells");
+  assert_ok(rec_set_grid(solver, "mask", NULL, 0, NULL));
+  for (int is_gap = 0; is_gap < 2; is_gap++) {
+    for (int64_t i = 0; i < sample.cells; i++) {
+      sample.sigma[i] = sample.mask[i] > 0 ? sample.sigma[i] : is_gap ? 1e7 : 5e5;
+    }
+    double *soft = solve_field(solver);
+    assert_int_equal(rec_report(solver, "observed_cells"), is_gap ? unmasked : sample.cells);
+    assert_below(relative_error(soft, masked, sample.cells), 2e-7);
+    assert_below(rec_report(solver, "iterations"), 1.2 * iterations);
+    free(soft);
   }
-  double *soft = solve_field(solver);
-  assert_int_equal(rec_report(solver, "observed_cells"), sample.cells);
-  assert_below(relative_error(soft, masked, sample.cells), 2e-7);
-  assert_below(rec_report(solver, "iterations"), 1.2 * iterations);
   rec_destroy(solver);
   free(masked);
-  free(soft);
   sample_free(&sample);
 }
 
