@@ -6,13 +6,19 @@
 #ifndef BACKEND_PACE_H
 #define BACKEND_PACE_H
 
-/* It starts as zeros. Times are in seconds. */
+#include <stdbool.h>
+
+/* Times are in seconds. */
 struct pace {
   int limit;    /* on the threads, during a rest */
   double until; /* the end of the rest */
   double rest;  /* its length */
   double loss;  /* waiting that no work has made up for */
 };
+
+/* On a machine that is full, a short run would not make up for the time that it took to find out.
+ */
+struct pace pace_begin(bool machine_is_full, double now);
 
 int pace_threads(const struct pace *pace, int most, double now);
 

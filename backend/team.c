@@ -2,6 +2,7 @@
 
 #include "backend/pace.h"
 #include "base/grid.h"
+#include "base/machine.h"
 
 #include <omp.h>
 #include <string.h>
@@ -62,19 +63,30 @@ static double run_in_parallel(const struct pass *pass, int threads) {
   return work;
 }
 
-static void run_pieces(const struct pass *pass) {
-  /* The load is the machine's, so what one solver has learnt serves the caller's next. */
+/* The load is the machine's, so what one solver has learnt serves the caller's next. */
+static struct pace *pace_of_caller(void) {
   static _Thread_local struct pace pace;
+  if (pace.limit == 0) {
+    pace = pace_begin(machine_is_full(""), omp_get_wtime());
+  }
+  return &pace;
+}
+
+static void run_pieces(const struct pass *pass) {
   const struct team *team = pass->team;
-  const double start = omp_get_wtime();
-  const int threads = team->gives_way ? pace_threads(&pace, team->threads, start) : team->threads;
-  if (threads > 1 && pass->pieces > 1) {
-    const double work = run_in_parallel(pass, threads);
-    pace_record(&pace, threads, start, omp_get_wtime(), work);
+  const int most = pass->pieces > 1 ? team->threads : 1;
+  struct pace *pace = most > 1 && team->gives_way ? pace_of_caller() : NULL;
+  const double start = pace ? omp_get_wtime() : 0;
+  const int threads = pace ? pace_threads(pace, most, start) : most;
+  if (threads == 1) {
+    for (int64_t piece = 0; piece < pass->pieces; piece++) {
+      run_piece(pass, 0, piece);
+    }
     return;
   }
-  for (int64_t piece = 0; piece < pass->pieces; piece++) {
-    run_piece(pass, 0, piece);
+  const double work = run_in_parallel(pass, threads);
+  if (pace) {
+    pace_record(pace, threads, start, omp_get_wtime(), work);
   }
 }
 

@@ -140,6 +140,10 @@ double machine_core_quota(const char *root) {
   return allowed_by_cgroups(root, &cpu);
 }
 
+bool machine_is_full(const char *root) {
+  return read_count(root, "proc/stat", "procs_running ", 0) > sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 int64_t machine_address_room(void) {
   static const struct {
     int resource;

@@ -2,6 +2,7 @@
 #ifndef BASE_MACHINE_H
 #define BASE_MACHINE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The least of the machine's available memory and the room left in each cgroup that holds this
@@ -10,6 +11,9 @@ int64_t machine_free_bytes(const char *root);
 
 /* The cores' worth of time that those cgroups allow; infinite without a quota. */
 double machine_core_quota(const char *root);
+
+/* Whether more threads want to run just now than there are cores. */
+bool machine_is_full(const char *root);
 
 /* What `ulimit -v` and `ulimit -d` still allow to be mapped; INT64_MAX without them. */
 int64_t machine_address_room(void);

@@ -45,7 +45,7 @@ static double run_passes(struct pace *pace, double *now, int free_cores) {
 }
 
 TEST(the_threads_follow_the_free_cores) {
-  struct pace pace = {0};
+  struct pace pace = pace_begin(false, 0);
   double now = 100;
   assert_near(run_passes(&pace, &now, THREADS), 1, 1e-6);
   assert_below(run_passes(&pace, &now, 4), 1.15);
@@ -55,7 +55,7 @@ TEST(the_threads_follow_the_free_cores) {
 }
 
 TEST(a_slow_waking_or_one_hiccup_costs_no_thread) {
-  struct pace pace = {0};
+  struct pace pace = pace_begin(false, 0);
   for (int i = 0; i < PASSES; i++) {
     const double start = 1e-3 * i;
     pace_record(&pace, THREADS, start, start + (i == 0 ? time_slice : 2e-4), 1e-5);
@@ -63,9 +63,19 @@ TEST(a_slow_waking_or_one_hiccup_costs_no_thread) {
   }
 }
 
+TEST(a_run_on_a_full_machine_starts_on_one_thread) {
+  write_text("root/proc/stat", "cpu 1 2 3\nprocs_running 1\nprocs_blocked 99999\n");
+  assert_false(machine_is_full("root"));
+  write_text("root/proc/stat", "cpu 1 2 3\nprocs_running 99999\n");
+  const struct pace pace = pace_begin(machine_is_full("root"), 100);
+  assert_int_equal(pace_threads(&pace, THREADS, 100.1), 1);
+  assert_int_equal(pace_threads(&pace, THREADS, 101), THREADS);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_quota_is_the_least_along_the_cgroups),
                                      cmocka_unit_test(the_threads_follow_the_free_cores),
+                                     cmocka_unit_test(a_run_on_a_full_machine_starts_on_one_thread),
                                      cmocka_unit_test(a_slow_waking_or_one_hiccup_costs_no_thread)};
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);
 }
