@@ -11,7 +11,8 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = reconstruct.pc
 dist_doc_DATA = README.md docs/checkpoints.md docs/scaling.png docs/command-line.md docs/development.md docs/files.md docs/gpu.md \
   docs/inference.md docs/sheet.png docs/library.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md docs/tutorial.md
-EXTRA_DIST = .clang-format .clang-tidy bench/plot_scaling.py bench/run-on-gpu scripts/bundle scripts/check \
+EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py \
+  bench/plot_scaling.py bench/run-on-gpu scripts/bundle scripts/check \
   scripts/install-deps scripts/lint scripts/mutate scripts/quickstart
 
 # ---- The library ----
