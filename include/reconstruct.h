@@ -267,7 +267,7 @@ typedef enum rec_stop {
   REC_STOP_PRECISION_FLOOR = 2, /* rounding is larger than the tolerance */
   REC_STOP_ITERATION_LIMIT = 3,
   REC_STOP_CANCELLED = 4,
-  REC_STOP_FAILED = 5 /* the model or the arithmetic was not finite */
+  REC_STOP_FAILED = 5 /* the model or the arithmetic was not finite, or the model was flat */
 } rec_stop;
 
 rec_stop rec_stop_reason(const rec_solver *solver);
