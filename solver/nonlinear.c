@@ -18,7 +18,7 @@
 #include <float.h>
 
 /* These are empirical. */
-enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100, FEW_DATA = 64, MOST_HALVINGS = 20 };
+enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100, FEW_DATA = 256, MOST_HALVINGS = 20 };
 static const double settled_step = 5e-4;
 static const double slack_factor = 4;
 static const double longest_move = 2; /* of any cell in one step, over the field's size */
@@ -174,9 +174,9 @@ static void set_slack(struct state *state, double slack) {
   state->nonlinear.forward.slack = slack * tally[SUM_W] > tally[CELL_OBSERVED] ? slack : 0;
 }
 
-/* A mirror of the grid can map a few data onto themselves. Every iterate then keeps that symmetry,
- * and may end on a saddle. So near the end the field is pushed aside, once, and must settle again.
- */
+/* A mirror or a shift of the grid can map a few data, or the few modes that an instrument passes,
+ * onto themselves. Every iterate then keeps that symmetry, and may end on a saddle. So near the end
+ * the field is pushed aside, once, and must settle again. */
 static void nudge_near_the_end(struct state *state) {
   struct nonlinear *own = &state->nonlinear;
   struct workspace *workspace = &state->workspace;

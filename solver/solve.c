@@ -155,7 +155,11 @@ rec_stop solve_iterate(struct run *run) {
   while (stop == REC_STOP_NONE && !has_failed(keeper)) {
     stop = keep(run, iterate(run));
   }
-  return has_failed(keeper) ? REC_STOP_CANCELLED : stop;
+  if (has_failed(keeper)) {
+    return REC_STOP_CANCELLED;
+  }
+  run->stopping.is_at_floor = stop == REC_STOP_PRECISION_FLOOR;
+  return run->stopping.is_at_floor && judge(run) == REC_STOP_CONVERGED ? REC_STOP_CONVERGED : stop;
 }
 
 rec_status read_problem(struct state *state, const struct problem *problem) {

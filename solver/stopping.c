@@ -10,9 +10,10 @@ static const double safety_when_warm = 5;
 static const double fall_before_trust = 30;
 
 /* Factors on the bound where chi2 need not be convex, since a valley can then be far flatter than
- * the prior alone would make it. In single precision the gradient is too rough for a wide margin.
+ * the prior alone would make it. A run settles for less only when rounding lets it go no further.
  */
-static const double least_doubt[] = {[PRECISION_DOUBLE] = 10, [PRECISION_SINGLE] = 2};
+static const double least_doubt = 10;
+static const double least_doubt_at_floor = 2;
 static const double most_doubt = 1000;
 
 void stopping_record(struct stopping *stopping, double step) {
@@ -111,7 +112,7 @@ double stopping_distance(const struct stopping *stopping, const struct state *st
   const struct model *model = &state->problem->model;
   const bool is_proven = is_convex(model) && (model->form == FORM_LINEAR || !model->free_mean);
   const double bound = error_by_gap(state);
-  const double doubt = least_doubt[state->workspace.engine.settings.precision];
+  const double doubt = stopping->is_at_floor ? least_doubt_at_floor : least_doubt;
   const double lowest = (is_convex(model) ? share_of_bound : doubt) * bound;
   const double highest = is_proven ? bound : most_doubt * bound;
   return lowest < highest ? fmin(fmax(steps_to_come(stopping), lowest), highest) : highest;

@@ -11,6 +11,7 @@ struct stopping {
 
   double largest_step;
   bool is_warm;         /* so that what error is left decays slowly */
+  bool is_at_floor;     /* rounding has ended the run */
   double earlier_decay; /* of a solve of the same system, for a warm start; or 0 */
   double recent[2 * STOPPING_WIDEST_WINDOW];
 };

@@ -19,21 +19,6 @@ static void disturb_truth(struct random_problem *problem) {
   free(other);
 }
 
-/* The result on the whole grid. Where there is padding, the second solver has it and the first a
- * mask in its place, which supplies the cells that the second crops. */
-static double *result_of(const struct random_problem *problem, rec_solver *const *solvers,
-                         int count) {
-  double *field = new_doubles(problem->sample.cells);
-  double *cropped = new_doubles(problem->sample.cells);
-  assert_ok(rec_get_grid(solvers[0], "field", field, REC_FLOAT64, NULL) ||
-            rec_get_grid(solvers[count - 1], "field", cropped, REC_FLOAT64, NULL));
-  for (int64_t i = 0; count > 1 && i < (int64_t)rec_report(solvers[1], "cells"); i++) {
-    field[place_in(problem->sample.shape, problem->window, i)] = cropped[i];
-  }
-  free(cropped);
-  return field;
-}
-
 /* Padding starts at the given mean. */
 static void lend_initial(struct random_problem *problem, rec_solver *const *solvers, int count) {
   double *initial = new_doubles(problem->sample.cells);
@@ -65,13 +50,52 @@ static void prepare_start(struct random_problem *problem, rec_solver *const *sol
   }
 }
 
-/* From the exact answer, or the local minimum. It is infinite if there is none. */
-static double error_of(const struct random_problem *problem, const double *field) {
-  double *exact = problem->model.kind == DENSE_LINEAR
-                      ? dense_solve(&problem->sample, problem->model.mean, &(double){0})
-                      : dense_minimum(&problem->model, field);
-  const double error = exact ? dense_distance(&problem->model, field, exact) : INFINITY;
+/* The exact answer, or the local minimum; NULL if there is none. */
+static double *exact_near(const struct random_problem *problem, const double *field) {
+  return problem->model.kind == DENSE_LINEAR
+             ? dense_solve(&problem->sample, problem->model.mean, &(double){0})
+             : dense_minimum(&problem->model, field);
+}
+
+static void paste_window(const struct random_problem *problem, const double *window,
+                         double *field) {
+  const struct shape shape = problem->window;
+  for (int64_t i = 0; i < shape.n[0] * shape.n[1] * shape.n[2]; i++) {
+    field[place_in(problem->sample.shape, shape, i)] = window[i];
+  }
+}
+
+/* A result that lacks its padding is pasted into `field`, only to start the search for a minimum.
+ */
+static double error_in_window(const struct random_problem *problem, rec_solver *solver,
+                              double *field) {
+  const int64_t cells = problem->sample.cells;
+  double *window = new_doubles(cells);
+  assert_ok(rec_get_grid(solver, "field", window, REC_FLOAT64, NULL));
+  paste_window(problem, window, field);
+  double *exact = exact_near(problem, field);
+  double error = INFINITY;
+  if (exact) {
+    memcpy(field, exact, sizeof(double) * (size_t)cells);
+    paste_window(problem, window, field);
+    error = dense_distance(&problem->model, field, exact);
+  }
+  free(window);
   free(exact);
+  return error;
+}
+
+/* Where there is padding, the second solver has it and the first a mask in its place. */
+static double error_of(const struct random_problem *problem, rec_solver *const *solvers) {
+  double *field = new_doubles(problem->sample.cells);
+  assert_ok(rec_get_grid(solvers[0], "field", field, REC_FLOAT64, NULL));
+  double *exact = exact_near(problem, field);
+  double error = exact ? dense_distance(&problem->model, field, exact) : INFINITY;
+  if (solvers[1] && error <= problem->tolerance) {
+    error = error_in_window(problem, solvers[1], field);
+  }
+  free(exact);
+  free(field);
   return error;
 }
 
@@ -90,8 +114,7 @@ static void check_case(bool linear, int number, struct record *record) {
   for (int i = 0; i < count; i++) {
     has_converged &= solve_or_stop(solvers[i]) == REC_OK;
   }
-  double *field = result_of(&problem, solvers, count);
-  const double error = has_converged ? error_of(&problem, field) : 0;
+  const double error = has_converged ? error_of(&problem, solvers) : 0;
   if (!(error <= problem.tolerance)) {
     char text[256] = "";
     problem_describe(&problem, text, sizeof text);
@@ -100,7 +123,6 @@ static void check_case(bool linear, int number, struct record *record) {
     record->missed++;
   }
   record->converged += has_converged;
-  free(field);
   rec_destroy(solvers[0]);
   rec_destroy(solvers[1]);
   problem_free(&problem);
