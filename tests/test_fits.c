@@ -104,7 +104,7 @@ static void assert_at_maximum(const struct likelihood *likelihood, const double 
     }
     print_message("unknown %d is %.2f of its error away\n", i, fabs(distance) / errors[i]);
     assert_below(fabs(distance), errors[i] / 3);
-    assert_near(errors[i], sqrt(covariance.at[i][i]), 0.3);
+    assert_near(errors[i], sqrt(covariance.at[i][i]), 0.07);
   }
 }
 

@@ -84,10 +84,37 @@ TEST(data_have_the_mask_the_mean_and_each_cells_noise_on_any_threads) {
   sample_free(&sample);
 }
 
+static int by_value(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Blocks and threads each draw their own part. */
+TEST(no_two_cells_share_a_draw_of_the_noise) {
+  const int64_t shape[] = {3, REC_BLOCK_CELLS};
+  const int64_t cells = shape[0] * shape[1];
+  double *data = new_doubles(cells);
+  rec_solver *solver = NULL;
+  assert_ok(rec_create(&solver, 2, shape, (double[]){3, REC_BLOCK_CELLS}) ||
+            rec_set_power_law(solver, 1, 0) || rec_set_uniform(solver, "sigma", 1));
+  double *truth = new_doubles(cells);
+  draw(solver, 1, truth, data);
+  for (int64_t i = 0; i < cells; i++) {
+    data[i] -= truth[i];
+  }
+  qsort(data, (size_t)cells, sizeof *data, by_value);
+  for (int64_t i = 1; i < cells; i++) {
+    assert_below(1e-13, data[i] - data[i - 1]);
+  }
+  rec_destroy(solver);
+  free(truth);
+  free(data);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_mode_has_its_variance),
       cmocka_unit_test(data_have_the_mask_the_mean_and_each_cells_noise_on_any_threads),
+      cmocka_unit_test(no_two_cells_share_a_draw_of_the_noise),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

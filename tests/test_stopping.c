@@ -53,6 +53,58 @@ TEST(small_steps_on_sparse_deep_counts_are_no_convergence) {
   survey_free(&survey, solver);
 }
 
+/* On deep data the gradient is large beside the steps, so the estimate rests on its floor. */
+TEST(no_estimate_is_under_its_share_of_the_bound) {
+  static const struct {
+    const char *model, *method;
+    bool counts;
+    double noise, share;
+  } runs[] = {{"linear", "cg", false, 1e-3, 0.05},
+              {"linear", "lbfgs", false, 1e-2, 1},
+              {"lognormal", "auto", true, 1e3, 0.05},
+              {"lognormal", "lbfgs", true, 1e3, 1},
+              {"lognormal", "lbfgs", false, 3e-2, 10}};
+  for (int i = 0; i < COUNT_OF(runs); i++) {
+    struct survey survey;
+    rec_solver *solver = survey_init(&survey, runs[i].counts, runs[i].noise, 1);
+    assert_ok(rec_set(solver, "model", runs[i].model) || rec_set(solver, "mean", "0") ||
+              rec_set(solver, "method", runs[i].method) || rec_solve(solver));
+    const double strongest_mode = prior_eigenvalue(&survey.sample, 1);
+    const double bound = sqrt(rec_report(solver, "gap") * strongest_mode / 144);
+    const double distance = rec_report(solver, "estimated_error") * rec_report(solver, "field_rms");
+    assert_below(runs[i].share * bound, distance * (1 + 1e-9));
+    survey_free(&survey, solver);
+  }
+}
+
+/* The worst start: a bump on the few observed cells, which the free mean takes out of the data. The
+ * gradient is then that of the bump, while the mean is wrong in every cell. */
+TEST(the_bound_allows_for_a_free_mean) {
+  struct sample sample = sample_create((struct shape){2, {12, 12}});
+  sample.index = 0;
+  for (int64_t i = 0; i < sample.cells; i++) {
+    sample.mask[i] = i < 4;
+    sample.sigma[i] = 0.01;
+  }
+  double *exact = dense_solve(&sample, NAN, &(double){0});
+  double *initial = new_doubles(sample.cells);
+  for (int64_t i = 0; i < sample.cells; i++) {
+    initial[i] = exact[i] + 1e-4 * (sample.mask[i] - 1);
+  }
+  rec_solver *solver = sample_solver(&sample, OPTIONS("tolerance", "0.1"));
+  assert_ok(rec_set_grid(solver, "initial", initial, REC_FLOAT64, NULL));
+  double *field = solve_field(solver);
+  assert_int_equal(rec_report(solver, "iterations"), 0);
+  const double error = relative_error(field, exact, sample.cells);
+  assert_below(error, rec_report(solver, "estimated_error"));
+  assert_below(rec_report(solver, "estimated_error"), 1.1 * error);
+  rec_destroy(solver);
+  free(field);
+  free(initial);
+  free(exact);
+  sample_free(&sample);
+}
+
 TEST(a_gradient_lost_in_rounding_asks_for_double_precision) {
   struct survey survey;
   rec_solver *solver = survey_init(&survey, false, 1e-3, 1);
@@ -122,6 +174,8 @@ TEST(a_free_mean_without_a_count_has_no_minimum) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(small_steps_on_sparse_deep_counts_are_no_convergence),
+      cmocka_unit_test(no_estimate_is_under_its_share_of_the_bound),
+      cmocka_unit_test(the_bound_allows_for_a_free_mean),
       cmocka_unit_test(a_gradient_lost_in_rounding_asks_for_double_precision),
       cmocka_unit_test(symmetric_data_do_not_end_on_a_saddle),
       cmocka_unit_test(a_model_that_is_flat_at_the_start_has_not_converged),
