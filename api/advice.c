@@ -70,8 +70,19 @@ static rec_status explain_failure(const rec_solver *solver, long long iterations
               iterations, or_double(solver));
 }
 
+/* The likelihood then rises for ever as the mean falls. */
+static bool has_free_mean_and_no_count(const rec_solver *solver) {
+  const struct model *model = &solver->problem.model;
+  return model->has_counts && model->free_mean && solver->state.observation.tally[SUM_GIVEN] == 0;
+}
+
 rec_status explain_stop(const rec_solver *solver, long long iterations) {
-  switch (solver->report.stop) {
+  const rec_stop stop = solver->report.stop;
+  if (stop != REC_STOP_CONVERGED && stop != REC_STOP_CANCELLED &&
+      has_free_mean_and_no_count(solver)) {
+    return FAIL(REC_STOPPED_EARLY, "every count is 0, so no mean fits best; give --mean a value");
+  }
+  switch (stop) {
   case REC_STOP_PRECISION_FLOOR:
     return explain_floor(solver, iterations);
   case REC_STOP_ITERATION_LIMIT:

@@ -128,6 +128,7 @@ TEST(directions_equal_those_of_the_two_loop_recursion) {
     assert_int_equal(lbfgs_iterate(&descent.lbfgs), STEP_TAKEN);
     s[i] = plus(descent.position, -1, &position);
     y[i] = plus(*descent.lbfgs.gradient, -1, &gradient);
+    assert_near(descent.lbfgs.slope, dot(&gradient, &descent.direction), 1e-9);
     if (i > 0) {
       const struct vector miss = plus(two_loop(gradient, s, y, i), 1, &descent.direction);
       assert_below(dot(&miss, &miss), 1e-20 * dot(&descent.direction, &descent.direction));

@@ -1,4 +1,5 @@
 /* Simulated fields against their spectrum. */
+#include "base/random.h"
 #include "tests/support.h"
 
 enum { DRAWS = 3000 };
@@ -84,37 +85,30 @@ TEST(data_have_the_mask_the_mean_and_each_cells_noise_on_any_threads) {
   sample_free(&sample);
 }
 
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* Blocks and threads each draw their own part. */
-TEST(no_two_cells_share_a_draw_of_the_noise) {
-  const int64_t shape[] = {3, REC_BLOCK_CELLS};
-  const int64_t cells = shape[0] * shape[1];
-  double *data = new_doubles(cells);
-  rec_solver *solver = NULL;
-  assert_ok(rec_create(&solver, 2, shape, (double[]){3, REC_BLOCK_CELLS}) ||
-            rec_set_power_law(solver, 1, 0) || rec_set_uniform(solver, "sigma", 1));
-  double *truth = new_doubles(cells);
-  draw(solver, 1, truth, data);
-  for (int64_t i = 0; i < cells; i++) {
-    data[i] -= truth[i];
-  }
-  qsort(data, (size_t)cells, sizeof *data, by_value);
-  for (int64_t i = 1; i < cells; i++) {
-    assert_below(1e-13, data[i] - data[i - 1]);
+/* So no two cells share a draw, however blocks, threads and ranks divide the grid. */
+TEST(the_noise_of_a_cell_is_the_draw_of_its_number) {
+  struct sample sample = sample_create((struct shape){2, {3, REC_BLOCK_CELLS / 2 - 1}});
+  sample.bias = 1.5;
+  rec_solver *solver = sample_solver(&sample, NULL);
+  double *truth = new_doubles(sample.cells);
+  double *normals = new_doubles(sample.cells);
+  draw(solver, 7, truth, sample.data);
+  random_normals(7, STREAM_NOISE, 0, sample.cells, normals);
+  for (int64_t i = 0; i < sample.cells; i++) {
+    const double noise = (sample.data[i] - sample.bias * truth[i]) / sample.sigma[i];
+    assert_true(sample.mask[i] == 0 || fabs(noise - normals[i]) < 1e-8);
   }
   rec_destroy(solver);
   free(truth);
-  free(data);
+  free(normals);
+  sample_free(&sample);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_mode_has_its_variance),
       cmocka_unit_test(data_have_the_mask_the_mean_and_each_cells_noise_on_any_threads),
-      cmocka_unit_test(no_two_cells_share_a_draw_of_the_noise),
+      cmocka_unit_test(the_noise_of_a_cell_is_the_draw_of_its_number),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,7 +167,7 @@ TEST(a_free_mean_without_a_count_has_no_minimum) {
   struct survey survey;
   rec_solver *solver = survey_init(&survey, true, 1e-3, 2);
   assert_ok(rec_set(solver, "mean", "free") || rec_set(solver, "max-iterations", "2000"));
-  assert_int_equal(rec_solve(solver), REC_STOPPED_EARLY);
+  assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "give --mean a value");
   survey_free(&survey, solver);
 }
 
