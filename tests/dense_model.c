@@ -199,19 +199,19 @@ static void evaluate_x(const struct dense_model *model, struct point *point) {
 }
 
 double *dense_signal(const struct dense_model *model, const double *field) {
-  struct point point;
+  struct point point = {0};
   evaluate_field(model, field, &point);
   return narrowed(point.signal, model->sample->cells);
 }
 
 double *dense_observe(const struct dense_model *model, const double *field) {
-  struct point point;
+  struct point point = {0};
   evaluate_field(model, field, &point);
   return narrowed(point.observed, model->sample->cells);
 }
 
 double dense_chi2(const struct dense_model *model, const double *field) {
-  struct point point;
+  struct point point = {0};
   evaluate_field(model, field, &point);
   return (double)point.chi2;
 }
@@ -326,7 +326,7 @@ static enum outcome descend(const struct dense_model *model, struct point *point
 
 double *dense_minimum(const struct dense_model *model, const double *start) {
   const int64_t n = model->sample->cells;
-  struct point point;
+  struct point point = {0};
   evaluate_field(model, start, &point);
   evaluate_x(model, &point);
   double *hessian = new_doubles(n * n);

@@ -34,12 +34,12 @@ static int copies_of(const struct recipe *recipe) {
 
 static int list_recipes(bool linear, struct recipe *list) {
   static const struct recipe kinds[] = {
-      {"linear", false, "cg", 0},      {"linear", false, "lbfgs", 0},
-      {"lognormal", true, "auto", 0},  {"lognormal", true, "lbfgs", 0},
-      {"lognormal", false, "auto", 0}, {"21cm", false, "auto", 0},
-      {"21cm", true, "auto", 0},       {"cell", false, "auto", 0},
-      {"cell", true, "auto", 0},       {"grid", false, "auto", 0},
-      {"grid", true, "auto", 0}};
+      {"linear", "cg", false, 0},      {"linear", "lbfgs", false, 0},
+      {"lognormal", "auto", true, 0},  {"lognormal", "lbfgs", true, 0},
+      {"lognormal", "auto", false, 0}, {"21cm", "auto", false, 0},
+      {"21cm", "auto", true, 0},       {"cell", "auto", false, 0},
+      {"cell", "auto", true, 0},       {"grid", "auto", false, 0},
+      {"grid", "auto", true, 0}};
   int count = 0;
   for (unsigned features = 0; features < 1U << FEATURE_COUNT; features++) {
     for (int i = 0; i < COUNT_OF(kinds) && __builtin_popcount(features) <= 2; i++) {

@@ -21,8 +21,8 @@ enum start { START_COLD, START_WARM, START_INITIAL };
 
 struct recipe {
   const char *model; /* as the option, or "cell" or "grid" for the caller's own */
-  bool has_counts;
   const char *method;
+  bool has_counts;
   unsigned features; /* a bit for each */
 };
 
