@@ -273,7 +273,7 @@ TEST(the_predicted_power_is_the_wiener_filters) {
       predicted[row] += BAND("predicted") / SEEDS;
     }
   }
-  assert_in_range(rows, 5, MOST_BANDS);
+  assert_true(rows >= 5 && rows <= MOST_BANDS);
   struct mode *modes = modes_in_order(&sample);
   for (int64_t row = 0, next = 1; row < rows; row++) {
     double expected = 0;

@@ -33,7 +33,7 @@ static double run_passes(struct pace *pace, double *now, int free_cores) {
   const double start = *now;
   for (int i = 0; i < PASSES; i++) {
     const int threads = pace_threads(pace, THREADS, *now);
-    assert_in_range(threads, 1, THREADS);
+    assert_true(threads >= 1 && threads <= THREADS);
     const double work = work_of_a_pass / threads;
     const double end = *now + work + (threads > free_cores ? time_slice : 0);
     if (threads > 1) {
