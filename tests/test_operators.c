@@ -128,44 +128,38 @@ static void finish_preconditioning(const struct preconditioner *preconditioner,
   engine_store(&workspace->engine, &call, NULL);
 }
 
-/* D 1, or E D 1, through a table. */
-static double *spread_ones(struct rig *rig, const struct preconditioner *preconditioner, bool fills,
-                           const struct vector *table) {
+/* Runs a cell kernel in place on `direction`, with no transform to add its rounding. The kernel's
+ * source - shift is 1 in every cell. */
+static double *apply_to_ones(struct rig *rig, const struct preconditioner *preconditioner,
+                             enum kernel kernel) {
   struct workspace *workspace = rig->workspace;
-  struct call call = workspace_call(workspace, KERNEL_spread);
-  call.source = call.target = &workspace->direction;
+  struct call call = workspace_call(workspace, kernel);
+  call.source = &workspace->solution;
   call.typical_noise = preconditioner->typical_noise;
   call.pivot = preconditioner->pivot;
   call.faint_noise = preconditioner->faint_noise;
   call.shift = -1;
-  workspace_zero(workspace, &workspace->direction);
-  engine_load(&workspace->engine, &call, NULL);
-  if (fills) {
-    engine_modes(&workspace->engine, FILTER,
-                 &(struct call){KERNEL_multiply, .response = &workspace->blur}, NULL);
-    call.kernel = KERNEL_fill;
-    engine_relay(&workspace->engine, &call, NULL);
-  }
-  engine_modes(&workspace->engine, FILTER, &(struct call){KERNEL_multiply, .response = table},
-               NULL);
-  call.kernel = KERNEL_copy_out;
-  engine_store(&workspace->engine, &call, NULL);
+  workspace_zero(workspace, &workspace->solution);
+
+  const struct bound_call bound = bind_call(&call);
+  void *values = workspace->direction.values;
+  const struct line cells = {.count = rig->sample.cells, .values = values, .out = values};
+  double sums[KERNEL_SUMS] = {0};
+  workspace->engine.team.loops->kernel[kernel](&bound, &cells, sums);
   return values_of(rig, &workspace->direction);
 }
 
 /* With F = (1 - D) / (G D + fading), E D 1 = D + F G D is 1 - F fading in every cell. F is kept in
  * single precision, and magnifies the rounding of G D. */
 static void check_fill(struct rig *rig, const struct preconditioner *preconditioner) {
-  const bool is_single = rig->workspace->layout.engine.precision == PRECISION_SINGLE;
+  struct workspace *workspace = rig->workspace;
+  const bool is_single = workspace->layout.engine.precision == PRECISION_SINGLE;
   const double fading = is_single ? 3e-4 : 1e-7;
-  struct vector *ones = &rig->workspace->root; /* which the preconditioner does not use */
-  for (int64_t i = 0; i < ones->length; i++) {
-    engine_write(&rig->workspace->engine, ones, i, 1, &(double){1});
-  }
-  double *scales = spread_ones(rig, preconditioner, false, ones);
-  double *support = spread_ones(rig, preconditioner, false, &rig->workspace->blur);
-  double *filled = spread_ones(rig, preconditioner, true, ones);
-  double *fills = values_of(rig, &rig->workspace->scales);
+  double *scales = apply_to_ones(rig, preconditioner, KERNEL_spread);
+  workspace_filter(workspace, &workspace->blur, &workspace->direction, &workspace->direction);
+  double *support = values_of(rig, &workspace->direction);
+  double *filled = apply_to_ones(rig, preconditioner, KERNEL_fill);
+  double *fills = values_of(rig, &workspace->scales);
   for (int64_t i = 0; i < rig->sample.cells; i++) {
     const double limit = 1e-6 + (is_single ? 2e-6 : 1e-13) * fabs(fills[i]);
     assert_true(support[i] > (is_single ? -2e-6 : 0));
