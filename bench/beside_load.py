@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 
-ROUNDS = 9
+ROUNDS = 31
 
 
 def seconds(command: list[str]) -> float:
@@ -43,4 +43,4 @@ def main(program: str, shapes: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2:] or ["512x512", "64x64x64", "1024x1024", "128x128x128"])
+    main(sys.argv[1], sys.argv[2:] or ["300x300", "512x512", "64x64x64", "128x128x128"])
