@@ -232,6 +232,9 @@ TEST(diagnostics_agree_with_their_definitions) {
   struct sample sample = sample_create((struct shape){2, {90, 100}});
   double *truth = new_doubles(sample.cells);
   double *residual = new_doubles(sample.cells);
+  for (int64_t i = 0; i < sample.cells; i++) {
+    sample.sigma[i] *= 4; /* on quieter data, L-BFGS is slow for each draw */
+  }
   for (int i = 0; i < 3; i++) {
     rec_solver *solver =
         sample_solver(&sample, OPTIONS("diagnostics", "true", "method", i == 1 ? "lbfgs" : "cg",
