@@ -58,13 +58,14 @@ libcore_la_SOURCES = \
   api/inference.c api/inference.h api/prepare.c api/private.c api/private.h
 
 # One source for each precision and instruction set. The flags let branches become selections,
-# unused sums vanish and products fuse with sums; none reorders arithmetic.
+# unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
+# a builder's own flags for the kernels.
 loop_sources = backend/bundles.c backend/butterflies.h backend/lanes.h \
   backend/loops.c backend/cell_kernels.h backend/kernel.h backend/mode_kernels.h \
   backend/model_kernels.h backend/newton_kernels.h backend/real_math.h backend/rough_math.h backend/row_loops.h \
   backend/models/description.h backend/models/list.h backend/models/lognormal.h backend/models/model.h \
   backend/models/reionisation.h
-loop_flags = $(AM_CFLAGS) -fno-trapping-math -fno-signed-zeros -ffp-contract=fast
+loop_flags = $(AM_CFLAGS) -fno-trapping-math -fno-signed-zeros -ffp-contract=fast $(KERNEL_CFLAGS)
 loop_variants = libdouble.la libsingle.la
 libdouble_la_SOURCES = $(loop_sources)
 libdouble_la_CFLAGS = $(loop_flags) -DLOOPS=loops_double

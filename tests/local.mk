@@ -83,7 +83,7 @@ endif
 check_LTLIBRARIES += tests/cuda-double.la tests/libsinglekernels.la
 double_flags = $(AM_CPPFLAGS) -I$(srcdir)/tests/cuda_double/include
 AM_CXXFLAGS = -std=c++20 -Wall -Wextra -Wno-missing-field-initializers $(WERROR_CFLAGS) \
-  $(OPENMP_CFLAGS) -ffp-contract=off
+  $(OPENMP_CFLAGS) -ffp-contract=off $(KERNEL_CFLAGS)
 tests_cuda_double_la_SOURCES = $(cuda_host_sources) tests/cuda_double/control.h \
   tests/cuda_double/cufft.c tests/cuda_double/devices.c tests/cuda_double/internal.h \
   tests/cuda_double/kernels.cc tests/cuda_double/memory.c tests/cuda_double/streams.c \
