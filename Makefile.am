@@ -26,18 +26,16 @@ libreconstruct_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -export-symbols-reg
 # The program and the tests link this directly, so they see the internal symbols.
 noinst_LTLIBRARIES = libcore.la libio.la libselftest.la $(loop_variants)
 libcore_la_LIBADD = $(loop_variants) $(FFTW_LIBS)
-libcore_la_SOURCES = \
+libcore_la_SOURCES = $(fft_sources) \
   base/archive.c base/archive.h base/arena.c base/arena.h base/communicator.h \
   base/error.c base/error.h base/grid.c base/grid.h \
-  base/machine.c base/machine.h base/module.c base/module.h \
-  base/random.c base/random.h base/source.c base/source.h \
-  base/temporary.c base/temporary.h base/text.c base/text.h \
-  backend/algebra.c backend/algebra.h backend/call.h backend/dispatch.c backend/inline.h \
-  backend/intake.h backend/loops.h backend/bundles.h backend/pace.c backend/pace.h \
-  backend/team.c backend/team.h \
-  fft/columns.c fft/cpu_engine.c fft/cpu_engine.h fft/cpu_passes.h fft/engine.c fft/engine.h \
-  fft/gpu.c fft/gpu.h fft/lines.c fft/lines.h fft/placement.c fft/placement.h fft/planes.c \
-  fft/slabs.c fft/slabs.h \
+  base/machine.c base/machine.h base/module.c base/module.h base/pace.c base/pace.h \
+  base/random.c base/random.h base/real.h base/real_math.h base/rough_math.h base/row_loops.h \
+  base/source.c base/source.h base/team.c base/team.h base/temporary.c base/temporary.h \
+  base/text.c base/text.h base/variants.c base/variants.h \
+  engine/call.h engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/intake.h \
+  engine/placement.c engine/placement.h \
+  engine/cpu/cpu_call.c engine/cpu/cpu_call.h engine/cpu/loop.h \
   opt/cg.c opt/cg.h opt/lbfgs.c opt/lbfgs.h opt/line_search.c opt/line_search.h opt/step.h \
   solver/data_space.c solver/external.c solver/external.h solver/forward.c solver/forward.h \
   solver/gradient_check.c solver/gradient_check.h solver/instrument.c solver/instrument.h \
@@ -60,27 +58,26 @@ libcore_la_SOURCES = \
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
 # a builder's own flags for the kernels.
-loop_sources = backend/bundles.c backend/butterflies.h backend/lanes.h \
-  backend/loops.c backend/cell_kernels.h backend/kernel.h backend/mode_kernels.h \
-  backend/model_kernels.h backend/newton_kernels.h backend/real_math.h backend/rough_math.h backend/row_loops.h \
-  backend/models/description.h backend/models/list.h backend/models/lognormal.h backend/models/model.h \
-  backend/models/reionisation.h
+loop_sources = $(fft_loop_sources) base/row_loops.c kernels/cpu_loops.c $(kernel_headers)
+kernel_headers = engine/kernel.h kernels/cell_kernels.h kernels/mode_kernels.h \
+  kernels/model_kernels.h kernels/newton_kernels.h model/models/description.h model/models/list.h \
+  model/models/lognormal.h model/models/model.h model/models/reionisation.h
 loop_flags = $(AM_CFLAGS) -fno-trapping-math -fno-signed-zeros -ffp-contract=fast $(KERNEL_CFLAGS)
 loop_variants = libdouble.la libsingle.la
 libdouble_la_SOURCES = $(loop_sources)
-libdouble_la_CFLAGS = $(loop_flags) -DLOOPS=loops_double
+libdouble_la_CFLAGS = $(loop_flags) -DVARIANT=double
 libsingle_la_SOURCES = $(loop_sources)
-libsingle_la_CFLAGS = $(loop_flags) -DLOOPS=loops_single -DSINGLE_PRECISION
+libsingle_la_CFLAGS = $(loop_flags) -DVARIANT=single -DSINGLE_PRECISION
 if X86_VARIANTS
 loop_variants += libdouble256.la libsingle256.la libdouble512.la libsingle512.la
 libdouble256_la_SOURCES = $(loop_sources)
-libdouble256_la_CFLAGS = $(loop_flags) $(AVX2_CFLAGS) -DLOOPS=loops_double_avx2
+libdouble256_la_CFLAGS = $(loop_flags) $(AVX2_CFLAGS) -DVARIANT=double_avx2
 libsingle256_la_SOURCES = $(loop_sources)
-libsingle256_la_CFLAGS = $(loop_flags) $(AVX2_CFLAGS) -DLOOPS=loops_single_avx2 -DSINGLE_PRECISION
+libsingle256_la_CFLAGS = $(loop_flags) $(AVX2_CFLAGS) -DVARIANT=single_avx2 -DSINGLE_PRECISION
 libdouble512_la_SOURCES = $(loop_sources)
-libdouble512_la_CFLAGS = $(loop_flags) $(AVX512_CFLAGS) -DLOOPS=loops_double_avx512
+libdouble512_la_CFLAGS = $(loop_flags) $(AVX512_CFLAGS) -DVARIANT=double_avx512
 libsingle512_la_SOURCES = $(loop_sources)
-libsingle512_la_CFLAGS = $(loop_flags) $(AVX512_CFLAGS) -DLOOPS=loops_single_avx512 \
+libsingle512_la_CFLAGS = $(loop_flags) $(AVX512_CFLAGS) -DVARIANT=single_avx512 \
   -DSINGLE_PRECISION
 endif
 
@@ -143,7 +140,8 @@ completion/reconstruct: cli/describe$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) completion && cli/describe bash >$@
 
 EXTRA_PROGRAMS =
-include cuda/local.mk
+include fft/local.mk
+include engine/cuda/local.mk
 include tests/local.mk
 include mpi/local.mk
 include bindings/local.mk

@@ -7,10 +7,11 @@
 
 enum method_choice { METHOD_AUTO, METHOD_CG, METHOD_LBFGS, METHOD_TAO };
 enum backend_choice { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA };
+enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
 enum model_choice { MODEL_AUTO, MODEL_LINEAR, MODEL_FIRST_NONLINEAR };
 enum likelihood_choice { LIKELIHOOD_AUTO, LIKELIHOOD_GAUSSIAN, LIKELIHOOD_POISSON };
 enum mean_choice { MEAN_AUTO, MEAN_FREE, MEAN_FIXED };
-enum { OPTION_COUNT = 29, OPTION_BYTES = 512, AUTOMATIC = -1 };
+enum { OPTION_COUNT = 31, OPTION_BYTES = 512, AUTOMATIC = -1 };
 
 struct named_number {
   char name[16];
@@ -25,7 +26,7 @@ struct options {
   int64_t removes_mean, padding[3];
   int parameter_count;
   struct named_number parameters[MOST_PARAMETERS];
-  int64_t method, backend, precision; /* of their enums */
+  int64_t method, backend, fft, precision; /* of their enums */
   int64_t extrapolate, warm_start;
   int64_t history, max_iterations, seed;
   int64_t threads, max_memory, max_device_memory; /* or AUTOMATIC */

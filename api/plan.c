@@ -80,6 +80,8 @@ static struct layout choose_layout(const rec_solver *solver, const struct option
       .has_filter = model.row && model.row->kind == FILTERED,
       .form = model.form,
       .grid = *grid};
+  layout.engine.fft = options->fft == FFT_CHOICE_FFTW ? FFT_FFTW : FFT_SIMD;
+  layout.engine.wisdom = *rec_get(solver, "wisdom") ? rec_get(solver, "wisdom") : NULL;
   layout.probes = wants_fit(solver, purpose) ? probes_for(grid) : 0;
   layout.diagnoses = purpose != TO_SIMULATE && options->diagnoses;
   layout.draws = purpose != TO_SIMULATE && (options->diagnoses || options->samples > 0);

@@ -1,5 +1,5 @@
-/* How the program runs: as one process (cli/one_process.c), or as MPI's ranks (mpi/processes.c),
- * all of which then call each function together. */
+/* How the program runs: as one process (cli/one_process.c), or as MPI's ranks
+ * (cli/mpi_processes.c), all of which then call each function together. */
 #ifndef CLI_PROCESSES_H
 #define CLI_PROCESSES_H
 

@@ -17,7 +17,7 @@ libreconstruct_petsc_la_LIBADD = libranks.la libreconstruct.la
 libreconstruct_petsc_la_LDFLAGS = $(libreconstruct_la_LDFLAGS)
 
 bin_PROGRAMS += reconstruct-mpi
-reconstruct_mpi_SOURCES = $(cli_sources) $(libio_la_SOURCES) mpi/processes.c
+reconstruct_mpi_SOURCES = $(cli_sources) $(libio_la_SOURCES) cli/mpi_processes.c
 reconstruct_mpi_CPPFLAGS = $(PARALLEL_HDF5_CFLAGS) $(petsc_cppflags)
 reconstruct_mpi_LDADD = libselftest.la libranks.la libcore.la $(PARALLEL_HDF5_LIBS) $(FORMATS_LIBS)
 

@@ -3,7 +3,7 @@
 #define SELFTEST_RESIDENT_H
 
 #include "api/mock.h"
-#include "fft/gpu.h"
+#include "engine/gpu.h"
 
 struct resident {
   struct gpu gpu;

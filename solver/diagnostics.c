@@ -63,14 +63,14 @@ rec_status diagnose(struct diagnostics *diagnostics, struct sampling *sampling, 
   struct workspace *workspace = &state->workspace;
   const struct grid *grid = workspace->engine.grid;
   const struct bands bands = bands_for(grid, 0.99 * grid->k_min, 1.2, false);
-  struct band_sums real = {0};
+  struct band_sums measured = {0};
   struct band_sums prior = {0};
   struct band_sums drawn = {0};
   const bool has_truth = state->problem->input[INPUT_TRUTH].kind != SOURCE_NONE &&
                          engine_agree(&workspace->engine, read_truth(state, mean)) == REC_OK;
   bands_take(workspace, &workspace->estimate, false, 0);
   bands_take(workspace, has_truth ? &workspace->draw : &workspace->estimate, false, 1);
-  bands_add(workspace, &bands, &real);
+  bands_add(workspace, &bands, &measured);
   const bool is_split = workspace->layout.has_noise_power;
   engine_modes(&workspace->engine, SYNTHESISE,
                &(struct call){KERNEL_keep_table, .target = &workspace->binned[0],
@@ -91,20 +91,22 @@ rec_status diagnose(struct diagnostics *diagnostics, struct sampling *sampling, 
 
   diagnostics->rows = 0;
   for (int i = 0; i < bands.count; i++) {
-    if (real.of[i].modes > 0) {
+    if (measured.of[i].modes > 0) {
       const int row = diagnostics->rows++;
-      const double unit = pow(state->prior.field_unit, 2) * grid->cell_volume / real.of[i].modes;
+      const double unit =
+          pow(state->prior.field_unit, 2) * grid->cell_volume / measured.of[i].modes;
       const bool has_draws = drawn.of[i].aa > 0 && *stop != REC_STOP_CANCELLED;
-      diagnostics->k[row] = real.of[i].k / real.of[i].modes;
-      diagnostics->modes[row] = real.of[i].modes;
+      diagnostics->k[row] = measured.of[i].k / measured.of[i].modes;
+      diagnostics->modes[row] = measured.of[i].modes;
       diagnostics->prior[row] = unit * prior.of[i].a;
-      diagnostics->result[row] = unit * real.of[i].aa;
+      diagnostics->result[row] = unit * measured.of[i].aa;
       diagnostics->predicted[row] =
           has_draws ? unit * prior.of[i].a * drawn.of[i].bb / drawn.of[i].aa : NAN;
-      diagnostics->truth[row] = has_truth ? unit * real.of[i].bb : NAN;
-      diagnostics->correlation[row] = has_truth && real.of[i].ab != 0
-                                          ? real.of[i].ab / sqrt(real.of[i].aa * real.of[i].bb)
-                                          : NAN;
+      diagnostics->truth[row] = has_truth ? unit * measured.of[i].bb : NAN;
+      diagnostics->correlation[row] =
+          has_truth && measured.of[i].ab != 0
+              ? measured.of[i].ab / sqrt(measured.of[i].aa * measured.of[i].bb)
+              : NAN;
     }
   }
   return REC_OK;

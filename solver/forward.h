@@ -13,7 +13,7 @@ struct forward {
   struct failure failure; /* of the caller's functions, which are not called after one */
 };
 
-/* The sums of backend/model_kernels.h. The last four are 0 for FORM_CALLBACKS. */
+/* The sums of kernels/model_kernels.h. The last four are 0 for FORM_CALLBACKS. */
 struct agreement {
   double deviance, pull_along;
   double chi, ss, su, uu;

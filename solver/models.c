@@ -1,6 +1,6 @@
 #include "solver/models.h"
 
-#include "backend/models/model.h"
+#include "model/models/model.h"
 
 #define MODEL_ROW(X, model, name, kind) {name, kind, KERNEL_##model##_signal, describe_##model},
 

@@ -2,8 +2,8 @@
 #ifndef SOLVER_MODELS_H
 #define SOLVER_MODELS_H
 
-#include "backend/call.h"
-#include "backend/models/description.h"
+#include "engine/call.h"
+#include "model/models/description.h"
 
 struct model_row {
   const char *name;
@@ -12,7 +12,7 @@ struct model_row {
   const struct model_description *(*describe)(void);
 };
 
-/* In the order of backend/models/list.h. */
+/* In the order of model/models/list.h. */
 const struct model_row *model_at(int index);
 
 #endif

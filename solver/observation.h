@@ -1,4 +1,4 @@
-/* Reads data, noise and mask into the solver's vectors and units, by backend/intake.h. */
+/* Reads data, noise and mask into the solver's vectors and units, by engine/intake.h. */
 #ifndef SOLVER_OBSERVATION_H
 #define SOLVER_OBSERVATION_H
 

@@ -2,8 +2,8 @@
 #ifndef SOLVER_PROBLEM_H
 #define SOLVER_PROBLEM_H
 
-#include "backend/intake.h"
 #include "base/source.h"
+#include "engine/intake.h"
 #include "solver/instrument.h"
 #include "solver/models.h"
 #include "solver/spectrum.h"

@@ -1,7 +1,7 @@
 #include "solver/workspace.h"
 
 bool same_layout(const struct layout *a, const struct layout *b) {
-  return a->task == b->task && a->engine.precision == b->engine.precision &&
+  return a->task == b->task && a->engine.fft == b->engine.fft && a->engine.precision == b->engine.precision &&
          a->engine.threads == b->engine.threads && a->engine.gives_way == b->engine.gives_way &&
          a->engine.gpu == b->engine.gpu && a->engine.device_budget == b->engine.device_budget &&
          a->history == b->history && a->constrains_mean == b->constrains_mean &&

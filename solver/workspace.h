@@ -2,7 +2,7 @@
 #ifndef SOLVER_WORKSPACE_H
 #define SOLVER_WORKSPACE_H
 
-#include "fft/engine.h"
+#include "engine/engine.h"
 #include "opt/lbfgs.h"
 #include "solver/problem.h"
 

@@ -1,5 +1,6 @@
 /* The filters, the preconditioner and the gradient, in every build of the kernels. */
 #include "api/handle.h"
+#include "engine/cpu/loop.h"
 #include "tests/support.h"
 
 static const struct shape shapes[] = {{2, {6, 9}},    {2, {37, 70}},    {3, {4, 5, 7}},
@@ -143,9 +144,10 @@ static double *apply_to_ones(struct rig *rig, const struct preconditioner *preco
 
   const struct bound_call bound = bind_call(&call);
   void *values = workspace->direction.values;
-  const struct line cells = {.count = rig->sample.cells, .values = values, .out = values};
+  const struct stretch cells = {.count = rig->sample.cells, .values = values};
   double sums[KERNEL_SUMS] = {0};
-  workspace->engine.team.loops->kernel[kernel](&bound, &cells, sums);
+  kernel_loops_for(workspace->engine.settings.precision, workspace->engine.settings.instructions)
+      ->of_kernel[kernel](&bound, &cells, sums);
   return values_of(rig, &workspace->direction);
 }
 

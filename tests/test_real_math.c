@@ -1,5 +1,5 @@
 /* The kernels' exp and log against the C library's. It is built once for each precision. */
-#include "backend/real_math.h"
+#include "base/real_math.h"
 #include "tests/support.h"
 
 #include <float.h>

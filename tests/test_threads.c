@@ -1,6 +1,6 @@
 /* How many threads a run takes, on made-up machines and a made-up clock. */
-#include "backend/pace.h"
 #include "base/machine.h"
+#include "base/pace.h"
 #include "tests/sandbox.h"
 
 TEST(the_quota_is_the_least_along_the_cgroups) {

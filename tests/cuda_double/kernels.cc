@@ -1,2 +1,2 @@
 /* The real kernels, for the host's C++ compiler. */
-#include "cuda/kernels.cu" // NOLINT(bugprone-suspicious-include)
+#include "engine/cuda/kernels.cu" // NOLINT(bugprone-suspicious-include)

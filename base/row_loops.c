@@ -1,0 +1,55 @@
+#include "base/row_loops.h"
+
+#include "base/real.h"
+
+static void repeat(const void *restrict table, int64_t count, void *restrict out) {
+  for (int64_t j = 0; j < count; j++) {
+    ((real *)out)[2 * j] = ((real *)out)[2 * j + 1] = ((const real *)table)[j];
+  }
+}
+
+INLINE void reverse(const real *restrict in, int64_t count, real *restrict out) {
+  for (int64_t j = 0; j < count; j++) {
+    out[j] = in[count - 1 - j];
+  }
+}
+
+static void unfold(const void *table, int64_t count, void *out) {
+  const int64_t kept = count / 2 + 1;
+  real *parts = out;
+  repeat(table, kept, parts);
+  reverse(parts + 2, 2 * (count - kept), parts + 2 * kept);
+}
+
+static double dot(const void *a, const void *b, int64_t count) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int64_t j = 0; j < count; j++) {
+    sum += product(((const real *)a)[j], ((const real *)b)[j]);
+  }
+  return sum;
+}
+
+static void add_scaled(double factor, const void *restrict x, int64_t count, void *restrict out) {
+  for (int64_t j = 0; j < count; j++) {
+    ((real *)out)[j] += (real)factor * ((const real *)x)[j];
+  }
+}
+
+static void from_doubles(const double *restrict doubles, int64_t count, void *restrict out) {
+  for (int64_t j = 0; j < count; j++) {
+    ((real *)out)[j] = (real)doubles[j];
+  }
+}
+
+static void to_doubles(const void *restrict values, int64_t count, double *restrict out) {
+  for (int64_t j = 0; j < count; j++) {
+    out[j] = ((const real *)values)[j];
+  }
+}
+
+extern const struct bundle_loops THIS_VARIANT(bundle_loops);
+
+const struct row_loops THIS_VARIANT(row_loops) = {
+    sizeof(real), &THIS_VARIANT(bundle_loops), repeat, unfold, dot, add_scaled, from_doubles,
+    to_doubles};

@@ -1,0 +1,12 @@
+/* The CPU's `cells` and `modes` operations. */
+#ifndef ENGINE_CPU_CPU_PASSES_H
+#define ENGINE_CPU_CPU_PASSES_H
+
+#include "engine/cpu/cpu_call.h"
+
+void pass_over_planes(struct engine *engine, enum cell_pass kind, const struct call *call,
+                      double *sums);
+void pass_over_columns(struct engine *engine, enum direction direction, const struct call *call,
+                       double *sums);
+
+#endif

@@ -1,0 +1,134 @@
+/* The arguments of the kernels in kernels.cu. Every member is 8 bytes wide. */
+#ifndef ENGINE_CUDA_LAUNCH_H
+#define ENGINE_CUDA_LAUNCH_H
+
+#include "engine/call.h"
+#include "engine/intake.h"
+
+#include <cuda_runtime_api.h>
+#include <reconstruct.h>
+
+/* Whole planes of the grid. `width` threads, a power of two, share each row. */
+struct slab {
+  int64_t n[3];
+  int64_t first_plane, planes;
+  int64_t width;
+};
+
+/* Thread t of a launch leaves its sum r in partials[r * threads + t], or adds it to what earlier
+ * chunks left there. No thread waits for another, and the order of additions is fixed. */
+struct sink {
+  double *partials; /* NULL if the sums are not wanted */
+  int64_t adds;
+};
+
+/* The buffer is cuFFT's in-place layout: rows of n2 / 2 + 1 complex numbers, or n2 real ones. */
+struct cell_launch {
+  struct slab slab;
+  struct bound_call call;
+  void *buffer;
+  int64_t fills_buffer;
+  struct sink sink;
+};
+
+/* Vectors of modes are laid out as the buffer, and so are whole tables; others are [n0 / 2 + 1][n1
+ * / 2 + 1][n2 / 2 + 1].
+ */
+struct mode_launch {
+  struct slab slab;
+  struct bound_call call;
+  const void *response, *root;
+  int64_t whole_tables;
+  void *buffer;
+  int64_t fills_buffer;
+  double scale_in[2], scale_out[2]; /* for modes that stand for themselves alone, and for a pair */
+  struct sink sink;
+};
+
+/* Makes the modes with m2 = 0 or n2 / 2 Hermitian, over the whole grid or within each plane. */
+struct symmetry_launch {
+  int64_t n[3];
+  int64_t within_planes;
+  void *buffer;
+};
+
+enum { DOTS_AT_ONCE = 12, MOST_TERMS = 101 };
+
+struct dots_launch {
+  int64_t length, left_count, right_count;
+  const void *left[DOTS_AT_ONCE], *right[2];
+  struct sink sink;
+};
+
+struct combine_launch {
+  int64_t length, count;
+  void *out;
+  const void *terms[MOST_TERMS];
+  double factors[MOST_TERMS];
+};
+
+/* out[r * out_stride + j] gathers in[r * in_stride + j + t * kept] for every t, by their sum or,
+ * from the row `first_maximum` on, by their largest. `out` may be `in`, with its stride. */
+struct fold_launch {
+  int64_t rows, first_maximum, count, kept;
+  const double *in;
+  double *out;
+  int64_t in_stride, out_stride;
+};
+
+/* A caller's array, with strides in bytes along the slab's axes; or one number, if values is NULL.
+ */
+struct device_array {
+  char *values;
+  int64_t type, strides[3], inner[3];
+  double uniform, padding;
+};
+
+struct intake_launch {
+  struct slab slab;
+  struct intake intake;
+  struct device_array data, noise, mask;
+  void *residual, *variance;
+  struct sink sink;
+};
+
+struct fetch_launch {
+  int64_t n[3], first, count;
+  struct device_array array;
+  double *out;
+};
+
+struct export_launch {
+  struct slab slab;
+  const void *vector;
+  double unit, mean;
+  struct device_array array;
+};
+
+/* `threads` is a power of two. */
+struct queue {
+  int64_t threads;
+  cudaStream_t stream;
+};
+
+struct kernels {
+  cudaError_t (*cells)(enum kernel kernel, const struct cell_launch *launch, struct queue queue);
+  cudaError_t (*modes)(enum kernel kernel, const struct mode_launch *launch, struct queue queue);
+  cudaError_t (*symmetry)(const struct symmetry_launch *launch, struct queue queue);
+  cudaError_t (*dots)(const struct dots_launch *launch, struct queue queue);
+  cudaError_t (*combine)(const struct combine_launch *launch, struct queue queue);
+  cudaError_t (*fold)(const struct fold_launch *launch, struct queue queue);
+  cudaError_t (*intake)(const struct intake_launch *launch, struct queue queue);
+  cudaError_t (*fetch)(const struct fetch_launch *launch, struct queue queue);
+  cudaError_t (*give_out)(const struct export_launch *launch, struct queue queue);
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern const struct kernels kernels_double, kernels_single;
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,163 @@
+/* The engine's passes on a GPU: kernels over cells, modes and vectors, around the transforms. */
+#include "engine/cuda/streaming.h"
+#include "engine/cuda/sums.h"
+
+struct kernel_pass {
+  const struct call *call;
+  bool fills_buffer, has_sums;
+};
+
+static struct sink sink_for(const struct engine *engine, bool has_sums, const struct chunk *chunk) {
+  return (struct sink){has_sums ? engine->placement.partials : NULL, chunk->first > 0};
+}
+
+static struct bound_call bind_to(const struct call *call, void *const *operands) {
+  struct bound_call bound = bind_call(call);
+  memcpy(bound.operand, operands, sizeof bound.operand);
+  return bound;
+}
+
+static void launch_cells(struct engine *engine, const void *context, const struct chunk *chunk) {
+  const struct kernel_pass *pass = context;
+  const int64_t threads = engine->placement.threads;
+  const struct cell_launch launch = {
+      slab_of(engine, chunk, engine->grid->n[2], threads), bind_to(pass->call, chunk->here),
+
+      engine->placement.buffer, pass->fills_buffer, sink_for(engine, pass->has_sums, chunk)};
+  (void)LAUNCH(engine, cells, threads, pass->call->kernel, &launch);
+}
+
+static void launch_modes(struct engine *engine, const void *context, const struct chunk *chunk) {
+  const struct kernel_pass *pass = context;
+  const struct call *call = pass->call;
+  const int64_t threads = engine->placement.threads;
+  struct mode_launch launch = {.slab = slab_of(engine, chunk, engine->grid->n[2] / 2 + 1, threads),
+                               .call = bind_to(call, chunk->here),
+                               .response = call->response->values,
+                               .root = (call->root ? call->root : call->response)->values,
+                               .whole_tables = engine->settings.whole_tables,
+                               .buffer = engine->placement.buffer,
+                               .fills_buffer = pass->fills_buffer,
+                               .sink = sink_for(engine, pass->has_sums, chunk)};
+  launch.call.zero_index = chunk->first == 0 ? 0 : -1;
+  for (int copies = 1; copies <= 2; copies++) {
+    launch.scale_in[copies - 1] = mode_scale(engine->grid, copies);
+    launch.scale_out[copies - 1] = mode_scale(engine->grid, copies) / copies;
+  }
+  (void)LAUNCH(engine, modes, threads, call->kernel, &launch);
+}
+
+static void run_kernel(struct engine *engine, const struct call *call, bool fills_buffer,
+                       double *sums) {
+  const struct signature *signature = signature_of(call->kernel);
+  const struct kernel_pass context = {call, fills_buffer, sums != NULL};
+  struct pass pass = {signature->kind == MODE_KERNEL ? launch_modes : launch_cells, &context,
+                      engine->grid->n[0], .use_count = OPERAND_COUNT};
+  for (int i = 0; i < OPERAND_COUNT; i++) {
+    if (uses_operand(call->kernel, i)) {
+      pass.uses[i] =
+          (struct use){call->operand[i], signature->reads >> i & 1, signature->writes >> i & 1};
+    }
+  }
+  stream_pass(engine, &pass);
+  if (sums) {
+    fold_sums(engine, KERNEL_SUMS, KERNEL_SUMS, sums);
+  }
+}
+
+static void transform(struct engine *engine, enum stage_name stage, int sign) {
+  transforms_run(&engine->device->transforms, stage, sign, engine->device->compute,
+                 &engine->failure);
+}
+
+/* What cuFFT makes of input that is not Hermitian depends on the size, so rounding is removed
+ * first. */
+static void to_cells(struct engine *engine) {
+  const int64_t *n = engine->grid->n;
+  transform(engine, COLUMNS, CUFFT_INVERSE);
+  const struct symmetry_launch launch = {{n[0], n[1], n[2]},
+                                         engine->device->transforms.stages[COLUMNS].units > 0,
+                                         engine->placement.buffer};
+  (void)LAUNCH(engine, symmetry, engine->placement.threads, &launch);
+  transform(engine, TO_CELLS, CUFFT_INVERSE);
+}
+
+void device_cells(struct engine *engine, enum cell_pass kind, const struct call *call,
+                  double *sums) {
+  if (kind & PASS_STORE) {
+    to_cells(engine);
+  }
+  run_kernel(engine, call, kind & PASS_LOAD, sums);
+  if (kind & PASS_LOAD) {
+    transform(engine, TO_MODES, CUFFT_FORWARD);
+    transform(engine, COLUMNS, CUFFT_FORWARD);
+  } else {
+    collect_sums(engine);
+  }
+}
+
+void device_modes(struct engine *engine, enum direction direction, const struct call *call,
+                  double *sums) {
+  run_kernel(engine, call, direction & SYNTHESISE, sums);
+  collect_sums(engine);
+}
+
+/* The uses are the left vectors, and then the right ones. */
+struct dots_pass {
+  int left_count, right_count;
+};
+
+static void launch_dots(struct engine *engine, const void *context, const struct chunk *chunk) {
+  const struct dots_pass *pass = context;
+  const int64_t threads = threads_for_sums(engine, pass->left_count * pass->right_count);
+  void *const *right = chunk->here + pass->left_count;
+  for (int first = 0; first < pass->left_count; first += DOTS_AT_ONCE) {
+    struct dots_launch launch = {
+        chunk->count, least(DOTS_AT_ONCE, pass->left_count - first), pass->right_count,
+        .right = {right[0], right[pass->right_count - 1]}, .sink = sink_for(engine, true, chunk)};
+    launch.sink.partials += threads * first * pass->right_count;
+    memcpy(launch.left, chunk->here + first, sizeof(void *) * (size_t)launch.left_count);
+    (void)LAUNCH(engine, dots, threads, &launch);
+  }
+}
+
+void device_dots(struct engine *engine, int left_count, struct vector *const *left, int right_count,
+                 struct vector *const *right, double *products) {
+  const struct dots_pass context = {left_count, right_count};
+  struct pass pass = {launch_dots, &context, left[0]->length,
+                      .use_count = left_count + right_count};
+  for (int i = 0; i < pass.use_count; i++) {
+    pass.uses[i] = (struct use){i < left_count ? left[i] : right[i - left_count], .reads = true};
+  }
+  stream_pass(engine, &pass);
+  fold_sums(engine, left_count * right_count, left_count * right_count, products);
+  collect_sums(engine);
+}
+
+/* The uses are the terms, and then the result. */
+struct combine_pass {
+  int count;
+  const double *factors;
+};
+
+static void launch_combine(struct engine *engine, const void *context, const struct chunk *chunk) {
+  const struct combine_pass *pass = context;
+  struct combine_launch launch = {chunk->count, pass->count, .out = chunk->here[pass->count]};
+  for (int i = 0; i < pass->count; i++) {
+    launch.terms[i] = chunk->here[i];
+    launch.factors[i] = pass->factors[i];
+  }
+  (void)LAUNCH(engine, combine, engine->placement.threads, &launch);
+}
+
+void device_combine(struct engine *engine, struct vector *out, int count, const double *factors,
+                    struct vector *const *terms) {
+  _Static_assert(MOST_TERMS + 2 == MOST_VECTORS_IN_A_PASS, "as many as L-BFGS may pass");
+  const struct combine_pass context = {count, factors};
+  struct pass pass = {launch_combine, &context, out->length, .use_count = count + 1};
+  for (int i = 0; i < count; i++) {
+    pass.uses[i] = (struct use){terms[i], .reads = true};
+  }
+  pass.uses[count] = (struct use){out, .writes = true};
+  stream_pass(engine, &pass);
+}

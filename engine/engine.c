@@ -1,0 +1,160 @@
+#include "engine/engine.h"
+
+/* The widest vector loop may read this far past the end of a table. */
+enum { TABLE_OVERHANG = 128 };
+
+static void size_vector(const struct engine *engine, const struct vector_request *request) {
+  const int64_t *n = engine->grid->n;
+  const int64_t lengths[] = {[VECTOR_CELLS] = engine->grid->own_cells,
+                             [VECTOR_FLOAT_CELLS] = engine->grid->own_cells,
+                             [VECTOR_MODES] = 2 * engine->lines * n[1] * n[0],
+                             [VECTOR_TABLE] =
+                                 engine->lines * table_extent(engine, 1) * table_extent(engine, 0)};
+  const int64_t bytes = request->kind == VECTOR_FLOAT_CELLS
+                            ? (int64_t)sizeof(float)
+                            : real_bytes_of(engine->settings.precision);
+  *request->vector = (struct vector){.length = lengths[request->kind], .element_bytes = bytes};
+}
+
+void engine_plan(struct engine *engine, const struct grid *grid,
+                 const struct engine_settings *settings, const struct vector_request *requests,
+                 int count, struct arena *arena) {
+  *engine = (struct engine){.grid = grid, .settings = *settings};
+  engine->team.loops = row_loops_for(settings->precision, settings->instructions);
+  engine->float_loops = row_loops_for(PRECISION_SINGLE, settings->instructions);
+  engine->team.threads = settings->threads;
+  engine->team.gives_way = settings->gives_way;
+  const struct communicator *communicator = settings->communicator;
+  const int64_t half = grid->n[2] / 2 + 1;
+  const int64_t share = divide_up(half, communicator ? communicator->ranks : 1);
+  engine->first_line = least(communicator ? communicator->rank * share : 0, half);
+  engine->lines = least(share, half - engine->first_line);
+  for (int i = 0; i < count; i++) {
+    size_vector(engine, &requests[i]);
+  }
+  if (settings->gpu) {
+    placement_plan(engine, requests, count, arena);
+  } else {
+    cpu_engine_plan(engine, arena);
+  }
+  team_request(&engine->team, arena);
+  for (int i = 0; i < count; i++) {
+    struct vector *vector = requests[i].vector;
+    if (!vector->on_device) {
+      arena_request(arena, requests[i].name,
+                    vector->length * vector->element_bytes +
+                        (requests[i].kind == VECTOR_TABLE ? TABLE_OVERHANG : 0),
+                    &vector->values);
+    }
+  }
+}
+
+rec_status engine_status(const struct engine *engine) { return failure_status(&engine->failure); }
+
+rec_status engine_start(struct engine *engine) {
+  engine->operations->start(engine);
+  return engine_agree(engine, engine_status(engine));
+}
+
+void engine_stop(struct engine *engine) {
+  if (engine->operations) {
+    engine->operations->stop(engine);
+  }
+}
+
+void engine_enter(struct engine *engine, void *stream) {
+  if (engine->device) {
+    engine->operations->enter(engine, stream);
+  }
+}
+
+rec_status engine_leave(struct engine *engine, rec_status status) {
+  if (engine->device) {
+    engine->operations->leave(engine);
+  }
+  const rec_status failed = engine_status(engine);
+  if (failed == REC_BAD_INPUT) { /* the device is none the worse */
+    engine->failure.status = REC_OK;
+  }
+  return failed == REC_OK ? status : failed;
+}
+
+void engine_reduce(struct engine *engine, double *values, int count, int first_maximum) {
+  struct communicator *communicator = engine->settings.communicator;
+  if (communicator && values && count > 0) {
+    engine->reductions++;
+    communicator->reduce(communicator, values, count, first_maximum);
+  }
+}
+
+static void reduce_sums(struct engine *engine, struct sums *sums) {
+  engine_reduce(engine, sums ? sums->of : NULL, KERNEL_SUMS, KERNEL_SUMS);
+}
+
+void engine_load(struct engine *engine, const struct call *call, struct sums *later) {
+  engine->ffts++;
+  engine->operations->cells(engine, PASS_LOAD, call, (double *)later);
+  reduce_sums(engine, later);
+}
+
+void engine_modes(struct engine *engine, enum direction direction, const struct call *call,
+                  struct sums *sums) {
+  engine->operations->modes(engine, direction, call, (double *)sums);
+  reduce_sums(engine, sums);
+}
+
+void engine_store(struct engine *engine, const struct call *call, struct sums *sums) {
+  engine->ffts++;
+  engine->operations->cells(engine, PASS_STORE, call, (double *)sums);
+  reduce_sums(engine, sums);
+}
+
+void engine_relay(struct engine *engine, const struct call *call, struct sums *later) {
+  engine->ffts += 2;
+  engine->operations->cells(engine, PASS_RELAY, call, (double *)later);
+  reduce_sums(engine, later);
+}
+
+void engine_sweep(struct engine *engine, const struct call *call, struct sums *sums) {
+  engine->operations->cells(engine, PASS_SWEEP, call, (double *)sums);
+  reduce_sums(engine, sums);
+}
+
+void engine_dots(struct engine *engine, int left_count, struct vector *const *left, int right_count,
+                 struct vector *const *right, double *products) {
+  engine->operations->dots(engine, left_count, left, right_count, right, products);
+  engine_reduce(engine, products, left_count * right_count, left_count * right_count);
+}
+
+void engine_combine(struct engine *engine, struct vector *out, int count, const double *factors,
+                    struct vector *const *terms) {
+  engine->operations->combine(engine, out, count, factors, terms);
+}
+
+void engine_write(struct engine *engine, const struct vector *vector, int64_t first, int64_t count,
+                  const double *doubles) {
+  if (vector->on_device) {
+    engine->operations->upload(engine, vector, first, count, doubles);
+  } else {
+    loops_of(engine, vector)->from_doubles(doubles, count, element_of(vector, first));
+  }
+}
+
+rec_status engine_read(struct engine *engine, const struct vector *vector, int64_t first,
+                       int64_t count, double *doubles) {
+  if (vector->on_device) {
+    engine->operations->download(engine, vector, first, count, doubles);
+  } else {
+    loops_of(engine, vector)->to_doubles(element_of(vector, first), count, doubles);
+  }
+  return engine_status(engine);
+}
+
+rec_status engine_read_source(struct engine *engine, const struct source *source,
+                              const struct block *block, double *values) {
+  if (source->kind != SOURCE_DEVICE_ARRAY) {
+    return source_read(source, engine->grid, block, values);
+  }
+  engine->operations->fetch(engine, source, block->first, block->cells, values);
+  return engine_status(engine);
+}

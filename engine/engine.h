@@ -1,0 +1,187 @@
+/* All that the solver does to a grid, on any back end: fused filters, sweeps and vector arithmetic.
+ *
+ * A filter works in place on one buffer, in three passes:
+ *
+ *   engine_load    a cell kernel fills the buffer
+ *   engine_modes   a mode kernel acts on its transform
+ *   engine_store   a cell kernel reads the transform back
+ *
+ * The sums of one pass can set the scalars of the next. Pass NULL for sums that are not needed,
+ * since a device must stop to deliver them.
+ *
+ * Over several ranks each holds a slab of the cells and a share of the modes, all call each
+ * function together, and sums are over them all.
+ *
+ * A device can fail at any time. It then does nothing more, its sums are NaN, and engine_status
+ * says why. */
+#ifndef ENGINE_ENGINE_H
+#define ENGINE_ENGINE_H
+
+#include "base/communicator.h"
+#include "base/source.h"
+#include "engine/cpu/cpu_engine.h"
+#include "engine/intake.h"
+#include "engine/placement.h"
+
+/* Whose transforms the CPU runs. */
+enum fft_library { FFT_SIMD, FFT_FFTW };
+
+struct engine_settings {
+  enum precision precision;
+  enum instructions instructions;
+  int threads;
+  bool gives_way; /* see struct team */
+  bool whole_tables;
+  struct communicator *communicator; /* NULL for one rank */
+  struct gpu *gpu;                   /* NULL for the CPU */
+  int64_t device_budget;
+  int least_batching; /* above 0 only to test batches that cuFFT's work area would not call for */
+  enum fft_library fft;
+  const char *wisdom; /* the file that keeps FFTW's measured plans, or NULL; read at the start */
+};
+
+/* A table holds a function of |k_0|, |k_1| and |k_2|, or if it is whole, any even function of k.
+ * Each engine has its own order of modes. */
+enum vector_kind { VECTOR_CELLS, VECTOR_FLOAT_CELLS, VECTOR_MODES, VECTOR_TABLE };
+
+struct vector_request {
+  const char *name;
+  enum vector_kind kind;
+  struct vector *vector;
+};
+
+enum cell_pass {
+  PASS_SWEEP = 0,
+  PASS_LOAD = 1,
+  PASS_STORE = 2,
+  PASS_RELAY = PASS_LOAD | PASS_STORE
+};
+
+/* Transforms forward to the modes, back from them, or both. */
+enum direction { ANALYSE = 1, SYNTHESISE = 2, FILTER = ANALYSE | SYNTHESISE };
+
+/* A mode of the half spectrum stands for its conjugate too, unless that is in it as well. Scaled by
+ * this, the plain sum of its products equals that over the cells. */
+static inline double mode_scale(const struct grid *grid, int copies) {
+  return sqrt(copies / (double)grid->cells);
+}
+
+struct engine;
+
+/* The functions below describe these. */
+struct engine_operations {
+  void (*start)(struct engine *engine);
+  void (*stop)(struct engine *engine);
+  void (*cells)(struct engine *engine, enum cell_pass pass, const struct call *call, double *sums);
+  void (*modes)(struct engine *engine, enum direction direction, const struct call *call,
+                double *sums);
+  void (*dots)(struct engine *engine, int left_count, struct vector *const *left, int right_count,
+               struct vector *const *right, double *products);
+  void (*combine)(struct engine *engine, struct vector *out, int count, const double *factors,
+                  struct vector *const *terms);
+
+  /* The rest are for a device alone. */
+  void (*enter)(struct engine *engine, void *stream);
+  void (*leave)(struct engine *engine);
+  void (*upload)(struct engine *engine, const struct vector *vector, int64_t first, int64_t count,
+                 const double *doubles);
+  void (*download)(struct engine *engine, const struct vector *vector, int64_t first, int64_t count,
+                   double *doubles);
+  /* From a device array to the host. */
+  void (*fetch)(struct engine *engine, const struct source *source, int64_t first, int64_t count,
+                double *doubles);
+  /* Takes in data, noise and mask, none of them on the host, by engine/intake.h. */
+  void (*take_in)(struct engine *engine, const struct intake *intake, const struct source *grids,
+                  const struct vector *residual, const struct vector *noise, double *tally);
+  /* A device array = unit vector + mean. */
+  void (*give_out)(struct engine *engine, const struct vector *vector, double unit, double mean,
+                   const struct source *destination);
+};
+
+struct engine {
+  const struct engine_operations *operations;
+  const struct grid *grid;
+  struct engine_settings settings;
+  struct team team; /* the host's threads */
+  const struct row_loops *float_loops;
+  int table_axes[3];         /* the fastest in a table first */
+  int64_t first_line, lines; /* this rank's modes, by their number along the last axis */
+  int64_t ffts, reductions, sent_bytes;
+  struct failure failure;
+
+  struct cpu_engine cpu;
+  struct placement placement;
+  struct device *device;
+  __typeof__(team_copy) *copy_on_host; /* lent to the module, which then needs no OpenMP */
+};
+
+/* Those of a vector's own precision. */
+static inline const struct row_loops *loops_of(const struct engine *engine,
+                                               const struct vector *vector) {
+  return vector->element_bytes == sizeof(float) ? engine->float_loops : engine->team.loops;
+}
+
+/* The modes that this rank's table holds along an axis. */
+static inline int64_t table_extent(const struct engine *engine, int axis) {
+  const int64_t n = engine->grid->n[axis];
+  return axis == 2 ? engine->lines : engine->settings.whole_tables ? n : n / 2 + 1;
+}
+
+/* Lays out the engine and the vectors, which come busiest first, and adds what the host must hold
+ * to `arena`. The engine must not move afterwards. */
+void engine_plan(struct engine *engine, const struct grid *grid,
+                 const struct engine_settings *settings, const struct vector_request *requests,
+                 int count, struct arena *arena);
+
+/* After arena_commit; vectors start as zeros. engine_stop is safe whether or not this ran or
+ * succeeded. */
+rec_status engine_start(struct engine *engine);
+void engine_stop(struct engine *engine);
+
+rec_status engine_status(const struct engine *engine);
+
+/* All work lies between these. On a device it follows what `stream` holds, and is done on leaving.
+ * engine_leave returns `status`, unless the engine failed. */
+void engine_enter(struct engine *engine, void *stream);
+rec_status engine_leave(struct engine *engine, rec_status status);
+
+/* The sums arrive only with the engine_modes that follows. */
+void engine_load(struct engine *engine, const struct call *call, struct sums *later);
+void engine_modes(struct engine *engine, enum direction direction, const struct call *call,
+                  struct sums *sums);
+
+void engine_store(struct engine *engine, const struct call *call, struct sums *sums);
+
+/* The store of one filter and the load of the next, in one pass. Its sums are a load's. */
+void engine_relay(struct engine *engine, const struct call *call, struct sums *later);
+
+/* A cell kernel that takes no value, with no transform. It may come between a filter's passes. */
+void engine_sweep(struct engine *engine, const struct call *call, struct sums *sums);
+
+/* products[i * right_count + j] = left[i] . right[j], for one or two on the right. */
+void engine_dots(struct engine *engine, int left_count, struct vector *const *left, int right_count,
+                 struct vector *const *right, double *products);
+
+/* out = sum of factors[i] terms[i], or 0 for no terms. `out` may be among the terms. */
+void engine_combine(struct engine *engine, struct vector *out, int count, const double *factors,
+                    struct vector *const *terms);
+
+/* For what the host works out: sums, and from `first_maximum` on maxima, over the ranks. */
+void engine_reduce(struct engine *engine, double *values, int count, int first_maximum);
+
+/* Ends work that may have failed on some ranks alone. */
+static inline rec_status engine_agree(const struct engine *engine, rec_status status) {
+  return agree(engine->settings.communicator, status);
+}
+
+/* Copy this rank's elements [first, first + count) from and to the host's doubles. */
+void engine_write(struct engine *engine, const struct vector *vector, int64_t first, int64_t count,
+                  const double *doubles);
+rec_status engine_read(struct engine *engine, const struct vector *vector, int64_t first,
+                       int64_t count, double *doubles);
+
+/* As source_read, for a device array too. */
+rec_status engine_read_source(struct engine *engine, const struct source *source,
+                              const struct block *block, double *values);
+
+#endif

@@ -1,0 +1,127 @@
+#include "engine/engine.h"
+
+enum { LEAST_THREADS = 256, MOST_THREADS = 1 << 18, CELLS_PER_THREAD = 16, WARP = 32 };
+
+/* A copy this long takes far longer than it takes to start. */
+enum { AMPLE_SLOT_BYTES = 8 << 20 };
+
+/* A guess at the host memory of the CUDA context and cuFFT, which no call reports. */
+static const int64_t runtime_bytes = INT64_C(512) << 20;
+
+static int64_t bytes_of(const struct vector *vector) {
+  return vector->length * vector->element_bytes;
+}
+
+/* A slot must hold one plane of each operand of any kernel. */
+static int64_t choose_slot_bytes(const struct grid *grid, int64_t real_bytes) {
+  const int64_t plane_bytes =
+      round_up(grid->n[1] * 2 * (grid->n[2] / 2 + 1) * real_bytes, SLOT_ALIGNMENT);
+  int64_t bytes = least(AMPLE_SLOT_BYTES, grid->n[0] * plane_bytes / 8);
+  for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+    const struct signature *signature = signature_of(kernel);
+
+    bytes = greatest(bytes, __builtin_popcount((signature->reads | signature->writes) & ~LOADS) *
+                                plane_bytes);
+  }
+  return round_up(greatest(bytes, (int64_t)MOST_VECTORS_IN_A_PASS * SLOT_ALIGNMENT),
+                  SLOT_ALIGNMENT);
+}
+
+/* Gives the vector a place if the arena then stays within `budget`. */
+static void offer(struct placement *placement, const struct vector_request *request,
+                  int64_t budget) {
+  struct vector *vector = request->vector;
+  vector->on_device = arena_span(bytes_of(vector)) <= budget - placement->arena.size;
+  if (vector->on_device) {
+    arena_request(&placement->arena, request->name, bytes_of(vector), &vector->values);
+  } else {
+    placement->streamed_bytes += bytes_of(vector);
+  }
+}
+
+static void arrange(struct engine *engine, const struct vector_request *requests, int count,
+                    int batching, bool streams) {
+  struct placement *placement = &engine->placement;
+  struct arena *arena = &placement->arena;
+  const int64_t *n = engine->grid->n;
+  *arena = (struct arena){0};
+  placement->streamed_bytes = 0;
+  placement->batches = batches_of(batching);
+  placement->work_bytes =
+      gpu_work_area(engine->settings.gpu, engine->grid, engine->settings.precision, batching);
+  arena_request(arena, "cuFFT work area", greatest(placement->work_bytes, 0), &placement->work);
+  arena_request(arena, "partial sums", placement->partial_count * (int64_t)sizeof(double),
+                &placement->partials);
+  arena_request(arena, "partial sums", TEAM_MOST_SUMS * (int64_t)sizeof(double),
+                &placement->totals);
+  for (int i = 0; i < SLOTS && streams; i++) {
+    arena_request(arena, "streaming slots", placement->slot_bytes, &placement->slots[i]);
+  }
+  placement->zeros_offset = arena->size;
+  arena_request(arena, "transform buffer",
+                n[0] * n[1] * 2 * (n[2] / 2 + 1) * real_bytes_of(engine->settings.precision),
+                &placement->buffer);
+  for (int i = 0; i < count; i++) {
+    if (requests[i].kind == VECTOR_TABLE) {
+      offer(placement, &requests[i], INT64_MAX);
+    }
+  }
+  for (int i = 0; i < count; i++) {
+    if (requests[i].kind != VECTOR_TABLE) {
+      offer(placement, &requests[i], streams ? engine->settings.device_budget : INT64_MAX);
+    }
+  }
+}
+
+/* Lower is better: among plans that fit, the bytes streamed; then, among the rest, their size. */
+static double cost(const struct engine *engine) {
+  const struct placement *placement = &engine->placement;
+  if (placement->work_bytes < 0) {
+    return INFINITY;
+  }
+  const bool fits = placement->arena.size <= engine->settings.device_budget;
+  return fits ? -1 / (1 + (double)placement->streamed_bytes) : (double)placement->arena.size;
+}
+
+/* Batches cost a few launches, and a streamed vector the bus at every pass. So the grid is
+ * transformed at once only if no more vectors would fit otherwise. The finest batches are a last
+ * resort. */
+static void search(struct engine *engine, const struct vector_request *requests, int count) {
+  double best_cost = INFINITY;
+  int best = 2 * engine->settings.least_batching;
+  for (int choice = best; choice < 2 * BATCHINGS; choice++) {
+    if (best_cost == -1 || (best_cost < 0 && choice / 2 == BATCHINGS - 1)) {
+      break;
+    }
+    arrange(engine, requests, count, choice / 2, choice % 2);
+    if (cost(engine) < best_cost) {
+      best_cost = cost(engine);
+      best = choice;
+    }
+  }
+  arrange(engine, requests, count, best / 2, best % 2);
+}
+
+void placement_plan(struct engine *engine, const struct vector_request *requests, int count,
+                    struct arena *host) {
+  struct placement *placement = &engine->placement;
+  const struct cuda_module *module = engine->settings.gpu->module;
+  engine->copy_on_host = team_copy;
+  engine->operations = module ? module->operations : NULL;
+  for (int i = 0; i < 3; i++) {
+    engine->table_axes[i] = 2 - i;
+  }
+  placement->threads = LEAST_THREADS;
+  while (placement->threads < least(MOST_THREADS, engine->grid->cells / CELLS_PER_THREAD)) {
+    placement->threads *= 2;
+  }
+  placement->partial_count =
+      greatest(KERNEL_SUMS * placement->threads, (int64_t)TEAM_MOST_SUMS * WARP);
+  placement->slot_bytes =
+      choose_slot_bytes(engine->grid, real_bytes_of(engine->settings.precision));
+  placement->pinned_bytes =
+      SLOTS * placement->slot_bytes + TEAM_MOST_SUMS * (int64_t)sizeof(double);
+  search(engine, requests, count);
+  arena_allow(host, "pinned slots", placement->pinned_bytes);
+  arena_allow(host, "CUDA runtime", runtime_bytes);
+}
