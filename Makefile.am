@@ -27,41 +27,53 @@ libreconstruct_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -export-symbols-reg
 noinst_LTLIBRARIES = libcore.la libio.la libselftest.la $(loop_variants)
 libcore_la_LIBADD = $(loop_variants) $(FFTW_LIBS)
 libcore_la_SOURCES = $(fft_sources) \
-  base/archive.c base/archive.h base/arena.c base/arena.h base/communicator.h \
-  base/error.c base/error.h base/grid.c base/grid.h \
-  base/machine.c base/machine.h base/module.c base/module.h base/pace.c base/pace.h \
-  base/random.c base/random.h base/real.h base/real_math.h base/rough_math.h base/row_loops.h \
-  base/source.c base/source.h base/team.c base/team.h base/temporary.c base/temporary.h \
-  base/text.c base/text.h base/variants.c base/variants.h \
-  engine/call.h engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/intake.h \
-  engine/placement.c engine/placement.h \
+  base/archive.c base/archive.h base/arena.c base/arena.h base/communicator.h base/error.c \
+  base/error.h base/grid.c base/grid.h base/machine.c base/machine.h base/module.c base/module.h \
+  base/pace.c base/pace.h base/random.c base/random.h base/row_loops.h base/source.c \
+  base/source.h base/team.c base/team.h base/temporary.c base/temporary.h base/text.c \
+  base/text.h base/variants.c \
+  engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
+  engine/placement.h engine/snapshot.c engine/snapshot.h engine/tables.c engine/tables.h \
+  engine/vector_algebra.c engine/vector_algebra.h engine/workspace.c engine/workspace.h \
   engine/cpu/cpu_call.c engine/cpu/cpu_call.h engine/cpu/loop.h \
-  opt/cg.c opt/cg.h opt/lbfgs.c opt/lbfgs.h opt/line_search.c opt/line_search.h opt/step.h \
-  solver/data_space.c solver/external.c solver/external.h solver/forward.c solver/forward.h \
-  solver/gradient_check.c solver/gradient_check.h solver/instrument.c solver/instrument.h \
-  solver/models.c solver/models.h solver/newton.c solver/nonlinear.c solver/own_model.c solver/own_model.h \
-  opt/cholesky.c opt/cholesky.h solver/bands.c solver/bands.h \
-  solver/diagnostics.c solver/diagnostics.h solver/fit.c solver/fit.h \
-  solver/marginal.c solver/marginal.h solver/sampling.c solver/sampling.h \
-  solver/power_function.c solver/power_function.h solver/snapshot.c solver/snapshot.h \
-  solver/method.h solver/observation.c solver/observation.h \
-  solver/preconditioner.c solver/preconditioner.h solver/prior.c solver/prior.h solver/problem.h \
-  solver/simulate.c solver/simulate.h solver/solve.c solver/solve.h \
-  solver/spectrum.c solver/spectrum.h solver/stopping.c solver/stopping.h \
-  solver/tables.c solver/tables.h solver/whitened.c solver/workspace.c solver/workspace.h \
-  api/advice.c api/advice.h api/checkpoint.c api/checkpoint.h api/identity.c api/identity.h \
-  api/backend.c api/backend.h api/handle.c api/handle.h api/mock.c api/mock.h \
-  api/model.c api/model.h api/physics.c api/options.c api/options.h api/plan.c api/plan.h \
-  api/report.c api/report.h api/results.c api/results.h api/run.c api/run.h \
-  api/inference.c api/inference.h api/prepare.c api/private.c api/private.h
+  opt/cg.c opt/cg.h opt/cholesky.c opt/cholesky.h opt/lbfgs.c opt/lbfgs.h opt/line_search.c \
+  opt/line_search.h opt/step.h \
+  model/callers_model.c model/callers_model.h model/chain.c model/chain.h model/evaluator.c \
+  model/evaluator.h model/gradient_check.c model/gradient_check.h model/instrument.c \
+  model/instrument.h model/model.h model/models.c model/models.h model/multiplier.c \
+  model/multiplier.h model/observation.c model/observation.h model/operator.h model/pointwise.c \
+  model/pointwise.h model/posterior.c model/posterior.h model/power_function.c \
+  model/power_function.h model/prior.c model/prior.h model/problem.h model/simulate.c \
+  model/simulate.h model/spectrum.c model/spectrum.h model/term.c model/term.h \
+  solver/controls.h solver/data_space.c solver/external.c solver/external.h \
+  solver/lbfgs_vectors.c solver/lbfgs_vectors.h solver/method.c solver/method.h solver/newton.c \
+  solver/nonlinear.c solver/preconditioner.c solver/preconditioner.h solver/solve.c \
+  solver/solve.h solver/stopping.c solver/stopping.h solver/whitened.c \
+  inference/bands.c inference/bands.h inference/diagnostics.c inference/diagnostics.h \
+  inference/fit.c inference/fit.h inference/marginal.c inference/marginal.h inference/sampling.c \
+  inference/sampling.h \
+  kernels/list.c \
+  setup/assembly.c setup/assembly.h setup/backend.c setup/backend.h setup/conflicts.c \
+  setup/conflicts.h setup/gpu_trial.c setup/gpu_trial.h setup/layout.c setup/layout.h \
+  setup/options.c setup/options.h setup/plan.c setup/plan.h setup/request.c setup/request.h \
+  report/advice.c report/advice.h report/coverage.c report/coverage.h report/report.c \
+  report/report.h \
+  checkpoint/checkpoint.c checkpoint/checkpoint.h checkpoint/identity.c checkpoint/identity.h \
+  api/extension.h api/handle.c api/handle.h api/inference.c api/inference.h api/physics.c \
+  api/plan.c api/prepare.c api/prepare.h api/private.c api/private.h api/report.c api/results.c \
+  api/results.h api/run.c api/run.h
 
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
 # a builder's own flags for the kernels.
 loop_sources = $(fft_loop_sources) base/row_loops.c kernels/cpu_loops.c $(kernel_headers)
-kernel_headers = engine/kernel.h kernels/cell_kernels.h kernels/mode_kernels.h \
-  kernels/model_kernels.h kernels/newton_kernels.h model/models/description.h model/models/list.h \
-  model/models/lognormal.h model/models/model.h model/models/reionisation.h
+kernel_headers = \
+  base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \
+  engine/call.h engine/intake.h engine/kernel.h engine/vector.h inference/inference_kernels.h \
+  kernels/list.h model/likelihood_kernels.h model/models/all.h model/models/lognormal.h \
+  model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
+  solver/data_space_kernels.h solver/newton_kernels.h solver/nonlinear_kernels.h \
+  solver/preconditioner_kernels.h solver/whitened_kernels.h
 loop_flags = $(AM_CFLAGS) -fno-trapping-math -fno-signed-zeros -ffp-contract=fast $(KERNEL_CFLAGS)
 loop_variants = libdouble.la libsingle.la
 libdouble_la_SOURCES = $(loop_sources)
@@ -91,9 +103,10 @@ libio_la_SOURCES = \
   io/dataset.c io/dataset.h io/fields.c io/fields.h io/hdf5_file.c io/hdf5_file.h \
   io/history.c io/history.h io/output.c io/output.h io/power.c io/power.h io/table.c io/table.h
 
-libselftest_la_SOURCES = selftest/kernels.c selftest/kernels.h selftest/resident.c \
-  selftest/resident.h selftest/rig.c selftest/rig.h selftest/selftest.c selftest/selftest.h \
-  selftest/solves.c selftest/solves.h
+libselftest_la_SOURCES = \
+  selftest/kernels.c selftest/kernels.h selftest/mock.c selftest/mock.h selftest/operators.c \
+  selftest/operators.h selftest/resident.c selftest/resident.h selftest/rig.c selftest/rig.h \
+  selftest/selftest.c selftest/selftest.h selftest/solves.c selftest/solves.h
 
 bin_PROGRAMS = reconstruct
 reconstruct_LDADD = libselftest.la libio.la libcore.la

@@ -14,13 +14,13 @@ const char *rec_version(void) { return PACKAGE_VERSION; }
 
 /* Points each input's label at the caller's, or at its own name. */
 static void refresh_labels(rec_solver *solver) {
-  struct problem *problem = &solver->problem;
+  struct problem *problem = &solver->request.problem;
   const char **of_tables[] = {&problem->spectrum_label, &problem->noise_spectrum_label,
                               &problem->transfer_label};
   for (int i = 0; i < COUNT_OF(input_names); i++) {
     const char *name = i == INPUT_NOISE ? noise_names[problem->noise_kind] : input_names[i];
     *(i < INPUT_COUNT ? &problem->input[i].label : of_tables[i - INPUT_COUNT]) =
-        solver->labels[i] ? solver->labels[i] : name;
+        solver->request.labels[i] ? solver->request.labels[i] : name;
   }
 }
 
@@ -35,8 +35,9 @@ rec_status rec_create(rec_solver **solver, int ndim, const int64_t *shape, const
   if (!created) {
     return NO_MEMORY("a solver");
   }
-  created->window = created->problem.grid = grid;
-  options_init(&created->options, ndim);
+  created->request.window = created->request.problem.grid = grid;
+  created->request.handle_bytes = sizeof *created;
+  options_init(&created->request.options, ndim);
   refresh_labels(created);
   report_begin(&created->report, &grid);
   *solver = created;
@@ -48,21 +49,23 @@ void rec_destroy(rec_solver *solver) {
     return;
   }
   checkpoint_close(&solver->checkpoint);
-  workspace_release(&solver->state.workspace);
-  if (solver->communicator && solver->communicator->destroy) {
-    solver->communicator->destroy(solver->communicator);
+  workspace_release(&solver->assembly.workspace);
+  if (solver->extension) {
+    solver->extension->destroy(solver->request.communicator);
   }
-  spectrum_free(&solver->problem.spectrum);
-  spectrum_free(&solver->problem.noise_spectrum);
-  free(solver->transfer.row);
-  for (int i = 0; i < COUNT_OF(solver->labels); i++) {
-    free(solver->labels[i]);
+  spectrum_free(&solver->request.problem.spectrum);
+  spectrum_free(&solver->request.problem.noise_spectrum);
+  free(solver->request.transfer.row);
+  for (int i = 0; i < COUNT_OF(solver->request.labels); i++) {
+    free(solver->request.labels[i]);
   }
   free(solver);
 }
 
+void enter_engine(rec_solver *solver) { engine_enter(engine_of(solver), solver->stream); }
+
 rec_status leave_engine(rec_solver *solver, rec_status status) {
-  struct workspace *workspace = &solver->state.workspace;
+  struct workspace *workspace = &solver->assembly.workspace;
   status = engine_leave(&workspace->engine, status);
   if (workspace->engine.failure.status != REC_OK) {
     solver->result = RESULT_NONE;
@@ -75,7 +78,7 @@ rec_status leave_engine(rec_solver *solver, rec_status status) {
 
 rec_status rec_set(rec_solver *solver, const char *name, const char *value) {
   REQUIRE(solver);
-  return options_set(&solver->options, name, value);
+  return options_set(&solver->request.options, name, value);
 }
 
 rec_status rec_set_number(rec_solver *solver, const char *name, double value) {
@@ -83,7 +86,7 @@ rec_status rec_set_number(rec_solver *solver, const char *name, double value) {
 }
 
 const char *rec_get(const rec_solver *solver, const char *name) {
-  return solver ? options_get(&solver->options, name) : NULL;
+  return solver ? options_get(&solver->request.options, name) : NULL;
 }
 
 rec_status rec_set_progress(rec_solver *solver, rec_progress_callback callback, void *context) {
@@ -123,11 +126,11 @@ static rec_status set_source(rec_solver *solver, const char *name, const struct 
     if (source->kind == SOURCE_UNIFORM && !(source->uniform > 0 && isfinite(source->uniform))) {
       return BAD_INPUT(
           "%s is %g; a noise or exposure for the whole grid must be positive and finite",
-          solver->labels[input] ? solver->labels[input] : name, source->uniform);
+          solver->request.labels[input] ? solver->request.labels[input] : name, source->uniform);
     }
-    solver->problem.noise_kind = (enum noise_kind)find_noise_kind(name);
+    solver->request.problem.noise_kind = (enum noise_kind)find_noise_kind(name);
   }
-  solver->problem.input[input] = *source;
+  solver->request.problem.input[input] = *source;
   refresh_labels(solver);
   return REC_OK;
 }
@@ -136,14 +139,14 @@ rec_status rec_set_grid(rec_solver *solver, const char *name, const void *values
                         const int64_t *strides) {
   REQUIRE(solver);
   struct source source = {.kind = values ? SOURCE_ARRAY : SOURCE_NONE};
-  TRY(array_init(&source.array, &solver->window, values, type, strides));
+  TRY(array_init(&source.array, &solver->request.window, values, type, strides));
   return set_source(solver, name, &source);
 }
 
 rec_status device_array_init(struct source *source, const rec_solver *solver, const void *values,
                              rec_type type, const int64_t *strides) {
   *source = (struct source){.kind = values ? SOURCE_DEVICE_ARRAY : SOURCE_NONE};
-  TRY(array_init(&source->array, &solver->window, values, type, strides));
+  TRY(array_init(&source->array, &solver->request.window, values, type, strides));
   return array_is_aligned(&source->array)
              ? REC_OK
              : BAD_INPUT("a device array must be aligned; make its address and strides multiples "
@@ -185,8 +188,8 @@ rec_status rec_set_label(rec_solver *solver, const char *name, const char *label
   if (!copy) {
     return NO_MEMORY("a label");
   }
-  free(solver->labels[input]);
-  solver->labels[input] = copy;
+  free(solver->request.labels[input]);
+  solver->request.labels[input] = copy;
   refresh_labels(solver);
   return REC_OK;
 }

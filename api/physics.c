@@ -4,10 +4,10 @@
 static rec_status replace_prior(rec_solver *solver, rec_status status, rec_power_function function,
                                 void *context) {
   TRY(status);
-  solver->state.prior_is_current = false;
-  solver->has_own_power = true;
-  solver->problem.power_function = function;
-  solver->problem.power_context = context;
+  solver->request.problem.revision++;
+  solver->request.has_own_power = true;
+  solver->request.problem.power_function = function;
+  solver->request.problem.power_context = context;
   return REC_OK;
 }
 
@@ -16,31 +16,31 @@ rec_status rec_set_power_table(rec_solver *solver, int64_t rows, const double *k
   REQUIRE(solver);
   REQUIRE(k);
   REQUIRE(power);
-  return replace_prior(
-      solver,
-      spectrum_set_table(&solver->problem.spectrum, solver->problem.spectrum_label, rows, k, power),
-      NULL, NULL);
+  return replace_prior(solver,
+                       spectrum_set_table(&solver->request.problem.spectrum,
+                                          solver->request.problem.spectrum_label, rows, k, power),
+                       NULL, NULL);
 }
 
 rec_status rec_set_power_law(rec_solver *solver, double amplitude, double index) {
   REQUIRE(solver);
-  return replace_prior(solver, spectrum_set_law(&solver->problem.spectrum, amplitude, index), NULL,
-                       NULL);
+  return replace_prior(
+      solver, spectrum_set_law(&solver->request.problem.spectrum, amplitude, index), NULL, NULL);
 }
 
 rec_status rec_set_power_auto(rec_solver *solver) {
   REQUIRE(solver);
-  spectrum_free(&solver->problem.spectrum);
-  solver->problem.power_function = NULL;
-  solver->has_own_power = false;
-  solver->power_is_auto = true;
+  spectrum_free(&solver->request.problem.spectrum);
+  solver->request.problem.power_function = NULL;
+  solver->request.has_own_power = false;
+  solver->request.power_is_auto = true;
   return REC_OK;
 }
 
 rec_status rec_set_power_function(rec_solver *solver, rec_power_function function, void *context) {
   REQUIRE(solver);
   REQUIRE(function);
-  spectrum_free(&solver->problem.spectrum);
+  spectrum_free(&solver->request.problem.spectrum);
   return replace_prior(solver, REC_OK, function, context);
 }
 
@@ -51,27 +51,28 @@ rec_status rec_set_transfer_table(rec_solver *solver, int64_t rows, const double
     REQUIRE(k);
     REQUIRE(factor);
   }
-  solver->state.prior_is_current = false;
-  return transfer_set(&solver->transfer, solver->problem.transfer_label, rows, k, factor);
+  solver->request.problem.revision++;
+  return transfer_set(&solver->request.transfer, solver->request.problem.transfer_label, rows, k,
+                      factor);
 }
 
 rec_status rec_set_noise_power_table(rec_solver *solver, int64_t rows, const double *k,
                                      const double *power) {
   REQUIRE(solver);
-  solver->state.prior_is_current = false;
+  solver->request.problem.revision++;
   if (rows == 0) {
-    spectrum_free(&solver->problem.noise_spectrum);
+    spectrum_free(&solver->request.problem.noise_spectrum);
     return REC_OK;
   }
   REQUIRE(k);
   REQUIRE(power);
-  return spectrum_set_table(&solver->problem.noise_spectrum, solver->problem.noise_spectrum_label,
-                            rows, k, power);
+  return spectrum_set_table(&solver->request.problem.noise_spectrum,
+                            solver->request.problem.noise_spectrum_label, rows, k, power);
 }
 
 rec_status rec_set_cell_model(rec_solver *solver, rec_cell_model model, void *context) {
   REQUIRE(solver);
-  solver->own_model = (struct own_model){.per_cell = model, .context = context};
+  solver->request.callers = (struct callers_functions){.per_cell = model, .context = context};
   return REC_OK;
 }
 
@@ -82,6 +83,6 @@ rec_status rec_set_model(rec_solver *solver, rec_forward forward, rec_adjoint ad
     REQUIRE(forward);
     REQUIRE(adjoint);
   }
-  solver->own_model = (struct own_model){NULL, forward, adjoint, context};
+  solver->request.callers = (struct callers_functions){NULL, forward, adjoint, context};
   return REC_OK;
 }

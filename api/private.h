@@ -2,14 +2,15 @@
 #ifndef API_PRIVATE_H
 #define API_PRIVATE_H
 
-#include "base/communicator.h"
+#include "api/extension.h"
 
 struct rec_private {
   const char *version;
   rec_status (*fail)(rec_status status, const char *message);
 
-  /* To a new solver, which destroys it in the end. */
-  void (*attach)(rec_solver *solver, struct communicator *communicator);
+  /* To a new solver, which lets the extension, if there is one, destroy it in the end. */
+  void (*attach)(rec_solver *solver, struct communicator *communicator,
+                 const struct extension *extension);
   struct communicator *(*communicator_of)(const rec_solver *solver);
 
   /* As the present options pad and divide it. */

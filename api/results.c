@@ -8,50 +8,58 @@ struct result_grid {
   double unit, mean;
 };
 
-static rec_status find_result(const rec_solver *solver, const char *name,
-                              struct result_grid *grid) {
-  const struct workspace *workspace = &solver->state.workspace;
-  const struct prior *prior = &solver->state.prior;
-  const struct model *model = &solver->problem.model;
-  const bool simulated = solver->result == RESULT_SIMULATION;
-  const bool solved = solver->result == RESULT_FIELD;
-  const bool draws = workspace->layout.draws;
-  const struct result_grid field = {draws ? &workspace->estimate : &workspace->direction,
-                                    prior->field_unit, solver->field_mean};
-  const struct result_grid linear = {field.vector, model->bias * field.unit,
-                                     model->bias * field.mean};
-  const struct result_grid nonlinear = {draws ? &workspace->kept_signal : &workspace->pull,
-                                        prior->signal_unit, 0};
-  const struct {
-    const char *name;
-    bool exists;
-    struct result_grid grid;
-  } results[] = {
-      {"field", solved, field},
-      {"truth", simulated, field},
-      {"signal", solved || simulated, model->form == FORM_LINEAR ? linear : nonlinear},
-      {"data", simulated, {&workspace->residual, prior->data_unit, solver->data_mean}},
-      {"residual",
-       solved && workspace->layout.diagnoses,
-       {&workspace->kept_residual, copysign(1, prior->data_unit), 0}},
-      {"sample", solved && solver->has_sample, {&workspace->draw, field.unit, field.mean}},
-      {"std", solved && solver->sampling.count > 0, {&workspace->direction, field.unit, 0}}};
-  for (int i = 0; i < COUNT_OF(results); i++) {
-    if (results[i].exists && strcmp(name, results[i].name) == 0) {
-      *grid = results[i].grid;
-      return REC_OK;
-    }
-  }
+static rec_status refuse_result(const char *name) {
   return BAD_INPUT(
       "there is no result '%s' now; rec_solve gives field, signal and with diagnostics residual, "
       "rec_sample gives sample and std, and rec_simulate gives truth, signal and data",
       name);
 }
 
+static rec_status find_result(const rec_solver *solver, const char *name,
+                              struct result_grid *grid) {
+  if (solver->result == RESULT_NONE) {
+    return refuse_result(name);
+  }
+  const struct assembly *assembly = &solver->assembly;
+  const struct posterior *posterior = &assembly->posterior;
+  const struct sampling *sampling = &assembly->sampling;
+  const struct prior *prior = posterior->prior;
+  const struct model *model = &solver->request.problem.model;
+  const bool simulated = solver->result == RESULT_SIMULATION;
+  const bool solved = solver->result == RESULT_FIELD;
+  const bool draws = assembly->layout.posterior.samples;
+  const struct result_grid field = {draws ? sampling->estimate : posterior->field,
+                                    prior->field_unit, solver->field_mean};
+  const struct result_grid linear = {field.vector, model->bias * field.unit,
+                                     model->bias * field.mean};
+  const struct result_grid nonlinear = {draws ? sampling->signal : posterior->signal,
+                                        prior->signal_unit, 0};
+  const struct {
+    const char *name;
+    bool exists;
+    struct result_grid grid;
+  } results[] = {{"field", solved, field},
+                 {"truth", simulated, field},
+                 {"signal", solved || simulated, is_linear(model) ? linear : nonlinear},
+                 {"data", simulated, {posterior->term.data, prior->data_unit, solver->data_mean}},
+                 {"residual",
+                  solved && assembly->layout.diagnoses,
+                  {assembly->diagnostics.residual, copysign(1, prior->data_unit), 0}},
+                 {"sample", solved && solver->has_sample, {sampling->draw, field.unit, field.mean}},
+                 {"std", solved && sampling->count > 0, {sampling->error_map, field.unit, 0}}};
+  for (int i = 0; i < COUNT_OF(results); i++) {
+    if (results[i].exists && strcmp(name, results[i].name) == 0) {
+      *grid = results[i].grid;
+      return REC_OK;
+    }
+  }
+  return refuse_result(name);
+}
+
 /* Into the workspace's blocks[0]. */
 static rec_status read_block(rec_solver *solver, const struct result_grid *grid,
                              const struct block *block) {
-  struct workspace *workspace = &solver->state.workspace;
+  struct workspace *workspace = &solver->assembly.workspace;
   double *values = workspace->blocks[0];
   TRY(engine_read(&workspace->engine, grid->vector, block->offset, block->cells, values));
   const double unit = grid->unit;
@@ -64,16 +72,16 @@ static rec_status read_block(rec_solver *solver, const struct result_grid *grid,
 
 static rec_status stream_blocks(rec_solver *solver, const char *name,
                                 const struct result_grid *grid, rec_writer writer, void *context) {
-  for (struct block block = {0}; grid_next_block(&solver->problem.grid, &block);) {
-    const struct block inner = block_inner(&solver->problem.grid, &block);
+  for (struct block block = {0}; grid_next_block(&solver->request.problem.grid, &block);) {
+    const struct block inner = block_inner(&solver->request.problem.grid, &block);
     if (inner.cells == 0) {
       continue;
     }
     TRY(read_block(solver, grid, &block));
-    block_crop(&solver->problem.grid, &block, solver->state.workspace.blocks[0]);
+    block_crop(&solver->request.problem.grid, &block, solver->assembly.workspace.blocks[0]);
     const unsigned before = errors_set();
     const rec_status status =
-        writer(context, inner.start, inner.count, solver->state.workspace.blocks[0]);
+        writer(context, inner.start, inner.count, solver->assembly.workspace.blocks[0]);
     TRY(explain_callback(status, before, name));
   }
   return REC_OK;
@@ -85,9 +93,9 @@ rec_status rec_stream_grid(rec_solver *solver, const char *name, rec_writer writ
   REQUIRE(writer);
   struct result_grid grid;
   TRY(find_result(solver, name, &grid));
-  engine_enter(&solver->state.workspace.engine, solver->stream);
-  return leave_engine(
-      solver, agree(solver->communicator, stream_blocks(solver, name, &grid, writer, context)));
+  enter_engine(solver);
+  return leave_engine(solver, agree(solver->request.communicator,
+                                    stream_blocks(solver, name, &grid, writer, context)));
 }
 
 static rec_status require_real(rec_type type) {
@@ -107,11 +115,11 @@ rec_status rec_get_device_grid(rec_solver *solver, const char *name, void *value
   struct source destination;
   TRY(device_array_init(&destination, solver, values, type, strides));
   destination.label = "the array for the result";
-  struct engine *engine = &solver->state.workspace.engine;
+  struct engine *engine = engine_of(solver);
   if (!engine->device) {
     return BAD_INPUT("the last run was on the CPU; use rec_get_grid, or set the back end cuda");
   }
-  engine_enter(engine, solver->stream);
+  enter_engine(solver);
   engine->operations->give_out(engine, grid.vector, grid.unit, grid.mean, &destination);
   return leave_engine(solver, REC_OK);
 }
@@ -133,8 +141,8 @@ rec_status rec_get_grid(rec_solver *solver, const char *name, void *values, rec_
   REQUIRE(solver);
   REQUIRE(values);
   TRY(require_real(type));
-  struct destination destination = {.ndim = solver->problem.grid.ndim};
-  TRY(array_init(&destination.array, &solver->window, values, type, strides));
+  struct destination destination = {.ndim = solver->request.problem.grid.ndim};
+  TRY(array_init(&destination.array, &solver->request.window, values, type, strides));
   return rec_stream_grid(solver, name, write_to_array, &destination);
 }
 
@@ -144,12 +152,12 @@ enum { COUNT, SUM, SQUARES, SQUARED_ERROR, MOMENTS };
 static rec_status sum_moments(rec_solver *solver, double *moments) {
   struct result_grid grid;
   TRY(find_result(solver, "field", &grid));
-  const double *field = solver->state.workspace.blocks[0];
-  double *truth = solver->state.workspace.blocks[1];
-  struct source padded = solver->problem.input[INPUT_TRUTH];
+  const double *field = solver->assembly.workspace.blocks[0];
+  double *truth = solver->assembly.workspace.blocks[1];
+  struct source padded = solver->request.problem.input[INPUT_TRUTH];
   padded.padding = NAN;
-  for (struct block block = {0}; grid_next_block(&solver->problem.grid, &block);) {
-    TRY(engine_read_source(&solver->state.workspace.engine, &padded, &block, truth));
+  for (struct block block = {0}; grid_next_block(&solver->request.problem.grid, &block);) {
+    TRY(engine_read_source(engine_of(solver), &padded, &block, truth));
     TRY(read_block(solver, &grid, &block));
     double own[MOMENTS] = {0};
     for (int64_t i = 0; i < block.cells; i++) {
@@ -169,8 +177,8 @@ static rec_status sum_moments(rec_solver *solver, double *moments) {
 
 rec_status compare_with_truth(rec_solver *solver) {
   double moments[MOMENTS] = {0};
-  TRY(agree(solver->communicator, sum_moments(solver, moments)));
-  engine_reduce(&solver->state.workspace.engine, moments, MOMENTS, MOMENTS);
+  TRY(agree(solver->request.communicator, sum_moments(solver, moments)));
+  engine_reduce(engine_of(solver), moments, MOMENTS, MOMENTS);
   const double scatter =
       moments[COUNT] > 0 ? moments[SQUARES] - moments[SUM] * moments[SUM] / moments[COUNT] : 0;
   solver->report.truth_error = scatter > 0 ? sqrt(moments[SQUARED_ERROR] / scatter) : NAN;

@@ -27,13 +27,11 @@ struct communicator {
 
   /* Block j of buffers[from] on rank i becomes block i of the other buffer on rank j. */
   void (*transpose)(struct communicator *self, int from);
-
-  /* Before each run reads its inputs. */
-  rec_status (*gather_inputs)(struct communicator *self, const struct grid *grid);
-
-  rec_status (*solve_with_tao)(struct communicator *self);
-  void (*destroy)(struct communicator *self);
 };
+
+static inline int ranks_on_node(const struct communicator *communicator) {
+  return communicator ? communicator->ranks_on_node : 1;
+}
 
 static inline rec_status agree(struct communicator *communicator, rec_status status) {
   return communicator && communicator->agree ? communicator->agree(communicator, status) : status;

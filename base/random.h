@@ -14,7 +14,7 @@ enum stream {
 };
 
 /* Streams of their own for each of up to 2^26 draws of a kind. */
-enum draw_kind { DRAW_SAMPLE = 1, DRAW_PROBE = 2, DRAW_DIAGNOSTIC = 3 };
+enum draw_kind { DRAW_SIMULATION = 0, DRAW_SAMPLE = 1, DRAW_PROBE = 2, DRAW_DIAGNOSTIC = 3 };
 
 static inline uint32_t stream_of(enum stream stream, enum draw_kind kind, int64_t number) {
   return (uint32_t)number << 6 | (uint32_t)kind << 4 | stream;

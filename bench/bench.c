@@ -1,5 +1,5 @@
 /* Time to accuracy, time per iteration beside FFTW's own transforms, and peak memory, on the survey
- * of api/mock.h. With the back end cuda, the data and the field stay on the GPU.
+ * of selftest/mock.h. With the back end cuda, the data and the field stay on the GPU.
  *
  *   bench SIDE [OPTION VALUE]...        such as: bench 256 precision single
  */

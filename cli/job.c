@@ -34,7 +34,7 @@ static rec_status create_for_planned_ranks(struct job *job, const char *text) {
   }
   TRY(rec_create(&job->solver, job->ndim, job->shape, job->box));
   job->planned_ranks = (struct communicator){.ranks = (int)ranks, .ranks_on_node = 1};
-  rec_private.attach(job->solver, &job->planned_ranks);
+  rec_private.attach(job->solver, &job->planned_ranks, NULL);
   return REC_OK;
 }
 

@@ -58,7 +58,7 @@ static void record_options(struct job *job) {
   }
   for (int i = 0; rec_option_at(i); i++) {
     const char *name = rec_option_at(i)->name;
-    if (strcmp(name, "checkpoint") == 0) {
+    if (rec_option_at(i)->argument && strcmp(rec_option_at(i)->argument, "FILE") == 0) {
       output_text(output, group, name, rec_get(job->solver, name));
     } else if (rec_option_at(i)->is_flag) {
       record_value(output, group, name, rec_get(job->solver, name));
@@ -67,7 +67,8 @@ static void record_options(struct job *job) {
 }
 
 const char *reported_word(const struct job *job, int index) {
-  static const char *const names[] = {"model", "likelihood", "backend", "method", "stop_reason"};
+  static const char *const names[] = {"model", "likelihood", "backend",
+                                      "fft",   "method",     "stop_reason"};
   return index < COUNT_OF(names) - (job->arguments->command == SOLVE ? 0 : 2) ? names[index] : NULL;
 }
 

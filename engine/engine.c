@@ -1,24 +1,25 @@
 #include "engine/engine.h"
 
+#include "engine/operands.h"
+
 /* The widest vector loop may read this far past the end of a table. */
 enum { TABLE_OVERHANG = 128 };
 
-static void size_vector(const struct engine *engine, const struct vector_request *request) {
+static void size_vector(const struct engine *engine, struct vector *vector) {
   const int64_t *n = engine->grid->n;
   const int64_t lengths[] = {[VECTOR_CELLS] = engine->grid->own_cells,
                              [VECTOR_FLOAT_CELLS] = engine->grid->own_cells,
                              [VECTOR_MODES] = 2 * engine->lines * n[1] * n[0],
                              [VECTOR_TABLE] =
                                  engine->lines * table_extent(engine, 1) * table_extent(engine, 0)};
-  const int64_t bytes = request->kind == VECTOR_FLOAT_CELLS
-                            ? (int64_t)sizeof(float)
-                            : real_bytes_of(engine->settings.precision);
-  *request->vector = (struct vector){.length = lengths[request->kind], .element_bytes = bytes};
+  vector->length = lengths[vector->kind];
+  vector->element_bytes = real_bytes_of(
+      vector->kind == VECTOR_FLOAT_CELLS ? PRECISION_SINGLE : engine->settings.precision);
 }
 
 void engine_plan(struct engine *engine, const struct grid *grid,
-                 const struct engine_settings *settings, const struct vector_request *requests,
-                 int count, struct arena *arena) {
+                 const struct engine_settings *settings, struct vector *vectors, int count,
+                 struct arena *arena) {
   *engine = (struct engine){.grid = grid, .settings = *settings};
   engine->team.loops = row_loops_for(settings->precision, settings->instructions);
   engine->float_loops = row_loops_for(PRECISION_SINGLE, settings->instructions);
@@ -30,20 +31,20 @@ void engine_plan(struct engine *engine, const struct grid *grid,
   engine->first_line = least(communicator ? communicator->rank * share : 0, half);
   engine->lines = least(share, half - engine->first_line);
   for (int i = 0; i < count; i++) {
-    size_vector(engine, &requests[i]);
+    size_vector(engine, &vectors[i]);
   }
   if (settings->gpu) {
-    placement_plan(engine, requests, count, arena);
+    placement_plan(engine, vectors, count, arena);
   } else {
     cpu_engine_plan(engine, arena);
   }
   team_request(&engine->team, arena);
   for (int i = 0; i < count; i++) {
-    struct vector *vector = requests[i].vector;
+    struct vector *vector = &vectors[i];
     if (!vector->on_device) {
-      arena_request(arena, requests[i].name,
+      arena_request(arena, vector->name,
                     vector->length * vector->element_bytes +
-                        (requests[i].kind == VECTOR_TABLE ? TABLE_OVERHANG : 0),
+                        (vector->kind == VECTOR_TABLE ? TABLE_OVERHANG : 0),
                     &vector->values);
     }
   }
@@ -87,37 +88,36 @@ void engine_reduce(struct engine *engine, double *values, int count, int first_m
   }
 }
 
-static void reduce_sums(struct engine *engine, struct sums *sums) {
-  engine_reduce(engine, sums ? sums->of : NULL, KERNEL_SUMS, KERNEL_SUMS);
+static void reduce_sums(struct engine *engine, const struct call *call) {
+  engine_reduce(engine, call->sums, sum_count_of(call), sum_count_of(call));
 }
 
-void engine_load(struct engine *engine, const struct call *call, struct sums *later) {
+void engine_load(struct engine *engine, const struct call *call) {
   engine->ffts++;
-  engine->operations->cells(engine, PASS_LOAD, call, (double *)later);
-  reduce_sums(engine, later);
+  engine->operations->cells(engine, PASS_LOAD, call, call->sums);
+  reduce_sums(engine, call);
 }
 
-void engine_modes(struct engine *engine, enum direction direction, const struct call *call,
-                  struct sums *sums) {
-  engine->operations->modes(engine, direction, call, (double *)sums);
-  reduce_sums(engine, sums);
+void engine_modes(struct engine *engine, enum direction direction, const struct call *call) {
+  engine->operations->modes(engine, direction, call, call->sums);
+  reduce_sums(engine, call);
 }
 
-void engine_store(struct engine *engine, const struct call *call, struct sums *sums) {
+void engine_store(struct engine *engine, const struct call *call) {
   engine->ffts++;
-  engine->operations->cells(engine, PASS_STORE, call, (double *)sums);
-  reduce_sums(engine, sums);
+  engine->operations->cells(engine, PASS_STORE, call, call->sums);
+  reduce_sums(engine, call);
 }
 
-void engine_relay(struct engine *engine, const struct call *call, struct sums *later) {
+void engine_relay(struct engine *engine, const struct call *call) {
   engine->ffts += 2;
-  engine->operations->cells(engine, PASS_RELAY, call, (double *)later);
-  reduce_sums(engine, later);
+  engine->operations->cells(engine, PASS_RELAY, call, call->sums);
+  reduce_sums(engine, call);
 }
 
-void engine_sweep(struct engine *engine, const struct call *call, struct sums *sums) {
-  engine->operations->cells(engine, PASS_SWEEP, call, (double *)sums);
-  reduce_sums(engine, sums);
+void engine_sweep(struct engine *engine, const struct call *call) {
+  engine->operations->cells(engine, PASS_SWEEP, call, call->sums);
+  reduce_sums(engine, call);
 }
 
 void engine_dots(struct engine *engine, int left_count, struct vector *const *left, int right_count,

@@ -6,8 +6,7 @@
  *   engine_modes   a mode kernel acts on its transform
  *   engine_store   a cell kernel reads the transform back
  *
- * The sums of one pass can set the scalars of the next. Pass NULL for sums that are not needed,
- * since a device must stop to deliver them.
+ * The sums of one pass can set the scalars of the next.
  *
  * Over several ranks each holds a slab of the cells and a share of the modes, all call each
  * function together, and sums are over them all.
@@ -38,16 +37,6 @@ struct engine_settings {
   int least_batching; /* above 0 only to test batches that cuFFT's work area would not call for */
   enum fft_library fft;
   const char *wisdom; /* the file that keeps FFTW's measured plans, or NULL; read at the start */
-};
-
-/* A table holds a function of |k_0|, |k_1| and |k_2|, or if it is whole, any even function of k.
- * Each engine has its own order of modes. */
-enum vector_kind { VECTOR_CELLS, VECTOR_FLOAT_CELLS, VECTOR_MODES, VECTOR_TABLE };
-
-struct vector_request {
-  const char *name;
-  enum vector_kind kind;
-  struct vector *vector;
 };
 
 enum cell_pass {
@@ -130,8 +119,8 @@ static inline int64_t table_extent(const struct engine *engine, int axis) {
 /* Lays out the engine and the vectors, which come busiest first, and adds what the host must hold
  * to `arena`. The engine must not move afterwards. */
 void engine_plan(struct engine *engine, const struct grid *grid,
-                 const struct engine_settings *settings, const struct vector_request *requests,
-                 int count, struct arena *arena);
+                 const struct engine_settings *settings, struct vector *vectors, int count,
+                 struct arena *arena);
 
 /* After arena_commit; vectors start as zeros. engine_stop is safe whether or not this ran or
  * succeeded. */
@@ -145,18 +134,17 @@ rec_status engine_status(const struct engine *engine);
 void engine_enter(struct engine *engine, void *stream);
 rec_status engine_leave(struct engine *engine, rec_status status);
 
-/* The sums arrive only with the engine_modes that follows. */
-void engine_load(struct engine *engine, const struct call *call, struct sums *later);
-void engine_modes(struct engine *engine, enum direction direction, const struct call *call,
-                  struct sums *sums);
+/* Its sums arrive only with the engine_modes that follows. */
+void engine_load(struct engine *engine, const struct call *call);
+void engine_modes(struct engine *engine, enum direction direction, const struct call *call);
 
-void engine_store(struct engine *engine, const struct call *call, struct sums *sums);
+void engine_store(struct engine *engine, const struct call *call);
 
 /* The store of one filter and the load of the next, in one pass. Its sums are a load's. */
-void engine_relay(struct engine *engine, const struct call *call, struct sums *later);
+void engine_relay(struct engine *engine, const struct call *call);
 
 /* A cell kernel that takes no value, with no transform. It may come between a filter's passes. */
-void engine_sweep(struct engine *engine, const struct call *call, struct sums *sums);
+void engine_sweep(struct engine *engine, const struct call *call);
 
 /* products[i * right_count + j] = left[i] . right[j], for one or two on the right. */
 void engine_dots(struct engine *engine, int left_count, struct vector *const *left, int right_count,

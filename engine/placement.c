@@ -16,31 +16,24 @@ static int64_t bytes_of(const struct vector *vector) {
 static int64_t choose_slot_bytes(const struct grid *grid, int64_t real_bytes) {
   const int64_t plane_bytes =
       round_up(grid->n[1] * 2 * (grid->n[2] / 2 + 1) * real_bytes, SLOT_ALIGNMENT);
-  int64_t bytes = least(AMPLE_SLOT_BYTES, grid->n[0] * plane_bytes / 8);
-  for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-    const struct signature *signature = signature_of(kernel);
-
-    bytes = greatest(bytes, __builtin_popcount((signature->reads | signature->writes) & ~LOADS) *
-                                plane_bytes);
-  }
+  const int64_t bytes =
+      greatest(least(AMPLE_SLOT_BYTES, grid->n[0] * plane_bytes / 8), MOST_OPERANDS * plane_bytes);
   return round_up(greatest(bytes, (int64_t)MOST_VECTORS_IN_A_PASS * SLOT_ALIGNMENT),
                   SLOT_ALIGNMENT);
 }
 
 /* Gives the vector a place if the arena then stays within `budget`. */
-static void offer(struct placement *placement, const struct vector_request *request,
-                  int64_t budget) {
-  struct vector *vector = request->vector;
+static void offer(struct placement *placement, struct vector *vector, int64_t budget) {
   vector->on_device = arena_span(bytes_of(vector)) <= budget - placement->arena.size;
   if (vector->on_device) {
-    arena_request(&placement->arena, request->name, bytes_of(vector), &vector->values);
+    arena_request(&placement->arena, vector->name, bytes_of(vector), &vector->values);
   } else {
     placement->streamed_bytes += bytes_of(vector);
   }
 }
 
-static void arrange(struct engine *engine, const struct vector_request *requests, int count,
-                    int batching, bool streams) {
+static void arrange(struct engine *engine, struct vector *vectors, int count, int batching,
+                    bool streams) {
   struct placement *placement = &engine->placement;
   struct arena *arena = &placement->arena;
   const int64_t *n = engine->grid->n;
@@ -62,13 +55,15 @@ static void arrange(struct engine *engine, const struct vector_request *requests
                 n[0] * n[1] * 2 * (n[2] / 2 + 1) * real_bytes_of(engine->settings.precision),
                 &placement->buffer);
   for (int i = 0; i < count; i++) {
-    if (requests[i].kind == VECTOR_TABLE) {
-      offer(placement, &requests[i], INT64_MAX);
+    if (vectors[i].kind == VECTOR_TABLE) {
+      offer(placement, &vectors[i], INT64_MAX);
     }
   }
-  for (int i = 0; i < count; i++) {
-    if (requests[i].kind != VECTOR_TABLE) {
-      offer(placement, &requests[i], streams ? engine->settings.device_budget : INT64_MAX);
+  for (int seldom = 0; seldom < 2; seldom++) {
+    for (int i = 0; i < count; i++) {
+      if (vectors[i].kind != VECTOR_TABLE && vectors[i].is_seldom_used == seldom) {
+        offer(placement, &vectors[i], streams ? engine->settings.device_budget : INT64_MAX);
+      }
     }
   }
 }
@@ -86,24 +81,23 @@ static double cost(const struct engine *engine) {
 /* Batches cost a few launches, and a streamed vector the bus at every pass. So the grid is
  * transformed at once only if no more vectors would fit otherwise. The finest batches are a last
  * resort. */
-static void search(struct engine *engine, const struct vector_request *requests, int count) {
+static void search(struct engine *engine, struct vector *vectors, int count) {
   double best_cost = INFINITY;
   int best = 2 * engine->settings.least_batching;
   for (int choice = best; choice < 2 * BATCHINGS; choice++) {
     if (best_cost == -1 || (best_cost < 0 && choice / 2 == BATCHINGS - 1)) {
       break;
     }
-    arrange(engine, requests, count, choice / 2, choice % 2);
+    arrange(engine, vectors, count, choice / 2, choice % 2);
     if (cost(engine) < best_cost) {
       best_cost = cost(engine);
       best = choice;
     }
   }
-  arrange(engine, requests, count, best / 2, best % 2);
+  arrange(engine, vectors, count, best / 2, best % 2);
 }
 
-void placement_plan(struct engine *engine, const struct vector_request *requests, int count,
-                    struct arena *host) {
+void placement_plan(struct engine *engine, struct vector *vectors, int count, struct arena *host) {
   struct placement *placement = &engine->placement;
   const struct cuda_module *module = engine->settings.gpu->module;
   engine->copy_on_host = team_copy;
@@ -121,7 +115,7 @@ void placement_plan(struct engine *engine, const struct vector_request *requests
       choose_slot_bytes(engine->grid, real_bytes_of(engine->settings.precision));
   placement->pinned_bytes =
       SLOTS * placement->slot_bytes + TEAM_MOST_SUMS * (int64_t)sizeof(double);
-  search(engine, requests, count);
+  search(engine, vectors, count);
   arena_allow(host, "pinned slots", placement->pinned_bytes);
   arena_allow(host, "CUDA runtime", runtime_bytes);
 }

@@ -22,10 +22,8 @@ struct placement {
 };
 
 struct engine;
-struct vector_request;
 
 /* Part of engine_plan. */
-void placement_plan(struct engine *engine, const struct vector_request *requests, int count,
-                    struct arena *host);
+void placement_plan(struct engine *engine, struct vector *vectors, int count, struct arena *host);
 
 #endif

@@ -1,23 +1,27 @@
-/* A vector loop around each kernel. The build names the table (LOOPS) and sets the precision. */
+/* A vector loop around each kernel, compiled for each precision and instruction set. */
 #include "engine/cpu/loop.h"
+#include "kernels/list.h"
 
-#include "kernels/mode_kernels.h"
-#include "kernels/newton_kernels.h"
+#include <string.h>
 
-/* The local copy of the call tells the compiler that no store changes an operand. */
-#define LOOP(name, scale_out, ...)                                                                 \
-  static void name##_loop(const struct bound_call *shared, const struct stretch *stretch,          \
+ALL_KERNELS(CELL_OUTCOME, MODE_OUTCOME)
+
+/* The local copies tell the compiler that no store changes an argument. */
+#define LOOP(name, scale_in, scale_out)                                                            \
+  static void name##_loop(const struct bound_call *call, const struct stretch *stretch,            \
                           double *sums) {                                                          \
-    struct bound_call call = *shared;                                                              \
-    call.zero_index = stretch->zero_index;                                                         \
+    name##_arg arg;                                                                                \
+    memcpy(&arg, call, sizeof arg);                                                                \
     const struct stretch run = *stretch;                                                           \
-    const real *values = run.values;                                                               \
+    real *values = run.values;                                                                     \
     double sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0, sum4 = 0, sum5 = 0;                             \
     _Pragma("omp simd reduction(+ : sum0, sum1, sum2, sum3, sum4, sum5)") for (int64_t j = 0;      \
                                                                                j < run.count;      \
                                                                                j++) {              \
-      const struct outcome outcome = name(&call, run.first + j, __VA_ARGS__);                      \
-      ((real *)run.values)[j] = (real)(scale_out)*outcome.value;                                   \
+      const int64_t i = run.first + j;                                                             \
+      const struct outcome outcome =                                                               \
+          name##_outcome(&arg, i, (real)(scale_in)*values[j], j, i == run.zero_index);             \
+      values[j] = (real)(scale_out)*outcome.value;                                                 \
       sum0 += outcome.term0;                                                                       \
       sum1 += outcome.term1;                                                                       \
       sum2 += outcome.term2;                                                                       \
@@ -25,22 +29,17 @@
       sum4 += outcome.term4;                                                                       \
       sum5 += outcome.term5;                                                                       \
     }                                                                                              \
-    sums[0] += sum0;                                                                               \
-    sums[1] += sum1;                                                                               \
-    sums[2] += sum2;                                                                               \
-    sums[3] += sum3;                                                                               \
-    sums[4] += sum4;                                                                               \
-    sums[5] += sum5;                                                                               \
+    const double totals[KERNEL_SUMS] = {sum0, sum1, sum2, sum3, sum4, sum5};                       \
+    for (int sum = 0; sum < name##_signature()->sum_count; sum++) {                                \
+      sums[sum] += totals[sum];                                                                    \
+    }                                                                                              \
   }
 
-#define CELL_LOOP(name, reads, writes) LOOP(name, 1, values[j])
-#define MODE_LOOP(name, reads, writes)                                                             \
-  LOOP(name, run.scale_out, (real)run.scale_in *values[j], ((const real *)run.tables[0])[j],       \
-       ((const real *)run.tables[1])[j])
+#define CELL_LOOP(name) LOOP(name, 1, 1)
+#define MODE_LOOP(name) LOOP(name, run.scale_in, run.scale_out)
+ALL_KERNELS(CELL_LOOP, MODE_LOOP)
 
-CELL_KERNELS(CELL_LOOP)
-MODE_KERNELS(MODE_LOOP)
+#define LOOP_NAME(name) name##_loop,
+static const kernel_loop loops[KERNEL_COUNT] = {ALL_KERNELS(LOOP_NAME, LOOP_NAME)};
 
-#define KERNEL_ENTRY(name, reads, writes) [KERNEL_##name] = name##_loop,
-
-const struct kernel_loops THIS_VARIANT(kernel_loops) = {{ALL_KERNELS(KERNEL_ENTRY)}};
+const struct kernel_loops THIS_VARIANT(kernel_loops) = {loops};

@@ -102,16 +102,13 @@ static int count_ranks_on_our_cores(MPI_Comm node) {
 }
 
 static void join(struct ranks *ranks, rec_solver *solver, MPI_Comm comm) {
+  static const struct extension extension = {ranks_gather_inputs, ranks_solve_with_tao, destroy};
   struct communicator *own = &ranks->communicator;
   *own = (struct communicator){.reduce = ranks_reduce,
                                .agree = ranks_agree,
                                .connect = ranks_connect,
                                .disconnect = ranks_disconnect,
-                               .transpose = ranks_transpose,
-
-                               .gather_inputs = ranks_gather_inputs,
-                               .solve_with_tao = ranks_solve_with_tao,
-                               .destroy = destroy};
+                               .transpose = ranks_transpose};
   ranks->solver = solver;
   /* Not a duplicate, which would share PETSc's inner communicator with the caller's. */
   MPI_Comm_split(comm, 0, 0, &ranks->comm);
@@ -123,7 +120,7 @@ static void join(struct ranks *ranks, rec_solver *solver, MPI_Comm comm) {
   MPI_Comm_size(node, &own->ranks_on_node);
   own->ranks_on_cores = count_ranks_on_our_cores(node);
   MPI_Comm_free(&node);
-  rec_private.attach(solver, own);
+  rec_private.attach(solver, own, &extension);
 }
 
 rec_status rec_petsc_create(rec_solver **solver, MPI_Comm communicator, int ndim,

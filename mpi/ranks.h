@@ -44,7 +44,7 @@ rec_status check_petsc_size(int64_t entries, const char *what);
 
 rec_status agree_over(MPI_Comm comm, rec_status status);
 
-/* The communicator's functions, in exchange.c, vecs.c and tao.c. */
+/* The functions of the communicator and the extension, in exchange.c, vecs.c and tao.c. */
 void ranks_reduce(struct communicator *self, double *values, int count, int first_maximum);
 rec_status ranks_agree(struct communicator *self, rec_status status);
 rec_status ranks_connect(struct communicator *self, const struct exchanges *exchanges);

@@ -10,7 +10,8 @@ enum step_result cg_iterate(struct cg *cg) {
   }
   /* r' p equals rho but for rounding, which in M can be enough to make a step by rho diverge. */
   double slope = 0;
-  const double curvature = system->turn(system->context, cg->rho > 0 ? rho / cg->rho : 0, &slope);
+  const double curvature =
+      system->update_direction(system->context, cg->rho > 0 ? rho / cg->rho : 0, &slope);
   if (!(curvature > 0 && isfinite(curvature))) {
     return isfinite(curvature) ? STEP_NO_DESCENT : STEP_NOT_FINITE;
   }

@@ -9,7 +9,7 @@ struct cg_system {
   void *context;
   double (*precondition)(void *context); /* z = M r; returns r' z */
   /* p = z + beta p. Sets *slope to r' p, and returns p' A p. */
-  double (*turn)(void *context, double beta, double *slope);
+  double (*update_direction)(void *context, double beta, double *slope);
   void (*advance)(void *context, double alpha); /* y += alpha p, r -= alpha A p */
 };
 

@@ -140,7 +140,7 @@ static enum step_result search(struct lbfgs *lbfgs, double *step) {
   struct vector *direction = lbfgs->directions[lbfgs->next_slot];
   write_direction(lbfgs, direction);
   lbfgs->pairs -= lbfgs->pairs == lbfgs->history;
-  lbfgs->objective.aim(lbfgs->objective.line.context, direction);
+  lbfgs->objective.set_direction(lbfgs->objective.line.context, direction);
   *step = 1;
   return line_search(&lbfgs->objective.line, step);
 }
@@ -170,7 +170,7 @@ enum step_result lbfgs_iterate(struct lbfgs *lbfgs) {
   struct vector *previous = lbfgs->gradient;
   lbfgs->gradient = lbfgs->changes[slot];
   lbfgs->changes[slot] = previous;
-  lbfgs->objective.arrive(lbfgs->objective.line.context, lbfgs->steps[slot], lbfgs->gradient);
+  lbfgs->objective.take_step(lbfgs->objective.line.context, lbfgs->steps[slot], lbfgs->gradient);
   space->combine(space->context, previous, 2, (const double[]){1, -1},
                  (struct vector *const[]){lbfgs->gradient, previous});
   update_products(lbfgs);

@@ -22,10 +22,10 @@ struct vector_space {
 
 /* The functions receive line.context. */
 struct objective {
-  /* Makes line.along follow `direction` from the position. */
-  void (*aim)(void *context, const struct vector *direction);
+  /* Makes line.try_step follow `direction` from the position. */
+  void (*set_direction)(void *context, const struct vector *direction);
   /* The position has moved `step` along that line; writes the gradient there. */
-  void (*arrive)(void *context, double step, struct vector *gradient);
+  void (*take_step)(void *context, double step, struct vector *gradient);
   struct line_search line;
   /* Applies an approximate inverse Hessian in place; or NULL. It may change with the position. */
   void (*precondition)(void *context, struct vector *vector);

@@ -36,7 +36,7 @@ static double interpolate(const struct trial *low, const struct trial *high, boo
 }
 
 enum step_result line_search(const struct line_search *search, double *step) {
-  const struct trial start = {0, search->along(search->context, 0)};
+  const struct trial start = {0, search->try_step(search->context, 0)};
   if (!(start.point.slope < 0 && isfinite(start.point.slope))) {
     return isfinite(start.point.slope) ? STEP_NO_DESCENT : STEP_NOT_FINITE;
   }
@@ -49,7 +49,7 @@ enum step_result line_search(const struct line_search *search, double *step) {
   for (int i = 0; i < MOST_TRIALS; i++) {
     const bool is_longest = search->longest > 0 && *step >= search->longest;
     *step = is_longest ? search->longest : *step;
-    const struct trial trial = {*step, search->along(search->context, *step)};
+    const struct trial trial = {*step, search->try_step(search->context, *step)};
 
     const double allowed = decrease_fraction * trial.step * start.point.slope + search->rounding;
     const bool lower = is_finite(&trial) && trial.point.change <= allowed;

@@ -11,7 +11,7 @@ struct line_point {
 
 struct line_search {
   void *context;
-  struct line_point (*along)(void *context, double step);
+  struct line_point (*try_step)(void *context, double step);
   double slope_fraction; /* accept |slope| <= this share of the first; small if trials are cheap */
   double rounding;       /* changes below this are noise, and the slope alone decides */
   double longest;        /* a step this long needs only to go down; 0 for no limit */

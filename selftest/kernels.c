@@ -17,16 +17,25 @@ struct comparison {
   struct evidence evidence[2];
 };
 
+rec_status settings_of_candidate(const struct candidate *candidate, struct gpu *gpu,
+                                 struct engine_settings *settings) {
+  *settings = (struct engine_settings){candidate->precision, candidate->instructions, .threads = 2,
+                                       .fft = candidate->fft};
+  if (!candidate->on_gpu) {
+    return REC_OK;
+  }
+  settings->least_batching = (int)candidate->budget;
+  gpu_open(settings->gpu = gpu);
+  return failure_status(&gpu->absence);
+}
+
 static rec_status open_rigs(struct comparison *comparison, const struct candidate *candidate) {
-  struct engine_settings settings = {candidate->precision, INSTRUCTIONS_BASELINE, .threads = 1};
+  struct engine_settings settings = {candidate->precision, INSTRUCTIONS_BASELINE, .threads = 1,
+                                     .fft = FFT_SIMD};
   struct rig *rig = &comparison->rigs[1];
   rig_plan(&comparison->rigs[0], &comparison->grid, &settings);
-  settings.instructions = candidate->instructions;
-  settings.threads = 2;
+  TRY(settings_of_candidate(candidate, &comparison->gpu, &settings));
   if (candidate->on_gpu) {
-    settings.least_batching = (int)candidate->budget;
-    gpu_open(settings.gpu = &comparison->gpu);
-    TRY(failure_status(&comparison->gpu.absence));
     rig_plan(rig, &comparison->grid, &settings);
     const int64_t least_bytes = rig->workspace.engine.placement.arena.size;
     settings.device_budget = INT64_MAX;
@@ -43,6 +52,9 @@ static rec_status open_rigs(struct comparison *comparison, const struct candidat
 static double difference(const struct evidence *evidence) {
   double most = 0;
   for (int64_t i = 0; i < evidence[0].count; i++) {
+    if (evidence[0].values[i] == UNTOUCHED) {
+      continue;
+    }
     const double error =
         fabs(evidence[1].values[i] - evidence[0].values[i]) / (1 + fabs(evidence[0].values[i]));
     most = isnan(error) ? INFINITY : fmax(most, error);

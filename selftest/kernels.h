@@ -1,17 +1,23 @@
-/* The conformance suite: every operation of an engine against the CPU's plainest loops. */
+/* The conformance suite: every operation of an engine against the CPU's plainest loops, with
+ * our own transforms. */
 #ifndef SELFTEST_KERNELS_H
 #define SELFTEST_KERNELS_H
 
-#include "api/mock.h"
+#include "selftest/mock.h"
 #include "selftest/rig.h"
 
-/* A GPU at a budget, or the CPU with some instructions. */
+/* A GPU at a budget, or the CPU with some instructions and transforms. */
 struct candidate {
   bool on_gpu;
   enum budget budget;
   enum instructions instructions;
   enum precision precision;
+  enum fft_library fft;
 };
+
+/* All but the device's budget. Opens *gpu if the candidate is on one. */
+rec_status settings_of_candidate(const struct candidate *candidate, struct gpu *gpu,
+                                 struct engine_settings *settings);
 
 struct conformance {
   double error[TRIAL_COUNT]; /* the largest over several grids; infinite for NaN */

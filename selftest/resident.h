@@ -2,8 +2,8 @@
 #ifndef SELFTEST_RESIDENT_H
 #define SELFTEST_RESIDENT_H
 
-#include "api/mock.h"
 #include "engine/gpu.h"
+#include "selftest/mock.h"
 
 struct resident {
   struct gpu gpu;

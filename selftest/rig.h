@@ -3,15 +3,19 @@
 #ifndef SELFTEST_RIG_H
 #define SELFTEST_RIG_H
 
-#include "solver/workspace.h"
+#include "engine/workspace.h"
+#include "kernels/list.h"
 
 enum { TRIAL_DOTS = KERNEL_COUNT, TRIAL_COMBINE, TRIAL_COUNT };
 
 const char *trial_name(int trial);
 
+enum { MOST_MODE_OPERANDS = 2 };
+
 struct rig {
   struct workspace workspace;
-  struct vector cells[OPERAND_COUNT], modes[OPERAND_COUNT], output;
+  struct vector *tables[MOST_TABLES_READ], *cells[MOST_OPERANDS], *modes[MOST_MODE_OPERANDS];
+  struct vector *floats, *spare;
 };
 
 /* For a grid of one block at most. The rig must not move, and must be closed. */
@@ -19,11 +23,13 @@ void rig_plan(struct rig *rig, const struct grid *grid, const struct engine_sett
 rec_status rig_open(struct rig *rig);
 void rig_close(struct rig *rig);
 
-/* Numbers of a size near 1. */
+/* Numbers of a size near 1. A kernel of a family may leave an operand alone, which then holds
+ * UNTOUCHED on the CPU, and anything if it is streamed. */
 struct evidence {
   int64_t count;
   double *values;
 };
+enum { UNTOUCHED = -77 };
 
 /* `values` needs room for this many. */
 int64_t evidence_room(const struct grid *grid);

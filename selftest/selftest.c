@@ -1,16 +1,17 @@
 #include "selftest/selftest.h"
 
-#include "selftest/kernels.h"
+#include "selftest/operators.h"
 #include "selftest/solves.h"
 
 #include <string.h>
 
-enum { MOST_COLUMNS = 2 + BUDGET_COUNT };
+enum { MOST_COLUMNS = 3 + BUDGET_COUNT };
 
 struct column {
   const char *name;
   struct candidate candidate;
   struct conformance conformance;
+  struct operator_errors operators;
 };
 
 static int list_columns(struct column *columns, bool has_gpu, enum precision precision) {
@@ -20,11 +21,21 @@ static int list_columns(struct column *columns, bool has_gpu, enum precision pre
     columns[count++] = (struct column){instruction_names[i],
                                        .candidate = {.instructions = i, .precision = precision}};
   }
+  columns[count++] =
+      (struct column){"cpu, FFTW", .candidate = {.instructions = widest_instructions(),
+                                                 .precision = precision,
+                                                 .fft = FFT_FFTW}};
   for (int budget = 0; budget < BUDGET_COUNT && has_gpu; budget++) {
-    columns[count++] = (struct column){
-        budget_names[budget], .candidate = {true, budget, widest_instructions(), precision}};
+    columns[count++] =
+        (struct column){budget_names[budget],
+                        .candidate = {true, budget, widest_instructions(), .precision = precision}};
   }
   return count;
+}
+
+static void print_error(FILE *out, double error, double limit, int *mismatches) {
+  *mismatches += error > limit;
+  fprintf(out, " %12s %7.1e", error > limit ? "MISMATCH" : "", error);
 }
 
 static rec_status tabulate_kernels(bool has_gpu, enum precision precision, FILE *out,
@@ -34,15 +45,22 @@ static rec_status tabulate_kernels(bool has_gpu, enum precision precision, FILE 
   fprintf(out, "error in %-21s", precision == PRECISION_SINGLE ? "single" : "double");
   for (int i = 0; i < count; i++) {
     TRY(compare_kernels(&columns[i].candidate, &columns[i].conformance));
+    TRY(check_operators(&columns[i].candidate, &columns[i].operators));
     fprintf(out, " %20s", columns[i].name);
   }
   for (int trial = 0; trial < TRIAL_COUNT; trial++) {
     fprintf(out, "\n%-30s", trial_name(trial));
     for (int i = 0; i < count; i++) {
-      const double error = columns[i].conformance.error[trial];
-      *mismatches += error > kernel_limit(precision);
-      fprintf(out, " %12s %7.1e", error > kernel_limit(precision) ? "MISMATCH" : "", error);
+      print_error(out, columns[i].conformance.error[trial], kernel_limit(precision), mismatches);
     }
+  }
+  fprintf(out, "\n%-30s", "the operators' adjoints");
+  for (int i = 0; i < count; i++) {
+    print_error(out, columns[i].operators.adjoint, operator_limits(precision).adjoint, mismatches);
+  }
+  fprintf(out, "\n%-30s", "the operators' tangents");
+  for (int i = 0; i < count; i++) {
+    print_error(out, columns[i].operators.tangent, operator_limits(precision).tangent, mismatches);
   }
   fprintf(out, "\n%-30s", "seconds");
   for (int i = 0; i < count; i++) {

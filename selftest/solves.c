@@ -45,15 +45,19 @@ static void print_row(const struct table *table, const char *backend,
           result->device_bytes, agrees ? "ok" : "MISMATCH");
 }
 
-static rec_status solve_on_cpu(const struct table *table, const struct mock *mock) {
+static rec_status solve_on_cpu(const struct table *table, const struct mock *mock,
+                               const char *fft) {
   rec_solver *solver = NULL;
   rec_status status = mock_solver(mock, table->options, &solver);
   status = status ? status : rec_set(solver, "backend", "cpu");
+  status = status ? status : rec_set(solver, "fft", fft);
   status = status ? status : rec_solve(solver);
   const struct mock_result result = mock_result_of(solver);
   rec_destroy(solver);
   TRY(status);
-  print_row(table, "cpu", &result);
+  struct phrase backend = {"cpu, "};
+  append(backend.text, sizeof backend.text, "%s", fft);
+  print_row(table, backend.text, &result);
   return REC_OK;
 }
 
@@ -72,13 +76,21 @@ static rec_status solve_from_device_arrays(const struct table *table, const stru
   return REC_OK;
 }
 
+/* Each library of transforms is judged against a solve by the other. */
 static rec_status compare_survey(struct table *table, struct mock *mock, bool has_gpu) {
   const struct survey *survey = table->survey;
   TRY(mock_create(mock, survey->ndim, survey->shape, survey->model));
-  TRY(mock_set_reference(mock, (const char *const[]){"tolerance", "1e-11", NULL}));
+  static const char *const ffts[] = {"simd", "fftw"};
+  for (int fft = 0; fft < 2; fft++) {
+    TRY(mock_set_reference(mock,
+                           (const char *const[]){"tolerance", "1e-11", "fft", ffts[!fft], NULL}));
+    for (int i = 0; i < COUNT_OF(settings); i++) {
+      table->options = settings[i];
+      TRY(solve_on_cpu(table, mock, ffts[fft]));
+    }
+  }
   for (int i = 0; i < COUNT_OF(settings); i++) {
     table->options = settings[i];
-    TRY(solve_on_cpu(table, mock));
     for (int budget = 0; budget < BUDGET_COUNT && has_gpu; budget++) {
       struct mock_result result;
       TRY(mock_solve_on_gpu(mock, table->options, budget, &result));

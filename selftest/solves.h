@@ -2,7 +2,7 @@
 #ifndef SELFTEST_SOLVES_H
 #define SELFTEST_SOLVES_H
 
-#include "api/mock.h"
+#include "selftest/mock.h"
 
 #include <stdbool.h>
 

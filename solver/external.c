@@ -1,64 +1,65 @@
 #include "solver/external.h"
 
-/* The first pair of the history is free: one holds a difference, and the other the last iterate. */
+#include "engine/vector_algebra.h"
+#include "model/posterior_kernels.h"
 
-static void remember(struct state *state) {
-  struct workspace *workspace = &state->workspace;
-  workspace_copy(workspace, &workspace->solution, &workspace->changes[0]);
-  state->whitened.accepted_mean = state->now.mean;
+static void remember(struct external *external) {
+  const struct minimiser *minimiser = external->run->minimiser;
+  vector_copy(engine_of_posterior(minimiser->posterior), minimiser->unknowns, external->accepted);
+  external->accepted_mean = minimiser->now.mean;
 }
 
-void external_start(struct run *run, double *x) {
-  struct workspace *workspace = &run->state->workspace;
-  (void)engine_read(&workspace->engine, &workspace->solution, 0, workspace->solution.length, x);
-  remember(run->state);
+void external_start(struct external *external, struct run *run, double *x) {
+  struct minimiser *minimiser = run->minimiser;
+  const struct loan loan = minimiser->method->lend(minimiser);
+  *external = (struct external){run, loan.objective, loan.gradient, loan.spare[0],
+                                .accepted = loan.spare[1]};
+  (void)engine_read(engine_of_posterior(minimiser->posterior), minimiser->unknowns, 0,
+                    minimiser->unknowns->length, x);
+  remember(external);
 }
 
-double external_evaluate(struct run *run, const double *x, double *gradient) {
-  struct state *state = run->state;
-  struct workspace *workspace = &state->workspace;
-  struct engine *engine = &workspace->engine;
-  const struct objective *objective = &state->whitened.lbfgs.objective;
-  struct vector *move = &workspace->directions[0];
-  struct vector *const terms[] = {move, &workspace->solution};
+double external_evaluate(const struct external *external, const double *x, double *gradient) {
+  const struct minimiser *minimiser = external->run->minimiser;
+  const struct objective *objective = external->objective;
+  struct engine *engine = engine_of_posterior(minimiser->posterior);
+  struct vector *move = external->move;
   engine_write(engine, move, 0, move->length, x);
-  engine_combine(engine, move, 2, (const double[]){1, -1}, terms);
-  double squared_length = 0;
-  engine_dots(engine, 1, terms, 1, terms, &squared_length);
-  if (squared_length != 0) {
-    objective->aim(state, move);
-    const struct line_point point = objective->line.along(state, 1);
+  vector_add(engine, move, -1, minimiser->unknowns, move);
+  if (vector_dot(engine, move, move) != 0) {
+    objective->set_direction(objective->line.context, move);
+    const struct line_point point = objective->line.try_step(objective->line.context, 1);
     if (!isfinite(point.change) || !isfinite(point.slope)) {
       return NAN;
     }
-    engine_write(engine, &workspace->solution, 0, move->length, x);
-    objective->arrive(state, 1, &workspace->gradient);
+    engine_write(engine, minimiser->unknowns, 0, move->length, x);
+    objective->take_step(objective->line.context, 1, external->gradient);
   }
   if (gradient) {
-    (void)engine_read(engine, &workspace->gradient, 0, move->length, gradient);
+    (void)engine_read(engine, external->gradient, 0, move->length, gradient);
   }
-  return state->now.chi2 / 2;
+  return minimiser->now.chi2 / 2;
 }
 
-rec_stop external_accept(struct run *run, const double *x) {
-  struct state *state = run->state;
-  struct workspace *workspace = &state->workspace;
-  if (!isfinite(external_evaluate(run, x, NULL))) {
+rec_stop external_accept(struct external *external, const double *x) {
+  struct run *run = external->run;
+  struct minimiser *minimiser = run->minimiser;
+  const struct posterior *posterior = minimiser->posterior;
+  const struct vector *root = posterior->prior->tables.root;
+  struct engine *engine = engine_of_posterior(posterior);
+  if (!isfinite(external_evaluate(external, x, NULL))) {
     return REC_STOP_FAILED;
   }
-  struct vector *step = &workspace->changes[0];
-  engine_combine(&workspace->engine, step, 2, (const double[]){1, -1},
-                 (struct vector *[]){&workspace->solution, step});
-  struct sums sums;
+  struct vector *step = external->move;
+  vector_add(engine, minimiser->unknowns, -1, external->accepted, step);
+  struct colour_direction_sums sums;
   engine_modes(
-      &workspace->engine, SYNTHESISE,
-      &(struct call){KERNEL_colour, .source = step, .solution = step, .response = &workspace->root},
-      &sums);
+      engine, SYNTHESISE,
+      CALL(colour_direction, &sums, .factor = root, .root = root, .direction = step, .x = step));
   const double mean_step =
-      (state->now.mean - state->whitened.accepted_mean) * state->prior.mean_unit;
-  state->now.step =
-      sqrt(sums.of[2] + mean_step * mean_step * (double)workspace->engine.grid->cells);
-  remember(state);
+      (minimiser->now.mean - external->accepted_mean) * posterior->prior->mean_unit;
+  minimiser->now.step = sqrt(sums.field_squares + mean_step * mean_step * cells_of(posterior));
+  remember(external);
   const rec_stop stop = solve_count_step(run);
   return stop == REC_STOP_NONE && run->progress.iteration >= run->controls.max_iterations
              ? REC_STOP_ITERATION_LIMIT

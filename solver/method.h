@@ -1,14 +1,16 @@
-/* What the loop in solve.c needs of a way to minimise chi2. */
+/* A way to minimise chi2, as the loop in solve.c sees it. */
 #ifndef SOLVER_METHOD_H
 #define SOLVER_METHOD_H
 
-#include "opt/cg.h"
-#include "solver/forward.h"
-#include "solver/preconditioner.h"
+#include "engine/snapshot.h"
+#include "model/posterior.h"
+#include "opt/lbfgs.h"
 
 /* The current iterate, in the solver's units. Norms are over the whole grid. */
 struct iterate {
-  double chi2, gap;
+  double chi2;
+  double gap;        /* a bound on chi2 - min chi2 */
+  double dual;       /* chi2 - gap without its rounding, from a method whose gap is tight */
   double mean;       /* of the field, beyond the observation's offset */
   double step;       /* |change of the field| in the last iteration, its mean included */
   double field_norm; /* |field - mean|; a guess until `measure` has run */
@@ -16,90 +18,78 @@ struct iterate {
   bool is_provisional; /* the last step says nothing of convergence */
 };
 
-struct data_space {
-  struct cg cg;
-  struct preconditioner preconditioner;
-  bool is_built;
-  uint64_t noise_hash;          /* that it was built for */
-  double mean_weight_sum;       /* 1' M 1 */
-  double shift;                 /* the part of the mean that the residual still holds */
-  double dual;                  /* 2 y' d - y' (C + N) y, which rises to min chi2 */
-  double rounded_squares;       /* |y|^2, summed over the iterations */
-  double slope, direction_norm; /* r' p, and |S B p| */
-  bool field_in_buffer;
-};
-
-struct whitened {
-  struct lbfgs lbfgs;
-  double sum_w_misfit;
-  double slope, curvature; /* of chi2 / 2 along the line, at its start */
-  double mean_rate;        /* the model's weighted mean per unit step */
-  double accepted_mean;    /* at the last iterate of an external optimiser */
-  double direction_norm;
-};
-
-struct nonlinear {
-  struct forward forward;
-  struct agreement here, trial;
-  double prior_slope, prior_curvature; /* of x' x / 2 along the line */
-  double direction_norm;
-  int64_t stage_steps;
-  bool awaits_nudge;
-};
-
-struct newton {
-  double deviance;
-};
-
-/* It lasts as long as the workspace, and carries a solve's result to the next. */
-struct state {
-  struct workspace workspace;
-  struct prior prior;
-  bool prior_is_current;
-  struct observation observation;
-  const struct problem *problem;
-  double tolerance;
-  bool free_mean;
+/* A method at work. This is the first member of the method's own state, and all that others see of
+ * it. It lasts as long as the workspace, and carries a solve's result to the next. */
+struct minimiser {
+  const struct method *method;
+  struct posterior *posterior; /* the one planned for, or its linearisation */
+  struct vector *unknowns;     /* y = N^-1 (data - model) in data space, else x */
   struct iterate now;
   bool can_resume;
-  double decay; /* of the steps of the last solve in data space, while its preconditioner lasts */
+  double decay; /* of the last solve's steps, while the next can expect the same; or 0 */
+};
 
-  struct data_space data_space;
-  struct whitened whitened;
-  struct nonlinear nonlinear;
-  struct newton newton;
+/* What an optimiser other than ours needs in order to take a method's place. */
+struct loan {
+  const struct objective *objective;
+  struct vector *gradient, *spare[2];
 };
 
 struct method {
-  /* From zero, or if `resume` from the workspace's `solution`. */
-  void (*start)(struct state *state, bool resume);
-  enum step_result (*iterate)(struct state *state);
-  /* Makes field_norm exact; NULL if it always is. */
-  void (*measure)(struct state *state);
-  /* Leaves the field, less a fixed mean or that of a linear model, in the workspace's `direction`.
+  const char *name;
+  bool (*suits)(const struct model *model);
+
+  /* Asks for its vectors and state. `history` is the number of L-BFGS pairs, or 0 for its choice.
    */
-  void (*finish)(struct state *state);
-  bool gap_is_tight; /* near chi2 - min chi2, and not only above it */
+  struct minimiser *(*plan)(struct posterior *posterior, int history);
+
+  /* From zero, or if `resume` from the unknowns. */
+  void (*start)(struct minimiser *minimiser, bool resume, double tolerance);
+  enum step_result (*iterate)(struct minimiser *minimiser);
+
+  /* Makes field_norm exact; NULL if it always is. */
+  void (*measure)(struct minimiser *minimiser);
+
+  /* Sets the posterior's field, less any mean that its vectors leave out, and its signal. */
+  void (*finish)(struct minimiser *minimiser);
+
+  /* Its own state. A solve that has ended keeps only what its result needs. */
+  void (*snapshot)(struct minimiser *minimiser, const struct snapshot *snapshot, bool goes_on);
+
+  /* The next two follow `finish`. This one gives data - model, if the method has overwritten the
+   * data; else it is NULL. */
+  void (*residual)(struct minimiser *minimiser, struct vector *residual);
+
+  /* If the method linearises the posterior in its own way: sets *tangent, and returns the minimiser
+   * for it. If NULL, the method solves the result of posterior_linearise itself. */
+  struct minimiser *(*linearise)(struct minimiser *minimiser, struct posterior *tangent);
+
+  /* After `start`; NULL in data space. */
+  struct loan (*lend)(struct minimiser *minimiser);
+
+  bool in_data_space; /* so that it cannot start from a given field */
+  bool gap_is_tight;  /* near chi2 - min chi2, and not only above it */
+  bool repeats_decay; /* its steps shrink alike in every solve of one system */
+
+  /* A checkpoint's verdict may come from a release that trusted this method's small steps. */
+  bool doubts_saved_verdict;
+
   /* Steps can stay small for long while the error is not, so no estimate goes below this share
    * of the bound that the gap gives. It is never 0. */
   double share_of_bound;
 };
 
-extern const struct method data_space_method, whitened_method, nonlinear_method, newton_method;
+extern const struct method data_space_method, newton_method, whitened_method, nonlinear_method;
 
-bool newton_applies(const struct model *model);
+/* The fastest first; NULL past the last. */
+const struct method *method_at(int index);
 
-/* After newton_method: makes the workspace's `noise` that of the Laplace approximation, in the
- * field's units, for data_space_method. */
-void newton_linearise(struct state *state);
+static inline void minimiser_start(struct minimiser *minimiser, struct posterior *posterior,
+                                   bool resume, double tolerance) {
+  minimiser->posterior = posterior;
+  minimiser->method->start(minimiser, resume, tolerance);
+}
 
-/* Of a nonlinear model. */
-double rounding_of_chi2(const struct state *state);
-
-/* Gives the state's L-BFGS its vectors and an objective. */
-void attach_lbfgs(struct state *state, const struct objective *objective);
-
-/* Sets the workspace's `solution` to the whitened modes of the field in its `direction`. */
-void whiten_field(struct state *state);
+void minimiser_snapshot(struct minimiser *minimiser, const struct snapshot *snapshot, bool goes_on);
 
 #endif

@@ -2,137 +2,189 @@
  *
  *   chi2 = y' s + deviance(s),
  *
- * which is least where y equals the likelihood's pull. A step solves (S + N) dy = N (pull - y) by a
- * few iterations of data_space.c, with 1 / N the curvature in each cell, and searches along S dy.
+ * which is least where y equals the score, d ln L / ds. A step solves (S + N) dy = N (score - y),
+ * with 1 / N the curvature in each cell, and searches along ds = S dy. That system is a Wiener
+ * filter's, so it is posed as a linear posterior, and gets a few iterations of conjugate gradients.
  */
 #include "solver/method.h"
 
-/* These are empirical. */
-enum { MOST_INNER_STEPS = 50 };
-static const double inner_accuracy = 0.1;
+#include "engine/vector_algebra.h"
+#include "model/models.h"
+#include "solver/data_space_kernels.h"
+#include "solver/newton_kernels.h"
 
-bool newton_applies(const struct model *model) {
-  return model->row && model->row->first_kernel == KERNEL_lognormal_signal && model->has_counts &&
+/* The inner solve ends when what is left of its gain is this share of what it has gained. It can
+ * be rough, since the next system differs anyway. */
+static const double inner_accuracy = 0.1;
+enum { MOST_INNER_STEPS = 50 };
+
+/* A trial is one pass with no transform, so a nearly exact line search is cheap. */
+static const double slope_fraction = 0.1;
+
+struct newton {
+  struct minimiser minimiser;
+  struct posterior system; /* its field is ds */
+  struct minimiser *inner; /* its unknowns are dy */
+  double tolerance, deviance;
+};
+
+static struct newton *own_of(struct minimiser *minimiser) { return (struct newton *)minimiser; }
+
+static bool suits(const struct model *model) {
+  return model->kind == &lognormal_model && model->has_counts &&
          !has_instrument(&model->instrument) && !model->free_mean;
 }
 
-/* Conjugate gradients work in `residual` and `noise`, so the counts and the exposure lie elsewhere.
+/* The system shares the prior and the field's vector. The signal shares dy, which is free by then.
  */
-static struct call call_for(struct state *state, enum kernel kernel, double step) {
-  struct workspace *workspace = &state->workspace;
-  struct call call = workspace_call(workspace, kernel);
-  call.source = &workspace->counts;
-  call.signal = &workspace->exposure;
-  call.target = &workspace->dual;
-  call.constant0 = state->prior.constants.of[0];
-  call.constant1 = state->prior.constants.of[1];
-  call.step = step;
-  return call;
+static struct minimiser *plan(struct posterior *posterior, int history) {
+  struct workspace *workspace = posterior->workspace;
+  struct newton *own = workspace_state(workspace, sizeof *own);
+  struct term *outer = &posterior->term;
+  own->system =
+      (struct posterior){workspace, .prior = posterior->prior,
+                         .term = {chain_first_stage(&outer->chain), .likelihood = GAUSSIAN},
+                         .is_convex = true, .field = posterior->field};
+  own->system.term.data = workspace_vector(workspace, "model", VECTOR_CELLS);
+  own->system.term.noise = workspace_vector(workspace, "model", VECTOR_CELLS);
+  own->inner = data_space_method.plan(&own->system, history);
+  own->minimiser = (struct minimiser){
+      &newton_method, posterior, .unknowns = workspace_vector(workspace, "model", VECTOR_CELLS)};
+  posterior->signal = own->inner->unknowns;
+  outer->data->is_seldom_used = outer->noise->is_seldom_used = true;
+  outer->chain.point[0]->is_seldom_used = true;
+  return &own->minimiser;
 }
 
-/* Makes `noise` and `residual` the system for the next step; with `secant` 0, the tangent's. */
-static void pose_system(struct state *state, double secant) {
-  struct call call = call_for(state, KERNEL_newton_system, 0);
-  call.shift = secant;
-  struct sums sums;
-  engine_sweep(&state->workspace.engine, &call, &sums);
-  state->observation.tally[MOST_W] = sums.of[1] / sums.of[0]; /* a low estimate will do */
-  state->observation.tally[MOST_NOISE] = INFINITY;
-  state->data_space.is_built = false;
+static const struct term *counts_of(const struct newton *own) {
+  return &own->minimiser.posterior->term;
 }
 
-/* The gap is (pull - y)' S (pull - y), the squared whitened gradient. */
-static void arrive(struct state *state, double step, double direction_norm) {
-  struct engine *engine = &state->workspace.engine;
-  struct call call = call_for(state, KERNEL_newton_arrive, step);
-  struct sums cells;
-  struct sums modes;
-  engine_load(engine, &call, &cells);
-  call.kernel = KERNEL_covariance;
-  engine_modes(engine, ANALYSE, &call, &modes);
-  state->newton.deviance = cells.of[0];
-  state->now =
-      (struct iterate){.chi2 = cells.of[0] + cells.of[1] + state->observation.tally[SUM_SATURATED],
-                       .gap = modes.of[0],
-                       .step = step * direction_norm,
-                       .field_norm = sqrt(cells.of[2]),
-                       .rounding = 2 * sqrt(cells.of[3])};
+#define AT_THE_ITERATE(own)                                                                        \
+  .counts = counts_of(own)->data, .exposure = counts_of(own)->noise,                               \
+  .field = counts_of(own)->chain.point[0],                                                         \
+  .model = *(const struct lognormal *)pointwise_constants(counts_of(own)->chain.stage[1])
+
+#define ALONG_THE_STEP(own) .field_step = (own)->system.field, .dual_step = (own)->inner->unknowns
+
+static void pose_system(struct newton *own, bool by_secant) {
+  struct term *term = &own->system.term;
+  struct newton_system_sums sums;
+  engine_sweep(engine_of_posterior(&own->system),
+               CALL(newton_system, &sums, AT_THE_ITERATE(own), .dual = own->minimiser.unknowns,
+                    .noise = term->noise, .data = term->data, .by_secant = by_secant));
+  own->system.problem = own->minimiser.posterior->problem;
+  term->noise_range =
+      (struct noise_range){.observed_cells = counts_of(own)->noise_range.observed_cells,
+                           .largest_weight = sums.w_w / sums.w,
+                           .largest_variance = INFINITY,
+                           .hash = term->noise_range.hash + 1};
 }
 
-static struct line_point along(void *context, double step) {
-  struct state *state = context;
-  const struct newton *own = &state->newton;
-  const struct call call = call_for(state, KERNEL_newton_trial, step);
-  struct sums sums;
-  engine_sweep(&state->workspace.engine, &call, &sums);
-  return (struct line_point){step * (sums.of[2] + step * sums.of[3] / 2) +
-                                 (sums.of[0] - own->deviance) / 2,
-                             sums.of[2] + step * sums.of[3] - sums.of[1]};
+/* The gap is (score - y)' S (score - y), the squared whitened gradient. */
+static void take_step(struct newton *own, double step, double field_step) {
+  struct engine *engine = engine_of_posterior(&own->system);
+  const struct vector *root = own->system.prior->tables.root;
+  struct newton_step_sums cells;
+  struct apply_covariance_sums modes;
+  engine_load(engine, CALL(newton_step, &cells, AT_THE_ITERATE(own), ALONG_THE_STEP(own),
+                           .dual = own->minimiser.unknowns, .step = step));
+  engine_modes(engine, ANALYSE, CALL(apply_covariance, &modes, .response = root, .root = root));
+  own->deviance = cells.deviance;
+  own->minimiser.now = (struct iterate){.chi2 = cells.deviance + cells.y_s +
+                                                counts_of(own)->observation.tally[SUM_SATURATED],
+                                        .gap = modes.p_covariance_p,
+                                        .step = step * field_step,
+                                        .field_norm = sqrt(cells.s_s),
+                                        .rounding = 2 * sqrt(cells.y_y)};
 }
 
-/* From the iterate `here`, along the workspace's `solution`. */
-static enum step_result search(struct state *state, struct iterate here) {
-  state->data_space.field_in_buffer = false;
-  data_space_method.finish(state);
-  const double direction_norm = state->now.field_norm;
-  state->now = here;
-  const struct line_search line = {state, along, 0.1, rounding_of_chi2(state), 0};
+static struct line_point try_step(void *context, double step) {
+  const struct newton *own = context;
+  struct newton_trial_sums sums;
+  engine_sweep(engine_of_posterior(&own->system),
+               CALL(newton_trial, &sums, AT_THE_ITERATE(own), ALONG_THE_STEP(own), .step = step));
+  return (struct line_point){.change = step * (sums.dy_s + step * sums.dy_ds / 2) +
+                                       (sums.deviance - own->deviance) / 2,
+                             .slope = sums.dy_s + step * sums.dy_ds - sums.score_ds};
+}
+
+static enum step_result search_along_inner(struct newton *own) {
+  own->inner->method->finish(own->inner);
+  const struct line_search line = {
+      own, try_step, slope_fraction,
+      .rounding = posterior_rounding(own->minimiser.posterior, own->minimiser.now.chi2)};
   double step = 1;
   const enum step_result result = line_search(&line, &step);
   if (result == STEP_TAKEN || result == STEP_BLOCKED) {
-    arrive(state, step, direction_norm);
+    take_step(own, step, own->inner->now.field_norm);
   }
   return result;
 }
 
 /* An earlier y is a first direction, as in data_space.c. */
-static void start(struct state *state, bool resume) {
-  struct workspace *workspace = &state->workspace;
-  state->nonlinear = (struct nonlinear){
-      .forward = {.model = &state->problem->model, .prior = &state->prior, .workspace = workspace}};
-  workspace_copy(workspace, &workspace->residual, &workspace->counts);
-  workspace_copy(workspace, &workspace->noise, &workspace->exposure);
+static void start(struct minimiser *minimiser, bool resume, double tolerance) {
+  struct newton *own = own_of(minimiser);
+  struct engine *engine = engine_of_posterior(&own->system);
+  own->tolerance = tolerance;
+  own->inner->posterior = &own->system;
   if (resume) {
-    engine_sweep(&workspace->engine,
-                 &(struct call){KERNEL_resume, .solution = &workspace->dual,
-                                .noise = &workspace->exposure, .direction = &workspace->solution},
-                 NULL);
+    engine_sweep(engine, CALL(keep_observed, NULL, .solution = minimiser->unknowns,
+                              .noise = counts_of(own)->noise, .direction = own->inner->unknowns));
   } else {
-    workspace_zero(workspace, &workspace->solution);
+    vector_zero(engine, own->inner->unknowns);
   }
-  workspace_zero(workspace, &workspace->direction);
-  workspace_zero(workspace, &workspace->field);
-  workspace_zero(workspace, &workspace->dual);
-  arrive(state, 0, 0);
-  if (resume && isfinite(state->now.chi2)) {
-    search(state, state->now);
+  vector_zero(engine, own->system.field);
+  vector_zero(engine, counts_of(own)->chain.point[0]);
+  vector_zero(engine, minimiser->unknowns);
+  take_step(own, 0, 0);
+  if (resume && isfinite(minimiser->now.chi2)) {
+    search_along_inner(own);
   }
 }
 
 /* The gap of the inner solve bounds what is left of its gain, which is the fall of its chi2. */
-static enum step_result iterate(struct state *state) {
-  const struct iterate here = state->now;
-  pose_system(state, 1);
-  data_space_method.start(state, false);
-  const double first_chi2 = state->now.chi2;
+static enum step_result iterate(struct minimiser *minimiser) {
+  struct newton *own = own_of(minimiser);
+  struct minimiser *inner = own->inner;
+  pose_system(own, true);
+  minimiser_start(inner, &own->system, false, own->tolerance);
+  const double first_chi2 = inner->now.chi2;
   for (int step = 0; step < MOST_INNER_STEPS &&
-                     !(state->now.gap < inner_accuracy * (first_chi2 - state->now.chi2));
+                     !(inner->now.gap < inner_accuracy * (first_chi2 - inner->now.chi2));
        step++) {
-    if (data_space_method.iterate(state) != STEP_TAKEN) {
+    if (inner->method->iterate(inner) != STEP_TAKEN) {
       break;
     }
   }
-  return search(state, here);
+  return search_along_inner(own);
 }
 
-static void finish(struct state *state) {
-  struct workspace *workspace = &state->workspace;
-  workspace_copy(workspace, &workspace->counts, &workspace->residual);
-  workspace_copy(workspace, &workspace->exposure, &workspace->noise);
-  workspace_copy(workspace, &workspace->field, &workspace->direction);
-  forward_signal(&state->nonlinear.forward, &workspace->field, 0);
+static void finish(struct minimiser *minimiser) { posterior_keep_point(minimiser->posterior); }
+
+static void snapshot(struct minimiser *minimiser, const struct snapshot *file,
+                     MAYBE_UNUSED bool goes_on) {
+  struct newton *own = own_of(minimiser);
+  SNAPSHOT_NUMBERS(file, "deviance", &own->deviance);
+  snapshot_vector(file, "field", counts_of(own)->chain.point[0]);
+  snapshot_vector(file, "dual", minimiser->unknowns);
 }
 
-void newton_linearise(struct state *state) { pose_system(state, 0); }
+/* With the tangent's curvature, the system is the Laplace approximation. */
+static struct minimiser *linearise(struct minimiser *minimiser, struct posterior *tangent) {
+  struct newton *own = own_of(minimiser);
+  pose_system(own, false);
+  *tangent = own->system;
+  return own->inner;
+}
 
-const struct method newton_method = {start, iterate, NULL, finish, .share_of_bound = 0.05};
+const struct method newton_method = {.name = "newton",
+                                     .suits = suits,
+                                     .plan = plan,
+                                     .start = start,
+                                     .iterate = iterate,
+                                     .finish = finish,
+                                     .snapshot = snapshot,
+                                     .linearise = linearise,
+                                     .in_data_space = true,
+                                     .share_of_bound = 0.05};

@@ -1,254 +1,281 @@
-/* L-BFGS for a nonlinear model, over the whitened modes x, with s = sqrt(S) x:
+/* L-BFGS for a nonlinear model, over the whitened modes x, by model/evaluator.h.
  *
- *   chi2 = x' x + deviance(B f(s)).
- *
- * s and its change along a line are kept as cells, so without an instrument a trial needs no
- * transform. A free mean is the k = 0 mode of x, which has no prior.
- *
- * The initial inverse Hessian is A chi A: chi damps each cell by its signal to noise, and A each
- * mode by what remains of the mean curvature.
+ * The initial inverse Hessian is A W A: W damps each cell by its signal to noise, and A each mode
+ * by what remains of the mean curvature.
  *
  * A model with a slack is solved by continuation. At first it costs little for f to lie above a
  * datum, and f >= d is a convex condition where f is log-concave; the slack then shrinks to
  * nothing. */
-#include "solver/method.h"
+#include "solver/lbfgs_vectors.h"
 
-#include "solver/simulate.h"
+#include "engine/vector_algebra.h"
+#include "model/evaluator.h"
+#include "model/simulate.h"
+#include "solver/nonlinear_kernels.h"
 
-#include <float.h>
+/* Nearly exact steps keep the directions conjugate, and are worth it while trials are cheap. With
+ * them and the preconditioner, further pairs cost more than they gain. */
+static const double slope_fraction_if_cheap = 0.1;
+static const double slope_fraction_if_dear = 0.5;
+enum { HISTORY_IF_CHEAP = 2 };
 
-/* These are empirical. */
-enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100, FEW_DATA = 256, MOST_HALVINGS = 20 };
+/* Of any cell in one step, over the field's size. A longer move could overflow an exponential. */
+static const double longest_move = 2;
+
+/* A spreads each cell's gradient over its neighbours, which strong damping amplifies in deep data.
+ * So the strength follows the mean damping of the observed cells, down to this. */
+static const double weakest_damping = 0.2;
+
+/* A stage of the continuation ends when its steps are this share of the field, within these counts
+ * of steps. The slack then falls by this factor. They are empirical: each stage must
+ * bring the field near enough to its minimum to start the next. */
 static const double settled_step = 5e-4;
+enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100 };
 static const double slack_factor = 4;
-static const double longest_move = 2; /* of any cell in one step, over the field's size */
+
+/* More data than this have no symmetry by chance. A perturbation must be too large to pass for
+ * converged, as a multiple of the allowed error, and stay in the basin, as a share of the field. */
+enum { FEW_DATA = 256, MOST_HALVINGS = 20 };
+static const double perturbation_in_errors = 30;
+static const double largest_perturbation = 0.3;
+
+struct nonlinear {
+  struct minimiser minimiser;
+  struct evaluator evaluator;
+  struct lbfgs lbfgs;
+  struct map_compare_sums here; /* at the iterate */
+  double tolerance;
+  int64_t stage_steps;
+  bool awaits_perturbation;
+};
+
+static struct nonlinear *own_of(struct minimiser *minimiser) {
+  return (struct nonlinear *)minimiser;
+}
+
+static const double *tally_of(const struct nonlinear *own) {
+  return own->minimiser.posterior->term.observation.tally;
+}
 
 static void precondition(void *context, struct vector *vector) {
-  struct state *state = context;
-  struct workspace *workspace = &state->workspace;
-  struct engine *engine = &workspace->engine;
-  const struct agreement *here = &state->nonlinear.here;
-  const double cells = (double)engine->grid->cells;
-  struct call call = {KERNEL_balance_in,
-                      .source = vector,
-                      .target = vector,
-                      .response = &workspace->response,
-                      .root = workspace->layout.has_filter ? &workspace->filter : NULL,
-                      .of_prior = here->chi / cells,
-                      .of_ss = here->ss / cells,
-                      .of_su = here->su / cells,
-                      .of_uu = here->uu / cells};
-  engine_modes(engine, SYNTHESISE, &call, NULL);
-  engine_relay(engine, &(struct call){KERNEL_damp, .scales = &workspace->scales}, NULL);
-  call.kernel = KERNEL_balance_out;
-  engine_modes(engine, ANALYSE, &call, NULL);
+  const struct nonlinear *own = context;
+  const struct posterior *posterior = own->minimiser.posterior;
+  const struct chain *chain = &posterior->term.chain;
+  const struct vector *response = posterior->prior->tables.response;
+  const struct vector *first = chain->first->table[0];
+  const struct vector *second = chain->first->table[chain_components(chain) - 1];
+  struct engine *engine = engine_of_posterior(posterior);
+  const double cells = cells_of(posterior);
+  const double of_prior = own->here.damping / cells;
+  const struct symmetric of_likelihood = {own->here.damped_first / cells,
+                                          own->here.damped_cross / cells,
+                                          own->here.damped_second / cells};
+  engine_modes(
+      engine, SYNTHESISE,
+      CALL(scale_modes_in, NULL, response, first, second, vector, of_prior, of_likelihood));
+  engine_relay(engine, CALL(damp_cells, NULL, .damping = own->evaluator.damping));
+  engine_modes(
+      engine, ANALYSE,
+      CALL(scale_modes_out, NULL, response, first, second, vector, of_prior, of_likelihood));
 }
 
-static void aim(void *context, const struct vector *direction) {
-  struct state *state = context;
-  struct nonlinear *own = &state->nonlinear;
-  struct workspace *workspace = &state->workspace;
-  struct engine *engine = &workspace->engine;
-  struct call call = {KERNEL_colour, .source = direction, .solution = &workspace->solution,
-                      .response = &workspace->root};
-  struct sums modes;
-  engine_modes(engine, SYNTHESISE, &call, &modes);
-  struct sums cells;
-  engine_store(engine, &(struct call){KERNEL_store_direction, .direction = &workspace->direction},
-               &cells);
-  const double size = sqrt(state->prior.field_variance) + fabs(state->now.mean) +
-                      state->now.field_norm / sqrt((double)engine->grid->cells);
-  state->whitened.lbfgs.objective.line.longest =
-      cells.of[0] > 0 ? longest_move * size / pow(cells.of[0], 1.0 / 16) : 0;
-  if (workspace->layout.has_filter) {
-    call.kernel = KERNEL_colour_filtered;
-    call.root = &workspace->filter;
-    engine_modes(engine, SYNTHESISE, &call, NULL);
-    engine_store(engine, &(struct call){KERNEL_copy_out, .target = &workspace->filtered_direction},
-                 NULL);
-  }
-  own->prior_curvature = modes.of[0];
-  own->prior_slope = modes.of[1];
-  own->direction_norm = sqrt(modes.of[2]);
+static void limit_step(struct nonlinear *own) {
+  const struct posterior *posterior = own->minimiser.posterior;
+  const struct iterate *now = &own->minimiser.now;
+  const double size = sqrt(posterior->prior->field_variance) + fabs(now->mean) +
+                      now->field_norm / sqrt(cells_of(posterior));
+  const double largest = own->evaluator.line.largest_cell;
+  own->lbfgs.objective.line.longest = largest > 0 ? longest_move * size / largest : 0;
 }
 
-static struct line_point along(void *context, double step) {
-  struct state *state = context;
-  struct nonlinear *own = &state->nonlinear;
+static void set_direction(void *context, const struct vector *direction) {
+  struct nonlinear *own = context;
+  evaluator_set_direction(&own->evaluator, own->lbfgs.position, direction);
+  limit_step(own);
+}
+
+static struct line_point try_step(void *context, double step) {
+  struct nonlinear *own = context;
   if (step == 0) {
-    return (struct line_point){0, state->whitened.lbfgs.slope};
+    return (struct line_point){.change = 0, .slope = own->lbfgs.slope};
   }
-  own->trial = forward_fit(&own->forward, step);
-  return (struct line_point){step * (own->prior_slope + step * own->prior_curvature / 2) +
-                                 (own->trial.deviance - own->here.deviance) / 2,
-                             own->prior_slope + step * own->prior_curvature -
-                                 own->trial.pull_along};
+  evaluator_try(&own->evaluator, step);
+  const struct line *line = &own->evaluator.line;
+  const struct map_compare_sums *trial = &own->evaluator.trial;
+  return (struct line_point){
+      .change = step * (line->prior_slope + step * line->prior_curvature / 2) +
+                (trial->deviance - own->here.deviance) / 2,
+      .slope = line->prior_slope + step * line->prior_curvature + trial->slope};
 }
 
-/* Each cell's deviance is rounded at the size of its datum, or of its count. */
-double rounding_of_chi2(const struct state *state) {
-  const struct model *model = &state->problem->model;
-  const bool by_differences = model->is_tangent && model->form == FORM_CALLBACKS;
-  const bool single =
-      by_differences || state->workspace.engine.settings.precision == PRECISION_SINGLE;
-  const double *tally = state->observation.tally;
-  const double data = model->has_counts ? tally[SUM_GIVEN_GIVEN] : tally[SUM_W_D_D];
-  const double chi2 = fabs(state->now.chi2) + tally[CELL_OBSERVED];
-  return 8 * (single ? FLT_EPSILON : DBL_EPSILON) * (chi2 + sqrt(chi2 * data));
+/* During a continuation, any damping leads to poorer minima. */
+static void choose_damping(struct nonlinear *own) {
+  const double observed = tally_of(own)[CELL_OBSERVED];
+  const double unobserved = cells_of(own->minimiser.posterior) - observed;
+  const double twice_the_mean = 2 * (own->here.damping - unobserved) / observed;
+  own->evaluator.damping_strength =
+      own->evaluator.slack > 0 ? 0 : fmin(fmax(twice_the_mean, weakest_damping), 1);
 }
 
-/* A spreads each cell's pull over its neighbours, which strong damping amplifies in deep data.
- * During a continuation, any damping leads to poorer minima. */
-static double choose_damping(const struct state *state) {
-  const double observed = state->observation.tally[CELL_OBSERVED];
-  const double unobserved = (double)state->workspace.engine.grid->cells - observed;
-  return state->nonlinear.forward.slack > 0
-             ? 0
-             : fmin(fmax(2 * (state->nonlinear.here.chi - unobserved) / observed, 0.2), 1);
+static void accept(struct nonlinear *own, struct evaluation evaluation, double field_step) {
+  own->here = own->evaluator.trial;
+  choose_damping(own);
+  own->minimiser.now = (struct iterate){.chi2 = evaluation.chi2,
+                                        .gap = evaluation.gradient_squares,
+                                        .mean = evaluation.mean,
+                                        .step = field_step,
+                                        .field_norm = evaluation.field_norm,
+                                        .rounding = evaluation.cell_gradient_norm / 2,
+                                        .is_provisional = own->evaluator.slack > 0};
+  own->lbfgs.objective.line.rounding =
+      posterior_rounding(own->minimiser.posterior, evaluation.chi2);
 }
 
-/* The last trial was at this step, and has left its pulls. */
-static void arrive(void *context, double step, struct vector *gradient) {
-  struct state *state = context;
-  struct nonlinear *own = &state->nonlinear;
-  struct workspace *workspace = &state->workspace;
-  struct engine *engine = &workspace->engine;
-  struct sums cells;
-  struct sums modes;
-  engine_load(engine,
-              &(struct call){KERNEL_load_pull, .source = &workspace->pull,
-                             .field = &workspace->field, .direction = &workspace->direction,
-                             .step = step},
-              &cells);
-  struct call call = {KERNEL_gradient, .target = gradient, .solution = &workspace->solution,
-                      .response = &workspace->root};
-  engine_modes(engine, ANALYSE, &call, &modes);
-  own->here = own->trial;
-  own->forward.damping = choose_damping(state);
-  state->now = (struct iterate){.chi2 = modes.of[0] + own->here.deviance +
-                                        state->observation.tally[SUM_SATURATED],
-                                .gap = modes.of[2],
-                                .mean = modes.of[3] / sqrt((double)engine->grid->cells),
-                                .step = step * own->direction_norm,
-                                .field_norm = sqrt(modes.of[1]),
-                                .rounding = sqrt(cells.of[0]) / 2,
-                                .is_provisional = own->forward.slack > 0};
-  if (workspace->layout.has_filter) {
-    engine_load(engine,
-                &(struct call){KERNEL_load_pull, .source = &workspace->filtered_pull,
-                               .field = &workspace->filtered,
-                               .direction = &workspace->filtered_direction, .step = step},
-                NULL);
-    call.kernel = KERNEL_pull_filtered;
-    call.root = &workspace->filter;
-    engine_modes(engine, ANALYSE, &call, &modes);
-    state->now.gap = modes.of[0];
+static void take_step(void *context, double step, struct vector *gradient) {
+  struct nonlinear *own = context;
+  accept(own, evaluator_step(&own->evaluator, step, own->lbfgs.position, gradient),
+         step * own->evaluator.line.field_norm);
+}
+
+static bool suits(const struct model *model) { return !is_linear(model); }
+
+static struct minimiser *plan(struct posterior *posterior, int history) {
+  struct workspace *workspace = posterior->workspace;
+  struct nonlinear *own = workspace_state(workspace, sizeof *own);
+  evaluator_plan(&own->evaluator, posterior);
+  const bool is_cheap = trials_are_one_pass(&own->evaluator);
+  own->lbfgs.objective = (struct objective){
+      set_direction, take_step,
+      .line = {own, try_step, is_cheap ? slope_fraction_if_cheap : slope_fraction_if_dear, 0, 0}};
+  if (own->evaluator.damping) {
+    own->lbfgs.objective.precondition = precondition;
+    own->lbfgs.spare = workspace_vector(workspace, "preconditioner", VECTOR_MODES);
   }
-  state->whitened.lbfgs.objective.line.rounding = rounding_of_chi2(state);
+  const int usual =
+      is_cheap && chain_components(&posterior->term.chain) == 1 ? HISTORY_IF_CHEAP : USUAL_HISTORY;
+  lbfgs_plan(&own->lbfgs, workspace, history > 0 ? history : usual);
+  own->minimiser =
+      (struct minimiser){&nonlinear_method, posterior, .unknowns = own->lbfgs.position};
+  return &own->minimiser;
 }
 
-/* Evaluates afresh at the solution, as one step from zero, and forgets the history. */
-static void restart(struct state *state, bool is_zero) {
-  struct nonlinear *own = &state->nonlinear;
-  struct workspace *workspace = &state->workspace;
-  workspace_zero(workspace, &workspace->field);
-  workspace_zero(workspace, &workspace->filtered);
-  if (is_zero) {
-    workspace_zero(workspace, &workspace->solution);
-    workspace_zero(workspace, &workspace->direction);
-    workspace_zero(workspace, &workspace->filtered_direction);
-  } else {
-    aim(state, &workspace->solution);
-  }
-  own->direction_norm = 0;
+/* Evaluates afresh at x, and forgets the history. */
+static void restart(struct nonlinear *own, bool is_zero) {
   own->stage_steps = 0;
-  own->forward.damping = choose_damping(state);
-  own->trial = forward_fit(&own->forward, 1);
-  arrive(state, 1, state->whitened.lbfgs.gradient);
-  lbfgs_start(&state->whitened.lbfgs);
+  choose_damping(own);
+  accept(own,
+         evaluator_evaluate(&own->evaluator, own->lbfgs.position, is_zero, own->lbfgs.gradient), 0);
+  lbfgs_start(&own->lbfgs);
 }
 
 /* A slack below the typical noise changes little. */
-static void set_slack(struct state *state, double slack) {
-  const double *tally = state->observation.tally;
-  state->nonlinear.forward.slack = slack * tally[SUM_W] > tally[CELL_OBSERVED] ? slack : 0;
+static void set_slack(struct nonlinear *own, double slack) {
+  own->evaluator.slack = slack * tally_of(own)[SUM_W] > tally_of(own)[CELL_OBSERVED] ? slack : 0;
 }
 
 /* A mirror or a shift of the grid can map a few data, or the few modes that an instrument passes,
  * onto themselves. Every iterate then keeps that symmetry, and may end on a saddle. So near the end
  * the field is pushed aside, once, and must settle again. */
-static void nudge_near_the_end(struct state *state) {
-  struct nonlinear *own = &state->nonlinear;
-  struct workspace *workspace = &state->workspace;
-  const double allowed_error = state->tolerance * state->now.field_norm;
-  if (!own->awaits_nudge || own->forward.slack > 0 || !(sqrt(state->now.gap) < allowed_error)) {
+static void perturb_near_the_end(struct nonlinear *own) {
+  const struct posterior *posterior = own->minimiser.posterior;
+  struct iterate *now = &own->minimiser.now;
+  const double allowed_error = own->tolerance * now->field_norm;
+  if (!own->awaits_perturbation || own->evaluator.slack > 0 || !(sqrt(now->gap) < allowed_error)) {
     return;
   }
-  own->awaits_nudge = false;
-  struct vector *push = &workspace->directions[0];
-  draw_whitened_modes(workspace, 0, push);
-  aim(state, push);
-  double step = fmin(30 * allowed_error, 0.3 * state->now.field_norm) / own->direction_norm;
-  for (int i = 0; i < MOST_HALVINGS && !isfinite(along(state, step).change); i++) {
+  own->awaits_perturbation = false;
+  struct vector *push = own->lbfgs.directions[0]; /* the history is about to be forgotten */
+  draw_whitened_modes(posterior, 0, push);
+  set_direction(own, push);
+  double step =
+      fmin(perturbation_in_errors * allowed_error, largest_perturbation * now->field_norm) /
+      own->evaluator.line.field_norm;
+  for (int i = 0; i < MOST_HALVINGS && !isfinite(try_step(own, step).change); i++) {
     step /= 2;
   }
-  engine_combine(&workspace->engine, &workspace->solution, 2, (const double[]){1, step},
-                 (struct vector *[]){&workspace->solution, push});
-  restart(state, false);
-  state->now.is_provisional = true;
+  vector_add(engine_of_posterior(posterior), own->lbfgs.position, step, push, own->lbfgs.position);
+  restart(own, false);
+  now->is_provisional = true;
 }
 
-static void start(struct state *state, bool resume) {
-  struct workspace *workspace = &state->workspace;
-  const struct model *model = &state->problem->model;
-  /* Nearly exact steps keep the directions conjugate, and are worth it while trials are cheap. */
-  const bool trials_are_cheap = !workspace->layout.has_instrument && model->form != FORM_CALLBACKS;
-  attach_lbfgs(state, &(struct objective){aim,
-                                          arrive,
-                                          {state, along, trials_are_cheap ? 0.1 : 0.5, 0, 0},
-                                          model->form == FORM_CALLBACKS ? NULL : precondition});
-  state->nonlinear = (struct nonlinear){
-      .forward = {.model = model, .prior = &state->prior, .workspace = workspace},
-      .awaits_nudge = !is_convex(model) && state->observation.tally[CELL_OBSERVED] <= FEW_DATA};
-  set_slack(state, resume || model->has_counts || model->is_tangent
-                       ? 0
-                       : state->prior.constants.first_slack);
-  restart(state, !resume);
-  nudge_near_the_end(state);
-}
-
-static void next_stage(struct state *state) {
-  set_slack(state, state->nonlinear.forward.slack / slack_factor);
-  restart(state, false);
-  state->now.is_provisional = true;
-}
-
-static enum step_result iterate(struct state *state) {
-  struct nonlinear *own = &state->nonlinear;
-  const enum step_result result = lbfgs_iterate(&state->whitened.lbfgs);
-  if (result == STEP_TAKEN) {
-    nudge_near_the_end(state);
+static void start(struct minimiser *minimiser, bool resume, double tolerance) {
+  struct nonlinear *own = own_of(minimiser);
+  struct posterior *posterior = own->evaluator.posterior = minimiser->posterior;
+  own->here = (struct map_compare_sums){0};
+  own->tolerance = tolerance;
+  own->awaits_perturbation = !posterior->is_convex && tally_of(own)[CELL_OBSERVED] <= FEW_DATA;
+  set_slack(own, resume ? 0 : posterior->first_slack);
+  if (!resume) {
+    vector_zero(engine_of_posterior(posterior), minimiser->unknowns);
   }
-  if (own->forward.slack == 0 || result == STEP_NOT_FINITE) {
+  restart(own, !resume);
+  perturb_near_the_end(own);
+}
+
+static void next_stage(struct nonlinear *own) {
+  set_slack(own, own->evaluator.slack / slack_factor);
+  restart(own, false);
+  own->minimiser.now.is_provisional = true;
+}
+
+static enum step_result iterate(struct minimiser *minimiser) {
+  struct nonlinear *own = own_of(minimiser);
+  const enum step_result result = lbfgs_iterate(&own->lbfgs);
+  if (result == STEP_TAKEN) {
+    perturb_near_the_end(own);
+  }
+  if (own->evaluator.slack == 0 || result == STEP_NOT_FINITE) {
     return result;
   }
   const bool has_settled = ++own->stage_steps >= SHORTEST_STAGE &&
-                           state->now.step < settled_step * state->now.field_norm;
+                           minimiser->now.step < settled_step * minimiser->now.field_norm;
   if (result == STEP_NO_DESCENT || has_settled || own->stage_steps == LONGEST_STAGE) {
-    next_stage(state);
+    next_stage(own);
   }
   return STEP_TAKEN;
 }
 
-static void finish(struct state *state) {
-  struct nonlinear *own = &state->nonlinear;
-  struct workspace *workspace = &state->workspace;
-  if (own->forward.slack > 0) { /* stopped early; chi2 must be the real one */
-    own->forward.slack = 0;
-    restart(state, false);
+static void finish(struct minimiser *minimiser) {
+  struct nonlinear *own = own_of(minimiser);
+  if (own->evaluator.slack > 0) { /* stopped early; chi2 must be the real one */
+    own->evaluator.slack = 0;
+    restart(own, false);
   }
-  workspace_copy(workspace, &workspace->field, &workspace->direction);
-  forward_signal(&own->forward, &workspace->field, 0);
+  posterior_keep_point(minimiser->posterior);
 }
 
-const struct method nonlinear_method = {start, iterate, NULL, finish, .share_of_bound = 1};
+static void snapshot(struct minimiser *minimiser, const struct snapshot *file, bool goes_on) {
+  static const char *const component_names[MOST_COMPONENTS] = {"field", "filtered"};
+  struct nonlinear *own = own_of(minimiser);
+  struct evaluator *evaluator = &own->evaluator;
+  const struct chain *chain = &minimiser->posterior->term.chain;
+  lbfgs_snapshot(&own->lbfgs, file, goes_on);
+  SNAPSHOT_NUMBERS(file, "model", &evaluator->slack, &evaluator->damping_strength,
+                   &own->here.deviance, &own->here.damping, &own->here.damped_first,
+                   &own->here.damped_cross, &own->here.damped_second);
+  own->stage_steps = snapshot_count(file, "stage_steps", own->stage_steps, ANY_COUNT);
+  if (snapshot_has(file, "awaits_nudge")) {
+    own->awaits_perturbation = snapshot_count(file, "awaits_nudge", own->awaits_perturbation, 1);
+  }
+  for (int i = 0; i < chain_components(chain); i++) {
+    snapshot_vector(file, component_names[i], chain->point[i]);
+  }
+  if (goes_on && evaluator->damping) {
+    snapshot_vector(file, "damping", evaluator->damping);
+  }
+}
+
+static struct loan lend(struct minimiser *minimiser) {
+  return lbfgs_loan(&own_of(minimiser)->lbfgs);
+}
+
+const struct method nonlinear_method = {.name = "lbfgs",
+                                        .suits = suits,
+                                        .plan = plan,
+                                        .start = start,
+                                        .iterate = iterate,
+                                        .finish = finish,
+                                        .snapshot = snapshot,
+                                        .lend = lend,
+                                        .doubts_saved_verdict = true,
+                                        .share_of_bound = 1};

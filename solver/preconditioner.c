@@ -1,18 +1,29 @@
 #include "solver/preconditioner.h"
 
-#include "solver/tables.h"
+#include "engine/basic_kernels.h"
+#include "engine/tables.h"
 
-#include <math.h>
+/* The spread t of G, which is empirical. Holes alone want
+ * a narrow mean. Noisy cells want a wide one, which halves with each unit of the spectrum's slope.
+ */
+static const double spread_for_holes = 0.08;
+static const double spread_at_slope_2 = 0.7;
+static const double narrowest_spread = 0.15;
+static const double widest_spread = 0.8;
 
-static struct call call_for(const struct preconditioner *preconditioner,
-                            const struct workspace *workspace, enum kernel kernel) {
-  struct call call = workspace_call(workspace, kernel);
-  call.typical_noise = preconditioner->typical_noise;
-  call.pivot = preconditioner->pivot;
-  call.faint_noise = preconditioner->faint_noise;
-  call.zero_mode = preconditioner->zero_mode;
+/* C is 0 at k = 0, but holes can take up a constant, so the observed cells do not see it so. This
+ * is what they see, over the data's variance and the hidden share of the grid, and is empirical
+ * too. */
+static const double lift_by_holes = 20;
 
-  return call;
+/* Far from any datum the fill fades, before rounding can swamp it: at about the root of epsilon. */
+static const double fading_in_double = 1e-7;
+static const double fading_in_single = 3e-4;
+
+void preconditioner_plan(struct preconditioner *preconditioner, struct workspace *workspace) {
+  *preconditioner = (struct preconditioner){.workspace = workspace};
+  preconditioner->fills = workspace_vector(workspace, "preconditioner", VECTOR_FLOAT_CELLS);
+  preconditioner->blur = workspace_vector(workspace, "preconditioner", VECTOR_TABLE);
 }
 
 struct blur {
@@ -37,108 +48,107 @@ static void blur_entry(const void *context, const struct table_entry *entry, dou
   }
 }
 
-/* t of G, which is empirical. Noisy cells want a wide mean, and a steep spectrum a narrow one. */
 static double choose_spread(const struct prior *prior, const struct grid *grid, bool noise_varies) {
   const double slope = log(prior->largest_signal / prior->median_signal) /
                        log(fmax(grid->k_max / grid->k_min / 2, 2));
-  return noise_varies ? fmin(fmax(0.7 * exp2(2 - slope), 0.15), 0.8) : 0.08;
+  const double wide = spread_at_slope_2 * exp2(2 - slope);
+  return noise_varies ? fmin(fmax(wide, narrowest_spread), widest_spread) : spread_for_holes;
 }
 
-static void filter_by_blur(struct workspace *workspace) {
-  engine_modes(&workspace->engine, FILTER,
-               &(struct call){KERNEL_multiply, .response = &workspace->blur}, NULL);
+static void filter_by_blur(const struct preconditioner *own) {
+  engine_modes(&own->workspace->engine, FILTER, CALL(multiply, NULL, .factor = own->blur));
 }
 
 /* n lies one standard deviation below the mean of log N, since E mends noisy cells better than
  * quiet ones. */
-static void measure_noise(struct preconditioner *preconditioner, const double *tally,
-                          struct workspace *workspace) {
-  const struct call call = call_for(preconditioner, workspace, KERNEL_noise_level);
-  struct sums level;
-  engine_sweep(&workspace->engine, &call, &level);
-  const double mean = level.of[1] / level.of[0];
-  const double scatter = sqrt(fmax(level.of[2] / level.of[0] - mean * mean, 0));
-  preconditioner->typical_noise = fmax(exp2(mean - scatter), 1 / tally[MOST_W]);
-  preconditioner->has_faint_cells = level.of[0] < tally[CELL_OBSERVED];
+static void measure_noise(struct preconditioner *own, const struct noise_range *range) {
+  struct noise_moments_sums sums;
+  engine_sweep(&own->workspace->engine,
+               CALL(noise_moments, &sums, .noise = own->noise, .levels = own->levels));
+  const double mean = sums.logs / sums.cells;
+  const double scatter = sqrt(fmax(sums.squared_logs / sums.cells - mean * mean, 0));
+  own->levels.typical = fmax(exp2(mean - scatter), 1 / range->largest_weight);
+  own->has_faint_cells = sums.cells < range->observed_cells;
+}
+
+static void build_fills(struct preconditioner *own, double spread) {
+  struct workspace *workspace = own->workspace;
+  if (own->blur_spread != spread) {
+    const struct blur blur = {&workspace->grid, spread};
+    tabulate(workspace, &(struct tabulation){blur_entry, &blur, {own->blur}}, NULL, 0);
+    own->blur_spread = spread;
+  }
+  engine_load(&workspace->engine,
+              CALL(load_scales, NULL, .noise = own->noise, .levels = own->levels));
+  filter_by_blur(own);
+  engine_store(
+      &workspace->engine,
+      CALL(store_fills, NULL, .noise = own->noise, .fills = own->fills, .levels = own->levels,
+           .fading = is_single_precision(workspace) ? fading_in_single : fading_in_double));
 }
 
 void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
-                          const struct observation *observation, struct workspace *workspace) {
-  struct engine *engine = &workspace->engine;
-  const double *tally = observation->tally;
-  const bool noise_varies = tally[MOST_W] > 1 / tally[MOST_NOISE];
-  const double hidden = 1 - tally[CELL_OBSERVED] / (double)engine->grid->cells;
-  *preconditioner =
-      (struct preconditioner){.typical_noise = tally[MOST_NOISE],
-                              .faint_noise = fmax(prior->largest_signal, 2 / tally[MOST_W]),
-                              .fills = noise_varies || hidden > 0};
+                          const struct vector *noise, const struct noise_range *range) {
+  const struct grid *grid = &preconditioner->workspace->grid;
+  const bool noise_varies = range->largest_weight > 1 / range->largest_variance;
+  const double hidden = 1 - range->observed_cells / (double)grid->cells;
+  struct noise_levels *levels = &preconditioner->levels;
+  preconditioner->noise = noise;
+  preconditioner->response = prior->tables.response;
+  preconditioner->lift = lift_by_holes * hidden * prior->data_variance;
+  preconditioner->fills_holes = noise_varies || hidden > 0;
+  preconditioner->has_faint_cells = false;
+  *levels = (struct noise_levels){.typical = range->largest_variance,
+                                  .faint = fmax(prior->largest_signal, 2 / range->largest_weight)};
   if (noise_varies) {
-    measure_noise(preconditioner, tally, workspace);
+    measure_noise(preconditioner, range);
   }
-  /* C is 0 at k = 0, but holes can take up a constant, so the observed cells do not see it so. */
-  preconditioner->zero_mode = 20 * hidden * prior->data_variance;
-  preconditioner->pivot = fmax(prior->median_signal, preconditioner->typical_noise);
-
-  if (!preconditioner->fills) {
-    return;
+  levels->pivot = fmax(prior->median_signal, levels->typical);
+  if (preconditioner->fills_holes) {
+    build_fills(preconditioner, choose_spread(prior, grid, noise_varies));
   }
-  const struct blur blur = {engine->grid, choose_spread(prior, engine->grid, noise_varies)};
-  if (workspace->blur_spread != blur.spread) {
-    tabulate(workspace, &(struct tabulation){blur_entry, &blur, {&workspace->blur}}, NULL, 0);
-    workspace->blur_spread = blur.spread;
-  }
-  struct call call = call_for(preconditioner, workspace, KERNEL_load_scales);
-  engine_load(engine, &call, NULL);
-  filter_by_blur(workspace);
-  /* Far from any datum the fill fades, before rounding can swamp it. */
-  call.kernel = KERNEL_build_fills;
-  call.shift = engine->settings.precision == PRECISION_SINGLE ? 3e-4 : 1e-7;
-  engine_store(engine, &call, NULL);
 }
 
 double preconditioner_begin(const struct preconditioner *preconditioner,
-                            struct workspace *workspace, const struct vector *source,
-                            double shift) {
-  struct engine *engine = &workspace->engine;
-  struct call call = call_for(preconditioner, workspace, KERNEL_spread);
-  call.source = source;
-  call.target = &workspace->direction;
-  call.shift = shift;
-  engine_load(engine, &call, NULL);
-  if (preconditioner->fills) {
-    filter_by_blur(workspace);
-    call.kernel = KERNEL_fill;
-    engine_relay(engine, &call, NULL);
+                            const struct vector *source, double shift) {
+  struct engine *engine = &preconditioner->workspace->engine;
+  const struct vector *noise = preconditioner->noise;
+  const struct noise_levels levels = preconditioner->levels;
+  engine_load(engine, CALL(scale_residual, NULL, .source = source, .noise = noise, .levels = levels,
+                           .shift = shift));
+  if (preconditioner->fills_holes) {
+    filter_by_blur(preconditioner);
+    engine_relay(engine, CALL(fill_holes, NULL, .source = source, .noise = noise,
+                              .fills = preconditioner->fills, .levels = levels, .shift = shift));
   }
-  call.kernel = KERNEL_inverse_covariance;
-  call.root = NULL;
-  struct sums modes;
-  engine_modes(engine, FILTER, &call, &modes);
-  struct sums faint = {{0}};
+  struct invert_covariance_sums modes;
+  engine_modes(engine, FILTER,
+               CALL(invert_covariance, &modes, .response = preconditioner->response,
+                    .typical_noise = levels.typical, .lift = preconditioner->lift));
+  struct weigh_faint_cells_sums faint = {0};
   if (preconditioner->has_faint_cells) {
-    call.kernel = KERNEL_precondition_faint; /* with a step of 0, for its sum alone */
-    engine_sweep(engine, &call, &faint);
+    engine_sweep(engine, CALL(weigh_faint_cells, &faint, .source = source, .noise = noise,
+                              .levels = levels, .shift = shift));
   }
-  return modes.of[0] + faint.of[0];
+  return modes.r_z + faint.r_z;
 }
 
-struct call preconditioner_finish(const struct preconditioner *preconditioner,
-                                  struct workspace *workspace, const struct vector *source,
-                                  double shift, double keep, struct vector *target) {
-  struct call call = call_for(preconditioner, workspace, KERNEL_gather);
-  call.source = source;
-  call.shift = shift;
-  call.target = target;
-  call.step = keep;
-  if (preconditioner->fills) {
-    engine_relay(&workspace->engine, &call, NULL);
-    filter_by_blur(workspace);
-    call.step = 1;
+struct complete_direction preconditioner_finish(const struct preconditioner *preconditioner,
+                                                const struct vector *source, double shift,
+                                                double keep, struct vector *direction) {
+  struct engine *engine = &preconditioner->workspace->engine;
+  const struct vector *noise = preconditioner->noise;
+  const struct noise_levels levels = preconditioner->levels;
+  if (preconditioner->fills_holes) {
+    engine_relay(engine,
+                 CALL(fill_holes_adjoint, NULL, .noise = noise, .fills = preconditioner->fills,
+                      .direction = direction, .levels = levels, .keep = keep));
+    filter_by_blur(preconditioner);
+    keep = 1;
   }
   if (preconditioner->has_faint_cells) {
-    call.kernel = KERNEL_precondition_faint;
-    engine_sweep(&workspace->engine, &call, NULL);
+    engine_sweep(engine, CALL(add_faint_cells, NULL, .source = source, .noise = noise,
+                              .direction = direction, .levels = levels, .shift = shift));
   }
-  call.kernel = KERNEL_turn;
-  return call;
+  return (struct complete_direction){source, noise, direction, levels, shift, keep};
 }

@@ -7,26 +7,33 @@
 #ifndef SOLVER_PRECONDITIONER_H
 #define SOLVER_PRECONDITIONER_H
 
-#include "solver/observation.h"
+#include "model/term.h"
+#include "solver/preconditioner_kernels.h"
 
 struct preconditioner {
-  double typical_noise, pivot, faint_noise;
-  double zero_mode; /* added to C at k = 0 */
-  bool has_faint_cells, fills;
+  struct workspace *workspace;
+  struct vector *fills, *blur; /* F, and the table of G */
+  double blur_spread;          /* that the table is for, or 0 */
+
+  const struct vector *noise, *response;
+  struct noise_levels levels;
+  double lift; /* added to C at k = 0 */
+  bool has_faint_cells, fills_holes;
 };
 
-/* Fills the workspace's `scales` and `blur`. */
+void preconditioner_plan(struct preconditioner *preconditioner, struct workspace *workspace);
+
 void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
-                          const struct observation *observation, struct workspace *workspace);
+                          const struct vector *noise, const struct noise_range *range);
 
-/* The first half of z = M (source - shift). Returns (source - shift)' z. */
+/* The first half of z = M r, for r = source - shift. Returns r' z. */
 double preconditioner_begin(const struct preconditioner *preconditioner,
-                            struct workspace *workspace, const struct vector *source, double shift);
+                            const struct vector *source, double shift);
 
-/* The second half, with the same source and shift, up to its last pass. Returns the call of the
- * `turn` kernel for that, which a store or a relay must run: then target = z + keep target. */
-struct call preconditioner_finish(const struct preconditioner *preconditioner,
-                                  struct workspace *workspace, const struct vector *source,
-                                  double shift, double keep, struct vector *target);
+/* The second half, with the same source and shift, up to its last pass. Returns the arguments for
+ * that, which a store or a relay must run: then direction = z + keep direction. */
+struct complete_direction preconditioner_finish(const struct preconditioner *preconditioner,
+                                                const struct vector *source, double shift,
+                                                double keep, struct vector *direction);
 
 #endif

@@ -4,10 +4,22 @@
 #include <float.h>
 #include <math.h>
 
-enum { NARROWEST_WINDOW = 2, LONG_WINDOW = 50, WINDOWS_IN_A_RUN = 5 };
+/* The recent steps are a fifth of the run, so that a brief lull does not pass for convergence. */
+enum { NARROWEST_WINDOW = 2, WINDOWS_IN_A_RUN = 5 };
+
+/* Steps that have not halved over a window this long have stalled. */
+enum { LONG_WINDOW = 50 };
+
+/* Factors on the estimate from the steps. After a warm start the error left is the slowest to go.
+ */
 static const double safety = 2;
 static const double safety_when_warm = 5;
+
+/* The steps must shrink by this much before their rate of decay means anything. */
 static const double fall_before_trust = 30;
+
+/* A distance of this share of the rounding error adds 3% to it. */
+static const double lost_in_rounding = 0.25;
 
 /* Factors on the bound where chi2 need not be convex, since a valley can then be far flatter than
  * the prior alone would make it. A run settles for less only when rounding lets it go no further.
@@ -29,7 +41,7 @@ static int64_t window_of(const struct stopping *stopping, int64_t narrowest) {
   return least(greatest(narrowest, stopping->steps / WINDOWS_IN_A_RUN), STOPPING_WIDEST_WINDOW);
 }
 
-bool stopping_stalled(const struct stopping *stopping, double rounding) {
+static bool has_stalled(const struct stopping *stopping, double rounding) {
   const int64_t window = window_of(stopping, NARROWEST_WINDOW + 1);
   if (stopping->steps < 2 * window) {
     return false;
@@ -41,7 +53,11 @@ bool stopping_stalled(const struct stopping *stopping, double rounding) {
     before += step_number(stopping, i - window);
   }
   const double least_fall = window < LONG_WINDOW ? 1 : 2;
-  return least_fall * last >= before && last / (double)window < rounding / 4;
+  return least_fall * last >= before && last / (double)window < lost_in_rounding * rounding;
+}
+
+bool stopping_is_at_floor(const struct stopping *stopping, double to_come, double rounding) {
+  return to_come < lost_in_rounding * rounding || has_stalled(stopping, rounding);
 }
 
 /* The slowest geometric decay from the largest step that covers the recent ones. */
@@ -79,55 +95,64 @@ static double steps_to_come(const struct stopping *stopping) {
 
 /* With the error split into u, of zero mean, and a constant m, and with w = 1 / N:
  * gap >= u' S^-1 u + sum w (B u + m)^2, and S <= 1. The weighted mean of B u + m then bounds m. */
-static double allowance_for_linear_mean(const struct state *state) {
-  const double *tally = state->observation.tally;
-  const double cells = (double)state->workspace.engine.grid->cells;
+static double allowance_for_linear_mean(const struct posterior *posterior) {
+  const double *tally = posterior->term.observation.tally;
+  const double cells = cells_of(posterior);
   const double mean_factor =
       sqrt(cells / tally[SUM_W]) + sqrt(cells * tally[SUM_W_W]) / tally[SUM_W];
-  return hypot(1, mean_factor * state->prior.mean_unit);
+  return hypot(1, mean_factor * posterior->prior->mean_unit);
 }
 
 /* The mean has no prior, so its curvature is what the data give it. That is small if they are few,
  * or if they are weak, which shows in a field far smaller than the prior's. */
-static double allowance_for_nonlinear_mean(const struct state *state) {
-  const double cells = (double)state->workspace.engine.grid->cells;
-  const double field_variance = pow(state->now.field_norm, 2) / cells;
-  return cells / state->observation.tally[CELL_OBSERVED] +
-         (field_variance > 0 ? state->prior.field_variance / field_variance : INFINITY);
+static double allowance_for_nonlinear_mean(const struct minimiser *minimiser) {
+  const double cells = cells_of(minimiser->posterior);
+  const double field_variance = pow(minimiser->now.field_norm, 2) / cells;
+  return cells / minimiser->posterior->term.observation.tally[CELL_OBSERVED] +
+         (field_variance > 0 ? minimiser->posterior->prior->field_variance / field_variance
+                             : INFINITY);
 }
 
 /* The prior alone gives chi2 / 2 a curvature of 1 in the whitened modes, and S <= 1. So unless the
  * likelihood takes curvature away, the error is at most the root of the gap. */
-static double error_by_gap(const struct state *state) {
-  const double root = sqrt(state->now.gap);
-  if (!state->free_mean || root == 0) {
+static double error_by_gap(const struct minimiser *minimiser) {
+  const double root = sqrt(minimiser->now.gap);
+  if (!minimiser->posterior->free_mean || root == 0) {
     return root;
   }
-  return root * (state->problem->model.form == FORM_LINEAR ? allowance_for_linear_mean(state)
-                                                           : allowance_for_nonlinear_mean(state));
+  return root * (is_wiener(minimiser->posterior) ? allowance_for_linear_mean(minimiser->posterior)
+                                                 : allowance_for_nonlinear_mean(minimiser));
 }
 
-double stopping_distance(const struct stopping *stopping, const struct state *state,
-                         double share_of_bound) {
-  const struct model *model = &state->problem->model;
-  const bool is_proven = is_convex(model) && (model->form == FORM_LINEAR || !model->free_mean);
-  const double bound = error_by_gap(state);
+double stopping_distance(const struct stopping *stopping, const struct minimiser *minimiser) {
+  const struct posterior *posterior = minimiser->posterior;
+  const bool is_proven = posterior->is_convex && (is_wiener(posterior) || !posterior->free_mean);
+  const double bound = error_by_gap(minimiser);
   const double doubt = stopping->is_at_floor ? least_doubt_at_floor : least_doubt;
-  const double lowest = (is_convex(model) ? share_of_bound : doubt) * bound;
+  const double lowest = (posterior->is_convex ? minimiser->method->share_of_bound : doubt) * bound;
   const double highest = is_proven ? bound : most_doubt * bound;
   return lowest < highest ? fmin(fmax(steps_to_come(stopping), lowest), highest) : highest;
 }
 
-double norm_with_mean(const struct state *state) {
-  const double cells = (double)state->workspace.engine.grid->cells;
-  return hypot(state->now.field_norm, state->now.mean * state->prior.mean_unit * sqrt(cells));
+double norm_with_mean(const struct minimiser *minimiser) {
+  const double cells = cells_of(minimiser->posterior);
+  return hypot(minimiser->now.field_norm,
+               minimiser->now.mean * minimiser->posterior->prior->mean_unit * sqrt(cells));
 }
 
 /* Rounding adds white noise to y, which S B turns into error in the field. The field's own
  * roundings add up as a random walk. */
-double stopping_floor(const struct state *state, int64_t iterations) {
-  const bool single = state->workspace.engine.settings.precision == PRECISION_SINGLE;
+double stopping_floor(const struct minimiser *minimiser, int64_t iterations) {
+  const bool single = is_single_precision(minimiser->posterior->workspace);
   return (single ? FLT_EPSILON : DBL_EPSILON) *
-         (state->now.rounding * state->prior.gain_rms +
-          norm_with_mean(state) * sqrt(4 + (double)iterations / 4));
+         (minimiser->now.rounding * minimiser->posterior->prior->gain_rms +
+          norm_with_mean(minimiser) * sqrt(4 + (double)iterations / 4));
+}
+
+void stopping_snapshot(struct stopping *stopping, const struct snapshot *snapshot) {
+  stopping->steps = snapshot_count(snapshot, "recorded", stopping->steps, ANY_COUNT);
+  stopping->is_warm = snapshot_count(snapshot, "warm", stopping->is_warm, 1);
+  SNAPSHOT_NUMBERS(snapshot, "decay", &stopping->largest_step, &stopping->earlier_decay);
+  snapshot_array(snapshot, "recent", stopping->recent,
+                 least(stopping->steps, COUNT_OF(stopping->recent)));
 }

@@ -23,16 +23,18 @@ double stopping_decay(const struct stopping *stopping);
 
 /* An estimate from the decay of the steps so far, held between a share of the bound that the gap
  * gives and that bound itself; or far more, where the bound is not proven. */
-double stopping_distance(const struct stopping *stopping, const struct state *state,
-                         double share_of_bound);
+double stopping_distance(const struct stopping *stopping, const struct minimiser *minimiser);
 
-/* Whether the steps have stopped shrinking, at a size that rounding explains. */
-bool stopping_stalled(const struct stopping *stopping, double rounding);
+/* Whether what is to come is lost in rounding, or the steps have stopped shrinking at a size that
+ * it explains. */
+bool stopping_is_at_floor(const struct stopping *stopping, double to_come, double rounding);
 
 /* |field|, less any fixed mean. */
-double norm_with_mean(const struct state *state);
+double norm_with_mean(const struct minimiser *minimiser);
 
 /* An estimate of the error that rounding leaves, however long the solver goes on. */
-double stopping_floor(const struct state *state, int64_t iterations);
+double stopping_floor(const struct minimiser *minimiser, int64_t iterations);
+
+void stopping_snapshot(struct stopping *stopping, const struct snapshot *snapshot);
 
 #endif

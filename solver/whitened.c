@@ -1,138 +1,143 @@
-/* The objective for L-BFGS, over the whitened Fourier modes x, with s = sqrt(S) x + mean:
+/* L-BFGS for the linear model, over the whitened modes x, with s = sqrt(S) x + mean:
  *
  *   chi2 / 2 = x' x / 2 + e' N^-1 e / 2,   e = d - B s.
  *
  * One transform gives the model's change along a line, on which chi2 is then a known parabola. A
  * second, its adjoint, gives the gradient. A free mean is minimised out: it is the one that makes
  * the weighted mean of e zero. */
-#include "solver/method.h"
+#include "solver/lbfgs_vectors.h"
 
-#include <math.h>
+#include "engine/vector_algebra.h"
+#include "model/posterior_kernels.h"
+#include "solver/whitened_kernels.h"
 
 /* Trials on the parabola cost nothing, and exact steps keep the directions conjugate. */
 static const double slope_fraction = 1e-6;
 
-static void dots(void *engine, int left_count, struct vector *const *left, int right_count,
-                 struct vector *const *right, double *products) {
-  _Static_assert(2 * (2 * LBFGS_MOST_HISTORY + 1) <= TEAM_MOST_SUMS, "room for the products");
-  _Static_assert(2 * LBFGS_MOST_HISTORY + 3 <= MOST_VECTORS_IN_A_PASS, "room for the vectors");
-  engine_dots(engine, left_count, left, right_count, right, products);
+struct whitened {
+  struct minimiser minimiser;
+  struct lbfgs lbfgs;
+  struct vector *residual, *change; /* e, and the model's change for a step of 1 */
+  double weighted_residual;         /* sum of e / N */
+  double slope, curvature;          /* of chi2 / 2 along the line, at its start */
+  double mean_rate, field_step;     /* the model's weighted mean, and |field|, for a step of 1 */
+};
+
+static struct whitened *own_of(struct minimiser *minimiser) { return (struct whitened *)minimiser; }
+
+static void set_direction(void *context, const struct vector *direction) {
+  struct whitened *own = context;
+  const struct posterior *posterior = own->minimiser.posterior;
+  const struct prior *prior = posterior->prior;
+  struct engine *engine = engine_of_posterior(posterior);
+  struct colour_direction_sums modes;
+  struct store_change_sums cells;
+  engine_modes(engine, SYNTHESISE,
+               CALL(colour_direction, &modes, .factor = prior->tables.response,
+                    .root = prior->tables.root, .direction = direction, .x = own->lbfgs.position));
+  engine_store(engine, CALL(store_change, &cells, .noise = posterior->term.noise,
+                            .residual = own->residual, .change = own->change));
+
+  own->mean_rate = posterior->free_mean ? cells.w_m / posterior->term.observation.tally[SUM_W] : 0;
+  own->slope = modes.prior_slope - cells.w_m_e + own->mean_rate * own->weighted_residual;
+  own->curvature = modes.prior_curvature + fabs(cells.w_m_m - own->mean_rate * cells.w_m);
+  own->field_step = hypot(sqrt(modes.field_squares),
+                          own->mean_rate * prior->mean_unit * sqrt(cells_of(posterior)));
 }
 
-static void combine(void *engine, struct vector *out, int count, const double *factors,
-                    struct vector *const *terms) {
-  engine_combine(engine, out, count, factors, terms);
+static struct line_point try_step(void *context, double step) {
+  const struct whitened *own = context;
+  return (struct line_point){.change = step * (own->slope + step * own->curvature / 2),
+                             .slope = own->slope + step * own->curvature};
 }
 
-static void aim(void *context, const struct vector *direction) {
-  struct state *state = context;
-  struct whitened *own = &state->whitened;
-  struct engine *engine = &state->workspace.engine;
-  struct call call = workspace_call(&state->workspace, KERNEL_colour);
-  call.source = direction;
-  struct sums modes;
-  engine_modes(engine, SYNTHESISE, &call, &modes);
-  call.kernel = KERNEL_store_change;
-  struct sums cells;
-  engine_store(engine, &call, &cells);
+static void take_step(void *context, double step, struct vector *gradient) {
+  struct whitened *own = context;
+  const struct posterior *posterior = own->minimiser.posterior;
+  const struct prior_tables *tables = &posterior->prior->tables;
+  struct engine *engine = engine_of_posterior(posterior);
+  const double sum_w = posterior->term.observation.tally[SUM_W];
+  const double shift =
+      posterior->free_mean ? own->weighted_residual / sum_w - step * own->mean_rate : 0;
+  struct load_residual_sums cells;
+  struct posterior_gradient_sums modes;
+  engine_load(engine,
+              CALL(load_residual, &cells, .noise = posterior->term.noise, .change = own->change,
+                   .residual = own->residual, .step = step, .shift = shift));
+  engine_modes(engine, ANALYSE,
+               CALL(posterior_gradient, &modes, .factor = tables->response, .root = tables->root,
+                    .x = own->lbfgs.position, .gradient = gradient));
 
-  own->mean_rate = state->free_mean ? cells.of[1] / state->observation.tally[SUM_W] : 0;
-  own->slope = modes.of[1] - cells.of[2] + own->mean_rate * own->sum_w_misfit;
-  own->curvature = modes.of[0] + fabs(cells.of[0] - own->mean_rate * cells.of[1]);
-  own->direction_norm = hypot(sqrt(modes.of[2]), own->mean_rate * state->prior.mean_unit *
-                                                     sqrt((double)engine->grid->cells));
+  own->weighted_residual = cells.w_e;
+  own->minimiser.now = (struct iterate){.chi2 = modes.prior + cells.w_e_e,
+                                        .gap = modes.gradient_squares,
+                                        .mean = own->minimiser.now.mean + shift,
+                                        .step = step * own->field_step,
+                                        .field_norm = sqrt(modes.field_squares),
+                                        .rounding = sqrt(cells.w_w_e_e) / 2};
 }
 
-static struct line_point along(void *context, double step) {
-  const struct whitened *own = &((const struct state *)context)->whitened;
-  return (struct line_point){step * (own->slope + step * own->curvature / 2),
-                             own->slope + step * own->curvature};
+/* The residual starts as the data and takes their vector, and the change shares the field. */
+static struct minimiser *plan(struct posterior *posterior, int history) {
+  struct whitened *own = workspace_state(posterior->workspace, sizeof *own);
+  own->residual = posterior->term.data;
+  own->change = posterior->field;
+  lbfgs_plan(&own->lbfgs, posterior->workspace, history > 0 ? history : USUAL_HISTORY);
+  own->lbfgs.objective =
+      (struct objective){set_direction, take_step, .line = {own, try_step, slope_fraction, 0, 0}};
+  own->minimiser = (struct minimiser){&whitened_method, posterior, .unknowns = own->lbfgs.position};
+  return &own->minimiser;
 }
 
-static void arrive(void *context, double step, struct vector *gradient) {
-  struct state *state = context;
-  struct whitened *own = &state->whitened;
-  struct engine *engine = &state->workspace.engine;
-  struct call call = workspace_call(&state->workspace, KERNEL_load_misfit);
-  call.step = step;
-  call.shift = state->free_mean
-                   ? own->sum_w_misfit / state->observation.tally[SUM_W] - step * own->mean_rate
-                   : 0;
-  call.target = gradient;
-  struct sums cells;
-  engine_load(engine, &call, &cells);
-  call.kernel = KERNEL_gradient;
-  struct sums modes;
-  engine_modes(engine, ANALYSE, &call, &modes);
-
-  own->sum_w_misfit = cells.of[1];
-  state->now = (struct iterate){.chi2 = modes.of[0] + cells.of[0],
-                                .gap = modes.of[2],
-                                .mean = state->now.mean + call.shift,
-                                .step = step * own->direction_norm,
-                                .field_norm = sqrt(modes.of[1]),
-                                .rounding = sqrt(cells.of[2]) / 2};
-}
-
-void attach_lbfgs(struct state *state, const struct objective *objective) {
-  struct workspace *workspace = &state->workspace;
-  struct lbfgs *lbfgs = &state->whitened.lbfgs;
-  lbfgs->space = (struct vector_space){&workspace->engine, dots, combine};
-  lbfgs->objective = *objective;
-  lbfgs->spare = &workspace->spare;
-  lbfgs->history = workspace->layout.history;
-  lbfgs->position = &workspace->solution;
-  lbfgs->gradient = &workspace->gradient;
-  for (int i = 0; i < lbfgs->history; i++) {
-    lbfgs->directions[i] = &workspace->directions[i];
-    lbfgs->changes[i] = &workspace->changes[i];
-  }
-}
-
-static void start(struct state *state, bool resume) {
-  struct whitened *own = &state->whitened;
-  struct workspace *workspace = &state->workspace;
-  struct lbfgs *lbfgs = &own->lbfgs;
-  attach_lbfgs(state,
-               &(struct objective){aim, arrive, .line = {state, along, slope_fraction, 0, 0}});
-
-  /* The residual holds the data, which is the misfit at x = 0; the start is one step from there. */
-  state->now = (struct iterate){0};
-  own->sum_w_misfit = state->observation.tally[SUM_W_D];
+/* The data are the residual at x = 0, and the start is one step from there. */
+static void start(struct minimiser *minimiser, bool resume, MAYBE_UNUSED double tolerance) {
+  struct whitened *own = own_of(minimiser);
+  struct engine *engine = engine_of_posterior(minimiser->posterior);
+  minimiser->now = (struct iterate){0};
+  own->weighted_residual = minimiser->posterior->term.observation.tally[SUM_W_D];
   if (resume) {
-    aim(state, lbfgs->position);
+    set_direction(own, minimiser->unknowns);
   } else {
-    workspace_zero(workspace, &workspace->solution);
-    workspace_zero(workspace, &workspace->direction);
-    own->mean_rate = own->direction_norm = 0;
+    vector_zero(engine, minimiser->unknowns);
+    vector_zero(engine, own->change);
+    own->mean_rate = own->field_step = 0;
   }
-  arrive(state, 1, lbfgs->gradient);
-  lbfgs_start(lbfgs);
+  take_step(own, 1, own->lbfgs.gradient);
+  lbfgs_start(&own->lbfgs);
 }
 
-static enum step_result iterate(struct state *state) {
-  return lbfgs_iterate(&state->whitened.lbfgs);
+static enum step_result iterate(struct minimiser *minimiser) {
+  return lbfgs_iterate(&own_of(minimiser)->lbfgs);
 }
 
-static void finish(struct state *state) {
-  struct workspace *workspace = &state->workspace;
-  struct call call = workspace_call(workspace, KERNEL_colour);
-  call.source = &workspace->solution;
-  call.target = &workspace->direction;
-  call.response = call.root;
-  engine_modes(&workspace->engine, SYNTHESISE, &call, NULL);
-  call.kernel = KERNEL_copy_out;
-  engine_store(&workspace->engine, &call, NULL);
+static void finish(struct minimiser *minimiser) {
+  const struct posterior *posterior = minimiser->posterior;
+  vector_filter(engine_of_posterior(posterior), posterior->prior->tables.root, minimiser->unknowns,
+                posterior->field);
 }
 
-void whiten_field(struct state *state) {
-  struct workspace *workspace = &state->workspace;
-  engine_load(&workspace->engine, &(struct call){KERNEL_copy_in, .source = &workspace->direction},
-              NULL);
-  engine_modes(
-      &workspace->engine, ANALYSE,
-      &(struct call){KERNEL_whiten, .target = &workspace->solution, .response = &workspace->root},
-      NULL);
+static void snapshot(struct minimiser *minimiser, const struct snapshot *file, bool goes_on) {
+  struct whitened *own = own_of(minimiser);
+  lbfgs_snapshot(&own->lbfgs, file, goes_on);
+  SNAPSHOT_NUMBERS(file, "misfit", &own->weighted_residual);
+  snapshot_vector(file, "residual", own->residual);
 }
 
-const struct method whitened_method = {start, iterate, NULL, finish, .share_of_bound = 1};
+static void residual(struct minimiser *minimiser, struct vector *out) {
+  vector_copy(engine_of_posterior(minimiser->posterior), own_of(minimiser)->residual, out);
+}
+
+static struct loan lend(struct minimiser *minimiser) {
+  return lbfgs_loan(&own_of(minimiser)->lbfgs);
+}
+
+const struct method whitened_method = {.name = "lbfgs",
+                                       .suits = is_linear,
+                                       .plan = plan,
+                                       .start = start,
+                                       .iterate = iterate,
+                                       .finish = finish,
+                                       .snapshot = snapshot,
+                                       .residual = residual,
+                                       .lend = lend,
+                                       .share_of_bound = 1};

@@ -1,6 +1,6 @@
 /* Device memory: the plan, and the test double's high-water mark. */
-#include "api/mock.h"
 #include "base/text.h"
+#include "selftest/mock.h"
 #include "tests/with_double.h"
 
 enum { MEBIBYTE = 1 << 20 };

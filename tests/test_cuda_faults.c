@@ -1,5 +1,5 @@
 /* A GPU that is absent, fails, or gives wrong answers. */
-#include "api/mock.h"
+#include "selftest/mock.h"
 #include "tests/with_double.h"
 
 #include <dlfcn.h>

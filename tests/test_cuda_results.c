@@ -27,6 +27,8 @@ TEST(the_selftest_passes_at_three_budgets) {
   const struct run run = run_ok("selftest --backend cuda");
   assert_holds(run.out, "a test double, not a GPU");
   assert_holds(run.out, "cuda, half streamed");
+  assert_holds(run.out, "cpu, FFTW");
+  assert_holds(run.out, "the operators' adjoints");
   assert_holds(run.out, "passed, with cuda");
 }
 

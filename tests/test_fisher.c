@@ -40,12 +40,12 @@ TEST(the_probes_give_fishers_matrix) {
             rec_set_power_auto(solver) || rec_solve(solver));
   const struct matrix exact = fisher_without_mask(&sample, solver);
 
-  struct marginal marginal = solver->fit.marginal;
+  struct marginal marginal = solver->assembly.fit.marginal;
   marginal.controls = &(struct controls){.max_iterations = 100};
   marginal.solved_before = 0;
   marginal.unknown_of_noise = marginal.unknowns++;
   struct slopes slopes;
-  assert_ok(read_problem(&solver->state, &solver->problem));
+  assert_ok(posterior_read(&solver->assembly.posterior));
   marginal_slopes(&marginal, 400, 1e-3, &slopes);
   marginal_noise_slope(&marginal, 400, 1e-3, &slopes);
   for (int i = 0; i < marginal.unknowns; i++) {

@@ -56,7 +56,7 @@ struct descent {
   struct vector position, direction, storage[2 * HISTORY + 1];
 };
 
-static void aim(void *context, const struct vector *direction) {
+static void set_direction(void *context, const struct vector *direction) {
   ((struct descent *)context)->direction = *direction;
 }
 
@@ -69,16 +69,17 @@ static struct line_point along(void *context, double step) {
   return (struct line_point){change, dot(&gradient, &descent->direction)};
 }
 
-static void arrive(void *context, __attribute__((unused)) double step, struct vector *gradient) {
+static void take_step(void *context, __attribute__((unused)) double step, struct vector *gradient) {
   rosenbrock(&((struct descent *)context)->position, gradient);
 }
 
 static void start(struct descent *descent) {
-  descent->lbfgs = (struct lbfgs){.space = {NULL, dots, combine},
-                                  .objective = {aim, arrive, .line = {descent, along, 0.9, 0, 0}},
-                                  .history = HISTORY,
-                                  .position = &descent->position,
-                                  .gradient = &descent->storage[0]};
+  descent->lbfgs =
+      (struct lbfgs){.space = {NULL, dots, combine},
+                     .objective = {set_direction, take_step, .line = {descent, along, 0.9, 0, 0}},
+                     .history = HISTORY,
+                     .position = &descent->position,
+                     .gradient = &descent->storage[0]};
   for (int i = 0; i < HISTORY; i++) {
     descent->lbfgs.directions[i] = &descent->storage[1 + i];
     descent->lbfgs.changes[i] = &descent->storage[1 + HISTORY + i];
@@ -86,7 +87,7 @@ static void start(struct descent *descent) {
   for (int i = 0; i < SIZE; i++) {
     descent->position.x[i] = i % 2 ? 1 : -1.2;
   }
-  arrive(descent, 0, descent->lbfgs.gradient);
+  take_step(descent, 0, descent->lbfgs.gradient);
   lbfgs_start(&descent->lbfgs);
 }
 

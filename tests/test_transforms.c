@@ -1,6 +1,7 @@
 /* Each direction of the transform on its own against a plain DFT, in every build of the kernels. A
  * filter would not show a fault that the way back undoes, such as the wrong sign. */
-#include "solver/workspace.h"
+#include "engine/vector_algebra.h"
+#include "engine/workspace.h"
 #include "tests/support.h"
 
 #include <float.h>
@@ -36,34 +37,26 @@ static void assert_holds_values(struct workspace *workspace, const struct vector
 }
 
 static void check_build(const struct signal *signal, struct engine_settings settings) {
-  struct workspace workspace = {.layout = {.engine = settings, .grid = signal->grid}};
+  struct workspace workspace;
+  workspace_begin(&workspace, &signal->grid, &settings);
   struct engine *engine = &workspace.engine;
-  struct vector cells = {0};
-  struct vector modes = {0};
-  struct vector ones = {0};
-  workspace_plan_vectors(&workspace,
-                         (struct vector_request[]){{"cells", VECTOR_CELLS, &cells},
-                                                   {"modes", VECTOR_MODES, &modes},
-                                                   {"ones", VECTOR_TABLE, &ones}},
-                         3);
+  struct vector *cells = workspace_vector(&workspace, "cells", VECTOR_CELLS);
+  struct vector *modes = workspace_vector(&workspace, "modes", VECTOR_MODES);
+  struct vector *ones = workspace_vector(&workspace, "ones", VECTOR_TABLE);
+  workspace_plan(&workspace);
   assert_ok(workspace_allocate(&workspace));
-  for (int64_t i = 0; i < ones.length; i++) {
-    engine_write(engine, &ones, i, 1, &(double){1});
+  for (int64_t i = 0; i < ones->length; i++) {
+    engine_write(engine, ones, i, 1, &(double){1});
   }
 
-  engine_write(engine, &cells, 0, cells.length, signal->cells);
-  engine_load(engine, &(struct call){KERNEL_copy_in, .source = &cells}, NULL);
-  engine_modes(engine, ANALYSE, &(struct call){KERNEL_whiten, .target = &modes, .response = &ones},
-               NULL);
-  assert_holds_values(&workspace, &modes, signal->modes);
+  engine_write(engine, cells, 0, cells->length, signal->cells);
+  vector_to_modes(engine, cells, modes);
+  assert_holds_values(&workspace, modes, signal->modes);
 
-  engine_write(engine, &modes, 0, modes.length, signal->modes);
-  workspace_zero(&workspace, &cells);
-  engine_modes(
-      engine, SYNTHESISE,
-      &(struct call){KERNEL_colour, .source = &modes, .solution = &modes, .response = &ones}, NULL);
-  engine_store(engine, &(struct call){KERNEL_copy_out, .target = &cells}, NULL);
-  assert_holds_values(&workspace, &cells, signal->cells);
+  engine_write(engine, modes, 0, modes->length, signal->modes);
+  vector_zero(engine, cells);
+  vector_filter(engine, ones, modes, cells);
+  assert_holds_values(&workspace, cells, signal->cells);
   workspace_release(&workspace);
 }
 
@@ -79,6 +72,10 @@ static void check_shape(struct shape shape) {
   for (int build = 0; build < 2 * ((int)widest_instructions() + 1); build++) {
     check_build(&signal, (struct engine_settings){(enum precision)(build % 2),
                                                   (enum instructions)(build / 2), .threads = 1});
+  }
+  for (enum precision precision = PRECISION_DOUBLE; precision <= PRECISION_SINGLE; precision++) {
+    check_build(&signal, (struct engine_settings){precision, widest_instructions(), .threads = 1,
+                                                  .fft = FFT_FFTW});
   }
   free(dft);
   free(signal.cells);

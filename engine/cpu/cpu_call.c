@@ -1,15 +1,33 @@
 #include "engine/cpu/cpu_call.h"
 
+#include "engine/basic_kernels.h"
+#include "engine/operands.h"
+
 struct cpu_call cpu_call_of(const struct engine *engine, const struct call *call, double *sums) {
-  const struct kernel_loops *loops =
-      kernel_loops_for(engine->settings.precision, engine->settings.instructions);
-  return (struct cpu_call){loops->of_kernel[call->kernel],
-                           bind_call(call),
-                           signature_of(call->kernel)->kind == MODE_KERNEL ? 2 : 0,
-                           {call->response, call->root ? call->root : call->response},
-                           call->kernel == KERNEL_multiply,
-                           KERNEL_SUMS,
-                           sums};
+  const struct engine_settings *settings = &engine->settings;
+  const struct operands operands = operands_of(call);
+  void *places[MOST_OPERANDS];
+  for (int i = 0; i < operands.count; i++) {
+    places[i] = operands.vector[i] ? operands.vector[i]->values : NULL;
+  }
+  const struct kernel_loops *loops = kernel_loops_for(settings->precision, settings->instructions);
+  struct cpu_call ready = {.loop = loops->of_kernel[call->kernel->number],
+                           .bound = bind_call(call, operands.count, places, settings->precision),
+                           .table_count = operands.table_count,
+                           .only_multiplies = call->kernel == &multiply_kernel,
+                           .sum_count = sum_count_of(call),
+                           .sums = sums};
+  memcpy(ready.tables, operands.vector, sizeof(void *) * (size_t)operands.table_count);
+  return ready;
+}
+
+/* The stretch's entries take the place of the whole tables, which are the first operands. */
+void cpu_call_run(const struct cpu_call *call, const struct stretch *stretch, double *sums) {
+  struct bound_call bound = call->bound;
+  for (int i = 0; i < call->table_count; i++) {
+    memcpy(bound.bytes + sizeof(void *) * (size_t)i, &stretch->tables[i], sizeof(void *));
+  }
+  call->loop(&bound, stretch, sums);
 }
 
 void cpu_call_share(const struct cpu_call *call, const struct team *team, team_task task,

@@ -17,8 +17,9 @@ struct stretch {
 typedef void (*kernel_loop)(const struct bound_call *call, const struct stretch *stretch,
                             double *sums);
 
+/* kernels/cpu_loops.c defines them. */
 struct kernel_loops {
-  kernel_loop of_kernel[KERNEL_COUNT];
+  const kernel_loop *of_kernel; /* by its number */
 };
 
 DECLARE_VARIANTS(kernel_loops)

@@ -1,4 +1,4 @@
-/* The arguments of the kernels in kernels.cu. Every member is 8 bytes wide. */
+/* The arguments of the kernels in kernels.cuh. Every member is 8 bytes wide. */
 #ifndef ENGINE_CUDA_LAUNCH_H
 #define ENGINE_CUDA_LAUNCH_H
 
@@ -37,7 +37,7 @@ struct cell_launch {
 struct mode_launch {
   struct slab slab;
   struct bound_call call;
-  const void *response, *root;
+  int64_t zero_index; /* of the real part of k = 0; negative if it lies before the slab */
   int64_t whole_tables;
   void *buffer;
   int64_t fills_buffer;
@@ -111,9 +111,10 @@ struct queue {
   cudaStream_t stream;
 };
 
+/* kernels/cuda_loops.cu defines them. A cell or mode kernel goes by its number. */
 struct kernels {
-  cudaError_t (*cells)(enum kernel kernel, const struct cell_launch *launch, struct queue queue);
-  cudaError_t (*modes)(enum kernel kernel, const struct mode_launch *launch, struct queue queue);
+  cudaError_t (*cells)(int kernel, const struct cell_launch *launch, struct queue queue);
+  cudaError_t (*modes)(int kernel, const struct mode_launch *launch, struct queue queue);
   cudaError_t (*symmetry)(const struct symmetry_launch *launch, struct queue queue);
   cudaError_t (*dots)(const struct dots_launch *launch, struct queue queue);
   cudaError_t (*combine)(const struct combine_launch *launch, struct queue queue);

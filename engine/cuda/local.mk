@@ -2,7 +2,7 @@
 cuda_host_sources = engine/cuda/device.c engine/cuda/device.h engine/cuda/launch.h engine/cuda/module.c engine/cuda/passes.c \
   engine/cuda/streaming.c engine/cuda/streaming.h engine/cuda/sums.c engine/cuda/sums.h engine/cuda/transfers.c \
   fft/cufft/transforms.c fft/cufft/transforms.h
-EXTRA_DIST += engine/cuda/kernels.cu io/for_bundle.c
+EXTRA_DIST += engine/cuda/kernels.cuh kernels/cuda_loops.cu io/for_bundle.c
 
 if HAVE_CUDA
 pkglib_LTLIBRARIES += reconstruct-cuda.la
@@ -16,12 +16,11 @@ cuda_objects = kernels/cuda-double.lo kernels/cuda-single.lo
 CLEANFILES += $(cuda_objects)
 
 # Without fused multiply-adds each cell's arithmetic is the CPU's; memory sets the speed anyway.
-$(cuda_objects): engine/cuda/kernels.cu engine/cuda/launch.h engine/call.h base/real.h engine/intake.h \
-    base/real_math.h base/rough_math.h $(kernel_headers)
+$(cuda_objects): kernels/cuda_loops.cu engine/cuda/kernels.cuh engine/cuda/launch.h $(kernel_headers)
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) \
 	  -prefer-non-pic --compiler-options=-fPIC -std=c++20 --fmad=false $(CUDA_ARCHITECTURES) \
 	  $(NVCC_WERROR) $(NVCCFLAGS) -I$(srcdir) -I$(srcdir)/include \
-	  `case $@ in *single*) echo -DSINGLE_PRECISION;; esac` -c -o $@ $(srcdir)/engine/cuda/kernels.cu
+	  `case $@ in *single*) echo -DSINGLE_PRECISION;; esac` -c -o $@ $(srcdir)/kernels/cuda_loops.cu
 
 # For scripts/bundle. Only the C library is left to the host.
 static_libraries = .libs/libselftest.a .libs/libio.a .libs/libcore.a -Wl,-Bstatic $(HDF5_LIBS) \

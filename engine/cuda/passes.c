@@ -1,9 +1,11 @@
 /* The engine's passes on a GPU: kernels over cells, modes and vectors, around the transforms. */
 #include "engine/cuda/streaming.h"
 #include "engine/cuda/sums.h"
+#include "engine/operands.h"
 
 struct kernel_pass {
   const struct call *call;
+  struct operands operands;
   bool fills_buffer, has_sums;
 };
 
@@ -11,57 +13,56 @@ static struct sink sink_for(const struct engine *engine, bool has_sums, const st
   return (struct sink){has_sums ? engine->placement.partials : NULL, chunk->first > 0};
 }
 
-static struct bound_call bind_to(const struct call *call, void *const *operands) {
-  struct bound_call bound = bind_call(call);
-  memcpy(bound.operand, operands, sizeof bound.operand);
-  return bound;
+/* Tables lie whole on the device, and so take no part in the streaming. */
+static struct bound_call bind_to(const struct engine *engine, const struct kernel_pass *pass,
+                                 const struct chunk *chunk) {
+  const struct operands *operands = &pass->operands;
+  void *places[MOST_OPERANDS];
+  for (int i = 0; i < operands->count; i++) {
+    places[i] = i < operands->table_count ? operands->vector[i]->values : chunk->here[i];
+  }
+  return bind_call(pass->call, operands->count, places, engine->settings.precision);
 }
 
 static void launch_cells(struct engine *engine, const void *context, const struct chunk *chunk) {
   const struct kernel_pass *pass = context;
   const int64_t threads = engine->placement.threads;
-  const struct cell_launch launch = {
-      slab_of(engine, chunk, engine->grid->n[2], threads), bind_to(pass->call, chunk->here),
-
-      engine->placement.buffer, pass->fills_buffer, sink_for(engine, pass->has_sums, chunk)};
-  (void)LAUNCH(engine, cells, threads, pass->call->kernel, &launch);
+  const struct cell_launch launch = {slab_of(engine, chunk, engine->grid->n[2], threads),
+                                     bind_to(engine, pass, chunk), engine->placement.buffer,
+                                     pass->fills_buffer, sink_for(engine, pass->has_sums, chunk)};
+  (void)LAUNCH(engine, cells, threads, pass->call->kernel->number, &launch);
 }
 
 static void launch_modes(struct engine *engine, const void *context, const struct chunk *chunk) {
   const struct kernel_pass *pass = context;
-  const struct call *call = pass->call;
   const int64_t threads = engine->placement.threads;
   struct mode_launch launch = {.slab = slab_of(engine, chunk, engine->grid->n[2] / 2 + 1, threads),
-                               .call = bind_to(call, chunk->here),
-                               .response = call->response->values,
-                               .root = (call->root ? call->root : call->response)->values,
+                               .call = bind_to(engine, pass, chunk),
+                               .zero_index = chunk->first == 0 ? 0 : -1,
                                .whole_tables = engine->settings.whole_tables,
                                .buffer = engine->placement.buffer,
                                .fills_buffer = pass->fills_buffer,
                                .sink = sink_for(engine, pass->has_sums, chunk)};
-  launch.call.zero_index = chunk->first == 0 ? 0 : -1;
   for (int copies = 1; copies <= 2; copies++) {
     launch.scale_in[copies - 1] = mode_scale(engine->grid, copies);
     launch.scale_out[copies - 1] = mode_scale(engine->grid, copies) / copies;
   }
-  (void)LAUNCH(engine, modes, threads, call->kernel, &launch);
+  (void)LAUNCH(engine, modes, threads, pass->call->kernel->number, &launch);
 }
 
 static void run_kernel(struct engine *engine, const struct call *call, bool fills_buffer,
                        double *sums) {
-  const struct signature *signature = signature_of(call->kernel);
-  const struct kernel_pass context = {call, fills_buffer, sums != NULL};
-  struct pass pass = {signature->kind == MODE_KERNEL ? launch_modes : launch_cells, &context,
-                      engine->grid->n[0], .use_count = OPERAND_COUNT};
-  for (int i = 0; i < OPERAND_COUNT; i++) {
-    if (uses_operand(call->kernel, i)) {
-      pass.uses[i] =
-          (struct use){call->operand[i], signature->reads >> i & 1, signature->writes >> i & 1};
-    }
+  const struct operands operands = operands_of(call);
+  const struct kernel_pass context = {call, operands, fills_buffer, sums != NULL};
+  struct pass pass = {call->kernel->kind == OVER_MODES ? launch_modes : launch_cells, &context,
+                      engine->grid->n[0], .use_count = operands.count};
+  for (int i = operands.table_count; i < operands.count; i++) {
+    pass.uses[i] = (struct use){operands.vector[i], operands.access[i] & IS_READ,
+                                operands.access[i] & IS_WRITTEN};
   }
   stream_pass(engine, &pass);
   if (sums) {
-    fold_sums(engine, KERNEL_SUMS, KERNEL_SUMS, sums);
+    fold_sums(engine, sum_count_of(call), sum_count_of(call), sums);
   }
 }
 

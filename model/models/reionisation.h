@@ -1,38 +1,77 @@
-/* The 21 cm brightness, after Battaglia et al. 2013: f = T0 x (1 + s), with the neutral share
- * x = (1 + tanh(a (z - z_re))) / 2 = 1 / (1 + exp(2 a (z_re - z))) and z_re = zbar + (1 + zbar) u.
- */
+/* The 21 cm brightness, after Battaglia et al. 2013. A multiplier gives u, the field seen through
+ * the bias b0 / (1 + k / k0)^alpha. A pointwise map then gives
+ *
+ *   f = T0 x (1 + s),   x = (1 + tanh(a (z - z_re))) / 2,   z_re = zbar + (1 + zbar) u,
+ *
+ * where x is the neutral share of a cell, and z_re the redshift at which it is ionised. */
+#ifndef MODEL_MODELS_REIONISATION_H
+#define MODEL_MODELS_REIONISATION_H
 
-MODEL(reionisation) {
-  const real exponent = CONSTANT(0) * u + CONSTANT(1);
-  const real odds = real_exp(-larger(exponent, -exponent)); /* at most 1, so it cannot overflow */
+#include "model/pointwise_kernels.h"
+
+/* In the solver's units: 2 a (z_re - z) = steepness u + mean_log_odds, the logarithm of the odds
+ * of being ionised; and T0 (1 + s) = contrast s + mean_brightness. */
+struct reionisation {
+  real steepness, mean_log_odds, contrast, mean_brightness;
+};
+
+INLINE struct local reionisation_map(struct map_cell cell) {
+  const struct reionisation own = *(const struct reionisation *)cell.constants;
+  const real log_odds = own.steepness * component_of(cell, 1) + own.mean_log_odds;
+  const real odds = real_exp(-larger(log_odds, -log_odds)); /* of the minority: no overflow */
   const real majority = 1 / (1 + odds);
-  const real neutral = exponent > 0 ? odds * majority : majority;
-  const real if_neutral = CONSTANT(2) * s + CONSTANT(3);
-  return local_of(neutral * if_neutral, neutral * CONSTANT(2),
-                  -CONSTANT(0) * odds * majority * majority * if_neutral);
+  const real neutral = log_odds > 0 ? odds * majority : majority;
+  const real if_neutral = own.contrast * component_of(cell, 0) + own.mean_brightness;
+  return (struct local){prediction_of(neutral * if_neutral), neutral * own.contrast,
+                        -own.steepness * odds * majority * majority * if_neutral};
+}
+DEFINE_MAP_KERNELS(reionisation, 2)
+
+#ifdef DESCRIBE_MODELS
+
+enum { REDSHIFT, MIDPOINT, STEEPNESS, BIAS_B0, BIAS_ALPHA, BIAS_K0, BRIGHTNESS };
+
+static double bias_of_redshift(const double *parameter, double k) {
+  return parameter[BIAS_B0] / pow(1 + k / parameter[BIAS_K0], parameter[BIAS_ALPHA]);
 }
 
-enum { REDSHIFT, MIDPOINT, STEEPNESS, FILTER_B0, FILTER_ALPHA, FILTER_K0, BRIGHTNESS };
-
-static inline double filter_reionisation(const double *parameter, double k) {
-  return parameter[FILTER_B0] / pow(1 + k / parameter[FILTER_K0], parameter[FILTER_ALPHA]);
+/* T0, in mK unless it is given. */
+static double neutral_brightness(const double *parameter) {
+  return isnan(parameter[BRIGHTNESS]) ? 24.21 * sqrt((1 + parameter[REDSHIFT]) / 8)
+                                      : parameter[BRIGHTNESS];
 }
 
-static inline struct model_constants prepare_reionisation(const struct model_setting *setting) {
-  const double *p = setting->parameter;
-  const double t0 = isnan(p[BRIGHTNESS]) ? 24.21 * sqrt((1 + p[REDSHIFT]) / 8) : p[BRIGHTNESS];
-  const double mean_z = p[MIDPOINT] + (1 + p[MIDPOINT]) * p[FILTER_B0] * setting->mean;
-  return (struct model_constants){{2 * p[STEEPNESS] * (1 + p[MIDPOINT]) * setting->unit,
-                                   2 * p[STEEPNESS] * (mean_z - p[REDSHIFT]), t0 * setting->unit,
-                                   t0 * (1 + setting->mean)},
-                                  16 * t0 * t0};
+static void prepare_reionisation(void *constants, const struct model *model,
+                                 const struct prior *prior) {
+  const double *p = model->parameter;
+  const double mean_redshift = p[MIDPOINT] + (1 + p[MIDPOINT]) * p[BIAS_B0] * model->mean;
+  SET_CONSTANTS(constants, reionisation,
+                .steepness = 2 * p[STEEPNESS] * (1 + p[MIDPOINT]) * prior->field_unit,
+                .mean_log_odds = 2 * p[STEEPNESS] * (mean_redshift - p[REDSHIFT]),
+                .contrast = neutral_brightness(p) * prior->field_unit,
+                .mean_brightness = neutral_brightness(p) * (1 + model->mean));
 }
 
-DESCRIBE(reionisation, .prepare = prepare_reionisation, .filter = filter_reionisation,
-         .parameters = {{"z", -1, NAN, true},
-                        {"zbar", -1, 7, false},
-                        {"a", 0, 2, false},
-                        {"b0", -INFINITY, 0.593, false},
-                        {"alpha", -INFINITY, 0.564, false},
-                        {"k0", 0, 0.185, false},
-                        {"T0", 0, NAN, false}})
+static void compose_reionisation(struct chain *chain) {
+  static const struct map map = {KERNELS_OF_MAP(reionisation), .prepare = prepare_reionisation};
+  chain_append_filter(chain, bias_of_redshift);
+  chain_append_map(chain, &map);
+}
+
+/* So wide that at first no cell pays much for being too bright. */
+static double slack_of_reionisation(const double *parameter) {
+  return 16 * neutral_brightness(parameter) * neutral_brightness(parameter);
+}
+
+DESCRIBE_MODEL(reionisation, .name = "21cm", .compose = compose_reionisation,
+               .first_slack = slack_of_reionisation,
+               .parameters = {[REDSHIFT] = {"z", -1, NAN, true},
+                              [MIDPOINT] = {"zbar", -1, 7, false},
+                              [STEEPNESS] = {"a", 0, 2, false},
+                              [BIAS_B0] = {"b0", -INFINITY, 0.593, false},
+                              [BIAS_ALPHA] = {"alpha", -INFINITY, 0.564, false},
+                              [BIAS_K0] = {"k0", 0, 0.185, false},
+                              [BRIGHTNESS] = {"T0", 0, NAN, false}})
+
+#endif
+#endif

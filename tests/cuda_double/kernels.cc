@@ -1,2 +1,2 @@
 /* The real kernels, for the host's C++ compiler. */
-#include "engine/cuda/kernels.cu" // NOLINT(bugprone-suspicious-include)
+#include "kernels/cuda_loops.cu" // NOLINT(bugprone-suspicious-include)

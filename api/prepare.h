@@ -1,0 +1,13 @@
+/* What comes before any run: checks, the plan, and the memory. */
+#ifndef API_PREPARE_H
+#define API_PREPARE_H
+
+#include "api/handle.h"
+
+/* Sets solver->plan from the options, even if a budget refuses it. */
+rec_status plan_run(rec_solver *solver, enum purpose purpose);
+
+/* Checks that the problem is whole, and readies the assembly. */
+rec_status prepare_run(rec_solver *solver, enum purpose purpose);
+
+#endif

@@ -1,0 +1,40 @@
+/* Into and out of the transform's buffer, and plain filters. */
+#ifndef ENGINE_BASIC_KERNELS_H
+#define ENGINE_BASIC_KERNELS_H
+
+#include "engine/kernel.h"
+
+CELL_KERNEL(copy_in, READS(source)) { return arg->source[i]; }
+
+CELL_KERNEL(copy_out, WRITES(target)) {
+  arg->target[i] = value;
+  return 0;
+}
+
+CELL_KERNEL(set_constant, WRITES(target), SCALARS(constant)) {
+  arg->target[i] = arg->constant;
+  return 0;
+}
+
+MODE_KERNEL(multiply, TABLES(factor)) { return arg->factor[entry] * value; }
+
+MODE_KERNEL(multiply_in, TABLES(factor), READS(source)) {
+  return arg->factor[entry] * arg->source[i];
+}
+
+MODE_KERNEL(multiply_out, TABLES(factor), WRITES(target)) {
+  arg->target[i] = arg->factor[entry] * value;
+  return 0;
+}
+
+MODE_KERNEL(copy_modes_out, WRITES(target)) {
+  arg->target[i] = value;
+  return 0;
+}
+
+#define BASIC_KERNELS(CELL, MODE)                                                                  \
+  CELL(copy_in)                                                                                    \
+  CELL(copy_out) CELL(set_constant) MODE(multiply) MODE(multiply_in) MODE(multiply_out)            \
+      MODE(copy_modes_out)
+
+#endif

@@ -1,0 +1,28 @@
+/* Numbers in the working precision, on the host or on a device. Only kernels look inside. */
+#ifndef ENGINE_VECTOR_H
+#define ENGINE_VECTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum vector_kind {
+  VECTOR_CELLS,
+  VECTOR_FLOAT_CELLS, /* in single precision always, for a preconditioner, which may be rough */
+  VECTOR_MODES,       /* the real and imaginary parts of a half spectrum, in the engine's order */
+  VECTOR_TABLE        /* a function of |k_0|, |k_1| and |k_2|; if it is whole, any even one of k */
+};
+
+struct vector {
+  const char *name; /* in the memory plan */
+  enum vector_kind kind;
+  void *values;
+  int64_t length, element_bytes; /* the length is that of this rank's part */
+  bool is_seldom_used;           /* and so among the first to be streamed */
+  bool on_device;
+};
+
+static inline char *element_of(const struct vector *vector, int64_t index) {
+  return (char *)vector->values + index * vector->element_bytes;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* The commonest uses of the engine. */
+#ifndef ENGINE_VECTOR_ALGEBRA_H
+#define ENGINE_VECTOR_ALGEBRA_H
+
+#include "engine/engine.h"
+
+void vector_zero(struct engine *engine, struct vector *vector);
+void vector_copy(struct engine *engine, struct vector *from, struct vector *to);
+
+/* sum = a + factor b. It may be either of them. */
+void vector_add(struct engine *engine, struct vector *a, double factor, struct vector *b,
+                struct vector *sum);
+
+double vector_dot(struct engine *engine, struct vector *a, struct vector *b);
+
+void vector_to_modes(struct engine *engine, const struct vector *cells, struct vector *modes);
+
+/* Multiplies each mode by its entry in a table. One of the vectors may hold modes in place of
+ * cells, which spares a transform. They may be the same. */
+void vector_filter(struct engine *engine, const struct vector *table, const struct vector *from,
+                   struct vector *to);
+
+#endif

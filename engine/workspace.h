@@ -1,0 +1,46 @@
+/* The engine of a run and all of its memory. Each part of the run asks for its vectors and its
+ * state while it is planned, and those requests are the memory plan. Parts that share a buffer hold
+ * the same vector, and say so where they are planned. */
+#ifndef ENGINE_WORKSPACE_H
+#define ENGINE_WORKSPACE_H
+
+#include "engine/engine.h"
+
+enum { WORKSPACE_BLOCKS = 5, MOST_VECTORS = 140, STATE_BYTES = 48 << 10 };
+
+struct workspace {
+  struct grid grid;
+  struct arena arena;
+  struct engine engine;
+  void *blocks[WORKSPACE_BLOCKS]; /* REC_BLOCK_CELLS doubles each, for reading and writing */
+  struct failure callers_failure; /* of its functions, which are not called after one */
+
+  int vector_count;
+  struct vector vectors[MOST_VECTORS];
+  size_t state_bytes;
+  _Alignas(max_align_t) char state[STATE_BYTES];
+};
+
+/* The workspace must not move afterwards. */
+void workspace_begin(struct workspace *workspace, const struct grid *grid,
+                     const struct engine_settings *settings);
+
+/* Ask for the busiest vectors first: on a GPU they are the last to be streamed. */
+struct vector *workspace_vector(struct workspace *workspace, const char *name,
+                                enum vector_kind kind);
+
+/* Zeros that last as long as the workspace, for the private state of a method or an operator. */
+void *workspace_state(struct workspace *workspace, size_t bytes);
+
+/* After the last request: completes workspace->arena.plan, and allocates nothing. */
+void workspace_plan(struct workspace *workspace);
+
+/* Allocates that plan. workspace_release is safe whether or not this ran or succeeded. */
+rec_status workspace_allocate(struct workspace *workspace);
+void workspace_release(struct workspace *workspace);
+
+static inline bool is_single_precision(const struct workspace *workspace) {
+  return workspace->engine.settings.precision == PRECISION_SINGLE;
+}
+
+#endif

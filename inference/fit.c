@@ -1,0 +1,369 @@
+/* Rounds of Fisher scoring. Far from the maximum they use few probes, rough solves and a cheap
+ * Fisher matrix; near it, all the probes and the measured information. */
+#include "inference/fit.h"
+
+#include "engine/vector_algebra.h"
+#include "model/observation.h"
+
+#include <string.h>
+
+/* A trace's scatter falls with the cells that are probed in all, so a large grid needs few probes.
+ */
+enum { CELLS_TO_PROBE = 1 << 20, LEAST_PROBES = 3, MOST_PROBES = 128 };
+
+/* ---- The prior ---- */
+
+static const double slope_wander = 6;  /* the rms change of d ln P / d ln k over one e-fold */
+static const double level_wander = 15; /* and of ln P from the start, for data without a signal */
+static const double half_known = 2;    /* the information on ln P that halves the first */
+
+/* ---- The unknowns ---- */
+
+static const double node_ratio = 1.35;   /* in k: fine enough for a turnover */
+static const double least_signal = 0.05; /* of the noise, so that a first guess is never 0 */
+
+/* Noise that varies by less than the first factor is uniform; and unknowns whose squared
+ * correlation passes the second cannot be told apart. */
+static const double uniform_noise = 1.01;
+static const double degenerate = 0.9999;
+
+/* ---- The rounds. Sizes are in errors, and lengths in the unknowns' own units. ---- */
+
+/* Rough rounds take this part of the probes, and solve to this share of the chi2 still to be
+ * gained. */
+enum { ROUGH_PROBE_DIVISOR = 8, MOST_ROUGH_ROUNDS = 12 };
+static const double rough_accuracy = 1e-3;
+static const double finest_accuracy = 0.03; /* in chi2: well within the 1 that is one error */
+
+/* The likelihood is about quadratic within the first two, and a step of the last size ends the fit.
+ */
+static const double near_size = 3;
+static const double near_length = 0.05;
+static const double last_size = 0.1;
+
+/* Where it costs more solves than the probes do, the information is kept over this length. */
+static const double stale_length = 1.5;
+
+/* A step that reverses has overshot, so later ones are shortened, and recover by degrees. No rough
+ * step takes a power below the last share, since scoring can ask for a negative one. */
+static const double shortening = 0.6;
+static const double recovery = 1.3;
+static const double shortest_share = 0.2;
+static const double least_power_kept = 0.15;
+
+/* Rough solves can leave the information just short of positive. More of its diagonal cures that:
+ * this share at first, and twice as much at each attempt. */
+static const double first_ridge = 0.01;
+enum { MOST_RIDGES = 12 };
+
+int probes_for(const struct grid *grid) {
+  return (int)greatest(LEAST_PROBES, least(CELLS_TO_PROBE / grid->cells, MOST_PROBES));
+}
+
+struct fitting {
+  struct fit *fit;
+  struct problem *problem;
+  struct slopes slopes;
+  struct matrix covariance;
+};
+
+static rec_status ready(struct posterior *posterior, struct problem *problem) {
+  problem->revision++;
+  TRY(posterior_prepare(posterior, problem));
+  return posterior_read(posterior);
+}
+
+/* P = A k^-2, with the variance that the data have beyond their noise. */
+static rec_status guess_spectrum(struct posterior *posterior, struct problem *problem) {
+  double sigma = 1;
+  TRY(least_noise(problem, posterior->workspace, &sigma));
+  double amplitude =
+      pow(sigma * problem->grid.k_max / problem->model.bias, 2) * problem->grid.cell_volume;
+  TRY(spectrum_set_law(&problem->spectrum, amplitude, -2));
+  TRY(ready(posterior, problem));
+  const double *tally = posterior->term.observation.tally;
+  const double chi2 =
+      tally[SUM_W_D_D] - (problem->model.free_mean ? pow(tally[SUM_W_D], 2) / tally[SUM_W] : 0);
+  amplitude *= fmax(chi2 - tally[CELL_OBSERVED], least_signal * tally[CELL_OBSERVED]) /
+               tally[SUM_W] / posterior->prior->signal_variance;
+  return spectrum_set_law(&problem->spectrum, amplitude, -2);
+}
+
+/* A mask couples modes over about 1 / its width, and nodes closer than that could not be told
+ * apart. */
+static void choose_unknowns(struct fitting *fitting) {
+  const struct fit *fit = fitting->fit;
+  struct marginal *marginal = &fitting->fit->marginal;
+  const struct grid *grid = &fitting->problem->grid;
+  const double seen =
+      marginal->posterior->term.observation.tally[CELL_OBSERVED] / (double)grid->cells;
+  marginal->nodes =
+      bands_for(grid, 2 * grid->k_min / pow(seen, 1.0 / grid->ndim), node_ratio, true);
+  for (int node = 0; node < MOST_NODES; node++) {
+    marginal->unknown_of[node] = fit->of_power ? node : fit->of_bias ? 0 : NOT_FITTED;
+  }
+  marginal->unknowns = fit->of_power ? marginal->nodes.count : fit->of_bias;
+  marginal->unknown_of_noise = fit->of_noise ? marginal->unknowns++ : NOT_FITTED;
+  for (int node = 0; node < marginal->nodes.count && fit->of_power; node++) {
+    fitting->fit->scoring.start[node] =
+        spectrum_log_power(&fitting->problem->spectrum, marginal->nodes.log_k[node], &(int64_t){0});
+  }
+}
+
+static rec_status apply_step(struct fitting *fitting, const double *step) {
+  struct fit *fit = fitting->fit;
+  const struct marginal *marginal = &fitting->fit->marginal;
+  struct model *model = &fitting->problem->model;
+  for (int i = 0; i < marginal->unknowns; i++) {
+    fitting->fit->scoring.moved[i] += step[i];
+  }
+  model->bias *= fit->of_bias ? exp(step[0] / 2) : 1;
+  model->noise_factor *= fit->of_noise ? exp(step[marginal->unknown_of_noise] / 2) : 1;
+  fit->rows = fit->of_power ? marginal->nodes.count : 0;
+  for (int i = 0; i < fit->rows; i++) {
+    fit->k[i] = exp(marginal->nodes.log_k[i]);
+    fit->power[i] = exp(fitting->fit->scoring.start[i] + fitting->fit->scoring.moved[i]);
+  }
+  TRY(fit->of_power ? spectrum_set_table(&fitting->problem->spectrum, "the fitted spectrum",
+                                         fit->rows, fit->k, fit->power)
+                    : REC_OK);
+  return ready(marginal->posterior, fitting->problem);
+}
+
+static double prior_share(double information) { return 1 / (1 + pow(information / half_known, 2)); }
+
+/* -2 ln prior = integral of (ln P)''^2 d ln k / slope_wander^2, and a weak term for the distance
+ * from the start. The first fades where the data measure all three of its nodes. */
+static void add_prior(const struct fitting *fitting, double *gradient, struct matrix *curvature) {
+  const double *log_k = fitting->fit->marginal.nodes.log_k;
+  for (int i = 0; i < fitting->fit->marginal.unknowns; i++) {
+    gradient[i] -= fitting->fit->scoring.moved[i] / pow(level_wander, 2);
+    curvature->at[i][i] += 1 / pow(level_wander, 2);
+  }
+  for (int first = 0; first + 2 < fitting->fit->rows; first++) {
+    const double left = 1 / (log_k[first + 1] - log_k[first]);
+    const double right = 1 / (log_k[first + 2] - log_k[first + 1]);
+    double least_known = INFINITY;
+    for (int i = first; i < first + 3; i++) {
+      least_known = fmin(least_known, fitting->slopes.fisher.at[i][i]);
+    }
+    const double weight =
+        2 / (log_k[first + 2] - log_k[first]) / pow(slope_wander, 2) * prior_share(least_known);
+    const double taps[] = {left, -left - right, right};
+    for (int i = 0; i < 3; i++) {
+      for (int j = 0; j < 3; j++) {
+        curvature->at[first + i][first + j] += weight * taps[i] * taps[j];
+        gradient[first + i] -=
+            weight * taps[i] * taps[j] *
+            (fitting->fit->scoring.start[first + j] + fitting->fit->scoring.moved[first + j]);
+      }
+    }
+  }
+}
+
+/* Where the data allow a factor of 0, the likelihood is greatest there, and the error of a
+ * logarithm says nothing. A prior that is flat in the factor puts the maximum about one error above
+ * 0. It adds 1/2 to the slope in the logarithm of the square, and as much to the curvature. It
+ * fades where the data measure the factor, which then stays the likelihood's own. */
+static void add_flat_prior(const struct fitting *fitting, int unknown, double *gradient,
+                           struct matrix *curvature) {
+  if (unknown != NOT_FITTED) {
+    const double weight = prior_share(1 / fitting->covariance.at[unknown][unknown]) / 2;
+    gradient[unknown] += weight;
+    curvature->at[unknown][unknown] += weight;
+  }
+}
+
+/* Leaves the covariance without the flat priors. Returns the step's largest part, in errors; NaN if
+ * the curvature is not positive. */
+static double newton_step(struct fitting *fitting, struct matrix curvature, double *step) {
+  const int count = fitting->fit->marginal.unknowns;
+  double gradient[MOST_ROWS];
+  memcpy(gradient, fitting->slopes.gradient, sizeof gradient);
+  add_prior(fitting, gradient, &curvature);
+  if (!matrix_invert(&curvature, count, &fitting->covariance)) {
+    return NAN;
+  }
+  add_flat_prior(fitting, fitting->fit->of_bias ? 0 : NOT_FITTED, gradient, &curvature);
+  add_flat_prior(fitting, fitting->fit->marginal.unknown_of_noise, gradient, &curvature);
+  struct matrix inverse;
+  if (!matrix_invert(&curvature, count, &inverse)) {
+    return NAN;
+  }
+  double largest = 0;
+  for (int i = 0; i < count; i++) {
+    step[i] = 0;
+    for (int j = 0; j < count; j++) {
+      step[i] += inverse.at[i][j] * gradient[j];
+    }
+    largest = isnan(step[i]) ? INFINITY : fmax(largest, fabs(step[i]) / sqrt(inverse.at[i][i]));
+  }
+  return largest;
+}
+
+static double safe_step(struct fitting *fitting, struct matrix curvature, double *step) {
+  double size = newton_step(fitting, curvature, step);
+  for (int attempt = 0; attempt < MOST_RIDGES && isnan(size); attempt++) {
+    for (int i = 0; i < fitting->fit->marginal.unknowns; i++) {
+      curvature.at[i][i] = fabs(curvature.at[i][i]) * (1 + ldexp(first_ridge, attempt));
+    }
+    size = newton_step(fitting, curvature, step);
+  }
+  return size;
+}
+
+/* Scoring finds a change in power, and not in its log. Returns
+ * the step's longest part. */
+static double temper_step(struct fitting *fitting, double *step) {
+  struct scoring *scoring = &fitting->fit->scoring;
+  const int unknowns = fitting->fit->marginal.unknowns;
+  const bool is_near = scoring->is_near;
+  double alignment = 0;
+  double longest = 0;
+  for (int i = 0; i < unknowns; i++) {
+    alignment += step[i] * scoring->previous[i] / fitting->covariance.at[i][i];
+  }
+  scoring->share = alignment < 0 && is_near ? fmax(scoring->share * shortening, shortest_share)
+                                            : fmin(scoring->share * recovery, 1);
+  for (int i = 0; i < unknowns; i++) {
+    scoring->previous[i] = is_near ? step[i] : 0;
+    step[i] = is_near ? fmin(fmax(scoring->share * step[i], -1), 1)
+                      : log(fmax(1 + step[i], least_power_kept));
+    longest = fmax(longest, fabs(step[i]));
+  }
+  return longest;
+}
+
+static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
+  struct fit *fit = fitting->fit;
+  struct marginal *marginal = &fit->marginal;
+  struct scoring *scoring = &fit->scoring;
+  const int probes = marginal->vectors->probes;
+  for (;; fit->rounds++) {
+    const bool is_near = scoring->is_near;
+    const int used_probes = is_near ? probes : (int)divide_up(probes, ROUGH_PROBE_DIVISOR);
+    const double accuracy = is_near ? finest_accuracy : scoring->accuracy;
+    marginal_slopes(marginal, used_probes, accuracy, &fitting->slopes);
+    if (is_near && scoring->unmeasured > (probes >= marginal->unknowns ? 0 : stale_length)) {
+      marginal_information(marginal, &scoring->information);
+      scoring->unmeasured = 0;
+    }
+    if (fit->of_noise) {
+      marginal_noise_slope(marginal, used_probes, accuracy, &fitting->slopes);
+    }
+    const bool fell_short = marginal->round.fell_short;
+    marginal->round = (struct round){0};
+    double step[MOST_ROWS] = {0};
+    const double size =
+        safe_step(fitting, is_near ? scoring->information : fitting->slopes.fisher, step);
+    if (marginal->is_cancelled || !isfinite(size)) {
+      return marginal->is_cancelled ? REC_STOP_CANCELLED : REC_STOP_FAILED;
+    }
+    const double longest = temper_step(fitting, step);
+    *status = apply_step(fitting, step);
+    if (*status != REC_OK || (is_near && size < last_size)) {
+      return fell_short ? REC_STOP_ITERATION_LIMIT : REC_STOP_CONVERGED;
+    }
+    if (fit->rounds == MOST_ROUNDS) {
+      return REC_STOP_ITERATION_LIMIT;
+    }
+    scoring->unmeasured += longest;
+    scoring->is_near =
+        is_near || size < near_size || longest < near_length || fit->rounds >= MOST_ROUGH_ROUNDS;
+    scoring->accuracy =
+        fmax(finest_accuracy, fmin(scoring->accuracy, rough_accuracy * size * size));
+  }
+}
+
+/* Short of the maximum, the curvature says nothing of how far away that is. */
+static double error_of(const struct fitting *fitting, int unknown) {
+  const double variance = fitting->covariance.at[unknown][unknown];
+  return fitting->fit->stop == REC_STOP_CONVERGED && variance > 0
+             ? sqrt(variance * (1 + fitting->slopes.probe_share[unknown]))
+             : NAN;
+}
+
+static rec_status report_errors(struct fitting *fitting) {
+  struct fit *fit = fitting->fit;
+  const struct model *model = &fitting->problem->model;
+  for (int i = 0; i < fit->rows; i++) {
+    fit->power_error[i] = fit->power[i] * error_of(fitting, i);
+  }
+  fit->bias_error = fit->of_bias ? fabs(model->bias) * error_of(fitting, 0) / 2 : NAN;
+  fit->noise_factor_error =
+      fit->of_noise
+          ? model->noise_factor * error_of(fitting, fitting->fit->marginal.unknown_of_noise) / 2
+          : NAN;
+  const struct matrix *information = &fitting->fit->scoring.information;
+  if (fit->of_bias && fit->of_noise &&
+      pow(information->at[0][1], 2) > degenerate * information->at[0][0] * information->at[1][1]) {
+    return BAD_INPUT("the signal and the noise have the same spectrum, so the data cannot tell the "
+                     "bias from the noise; give --fit only one");
+  }
+  return REC_OK;
+}
+
+static rec_status maximise(struct fit *fit, struct problem *problem,
+                           const struct controls *controls, bool warm) {
+  struct fitting fitting = {fit, .problem = problem};
+  struct marginal *marginal = &fit->marginal;
+  struct posterior *posterior = marginal->posterior;
+  marginal->controls = controls;
+  marginal->seed = fit->seed;
+  TRY(fit->of_power && !warm ? guess_spectrum(posterior, problem) : ready(posterior, problem));
+  const double *tally = posterior->term.observation.tally;
+  if (fit->of_power && fit->of_noise && tally[MOST_NOISE] * tally[MOST_W] < uniform_noise) {
+    return BAD_INPUT("noise that is the same in every cell has a flat spectrum, which --power auto "
+                     "cannot tell from the field's; give --power, or remove --fit noise");
+  }
+  fit->scoring =
+      (struct scoring){.accuracy = fmax(finest_accuracy, rough_accuracy * tally[CELL_OBSERVED]),
+                       .share = 1,
+                       .unmeasured = INFINITY};
+  fit->rounds = 1;
+  choose_unknowns(&fitting);
+  const bool is_restored = restores(controls->checkpointer, PART_FIT);
+  TRY(checkpointer_status(controls->checkpointer));
+  TRY(fit->of_power || is_restored ? apply_step(&fitting, (const double[MOST_ROWS]){0}) : REC_OK);
+  if (fit->stop != REC_STOP_NONE) { /* the checkpoint is of the solve that follows */
+    return REC_OK;
+  }
+  rec_status status = REC_OK;
+  fit->stop = run_rounds(&fitting, &status);
+  TRY(status);
+  vector_copy(engine_of_posterior(posterior), marginal->vectors->kept_solutions[0],
+              marginal->minimiser->unknowns);
+  marginal->minimiser->can_resume = fit->stop != REC_STOP_FAILED;
+  return report_errors(&fitting);
+}
+
+rec_status fit_run(struct fit *fit, struct problem *problem, const struct controls *controls,
+                   bool warm) {
+  problem->is_fitting_noise = fit->of_noise;
+  const rec_status status = maximise(fit, problem, controls, warm);
+  problem->is_fitting_noise = false;
+  problem->revision++; /* the next run starts from the options again */
+  return status;
+}
+
+void fit_snapshot(struct fit *fit, struct model *model, const struct snapshot *snapshot) {
+  struct scoring *scoring = &fit->scoring;
+  struct marginal *marginal = &fit->marginal;
+  fit->stop = (rec_stop)snapshot_count(snapshot, "verdict", fit->stop, REC_STOP_FAILED);
+  fit->rounds = (int)snapshot_count(snapshot, "rounds", fit->rounds, MOST_ROUNDS);
+  SNAPSHOT_NUMBERS(snapshot, "model", &model->bias, &model->noise_factor, &fit->bias_error,
+                   &fit->noise_factor_error);
+  snapshot_array(snapshot, "start", scoring->start, marginal->unknowns);
+  snapshot_array(snapshot, "moved", scoring->moved, marginal->unknowns);
+  snapshot_array(snapshot, "power_error", fit->power_error, marginal->nodes.count);
+  if (fit->stop != REC_STOP_NONE) {
+    return;
+  }
+  SNAPSHOT_NUMBERS(snapshot, "round", &scoring->accuracy, &scoring->share, &scoring->unmeasured,
+                   &marginal->round.y_n_y);
+  scoring->is_near = snapshot_count(snapshot, "near", scoring->is_near, 1);
+  snapshot_array(snapshot, "previous", scoring->previous, marginal->unknowns);
+  snapshot_array(snapshot, "information", (double *)scoring->information.at,
+                 (int64_t)marginal->unknowns * MOST_ROWS);
+  marginal_snapshot(marginal, snapshot);
+}

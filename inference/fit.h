@@ -1,0 +1,41 @@
+/* The spectrum, the bias and a factor on the noise, by maximum marginal likelihood. */
+#ifndef INFERENCE_FIT_H
+#define INFERENCE_FIT_H
+
+#include "inference/marginal.h"
+
+enum { MOST_ROUNDS = 60 };
+
+/* What one round hands to the next. The unknowns are logarithms. */
+struct scoring {
+  double start[MOST_ROWS], moved[MOST_ROWS], previous[MOST_ROWS]; /* the last is a step */
+  double accuracy, share;
+  double unmeasured; /* how far the unknowns have moved since the information was measured */
+  bool is_near;
+  struct matrix information;
+};
+
+struct fit {
+  bool of_power, of_bias, of_noise; /* not both of the first two */
+  uint64_t seed;
+
+  rec_stop stop;
+  int rounds, rows;
+  double k[MOST_NODES], power[MOST_NODES], power_error[MOST_NODES];
+  double bias_error, noise_factor_error;
+
+  struct marginal marginal;
+  struct scoring scoring;
+};
+
+int probes_for(const struct grid *grid);
+
+/* The first four members must be set, and the marginal's first three. Changes the problem's
+ * spectrum or model, and leaves the minimiser ready to resume with them. With `warm`, a spectrum
+ * starts from the problem's. */
+rec_status fit_run(struct fit *fit, struct problem *problem, const struct controls *controls,
+                   bool warm);
+
+void fit_snapshot(struct fit *fit, struct model *model, const struct snapshot *snapshot);
+
+#endif

@@ -1,0 +1,270 @@
+#include "inference/marginal.h"
+
+#include "engine/vector_algebra.h"
+#include "model/simulate.h"
+
+#include <omp.h>
+
+enum { MOST_STEPS = 2000 };
+
+/* The information only steers a step, so with many unknowns its solves may be rough. With one or
+ * two it gives their errors, and must tell a bias from a noise that looks much like it. */
+static const double rough_information = 3e-3;
+static const double fine_information = 1e-7;
+
+void marginal_plan(struct marginal_vectors *vectors, struct mode_pair modes, int probes) {
+  *vectors = (struct marginal_vectors){probes, .modes = modes};
+  for (int i = 0; i <= probes && i < MOST_KEPT_SOLUTIONS; i++) {
+    vectors->kept_solutions[i] =
+        workspace_vector(modes.workspace, "warm starts of the fit", VECTOR_CELLS);
+  }
+}
+
+static struct engine *engine_of(const struct marginal *marginal) {
+  return engine_of_posterior(marginal->posterior);
+}
+
+/* Leaves K^-1 data in the unknowns. The gain in the last few steps stands for what is left. */
+static void solve_to(struct marginal *marginal, bool resume, double accuracy,
+                     double relative_accuracy) {
+  struct minimiser *minimiser = marginal->minimiser;
+  struct engine *engine = engine_of(marginal);
+  minimiser_start(minimiser, marginal->posterior, resume, marginal->controls->tolerance);
+  struct checkpointer *checkpointer = marginal->controls->checkpointer;
+  marginal->steps = 0;
+  restores(checkpointer, PART_FIT_SOLVE);
+  marginal->is_cancelled |= has_failed(checkpointer);
+  while (marginal->steps < MOST_STEPS && !marginal->is_cancelled) {
+    const double dual = minimiser->now.dual;
+    double *oldest = &marginal->duals[marginal->steps % DUALS_KEPT];
+    const double left =
+        fmin(minimiser->now.gap, marginal->steps >= DUALS_KEPT ? dual - *oldest : INFINITY);
+    *oldest = dual;
+    marginal->steps++;
+    if (left <= accuracy + relative_accuracy * dual ||
+        minimiser->method->iterate(minimiser) != STEP_TAKEN) {
+      return;
+    }
+    marginal->progress = (rec_progress){marginal->progress.iteration + 1,
+                                        engine->ffts,
+                                        omp_get_wtime() - marginal->controls->start_time,
+                                        minimiser->now.chi2,
+                                        minimiser->now.gap,
+                                        INFINITY,
+                                        REC_PHASE_FIT,
+                                        0};
+    marginal->is_cancelled = is_cancelled(engine, marginal->controls, &marginal->progress);
+    if (checkpointer) {
+      checkpointer->save(checkpointer, REC_PHASE_FIT, marginal->is_cancelled);
+      marginal->is_cancelled |= has_failed(checkpointer);
+    }
+  }
+  marginal->round.fell_short |= !marginal->is_cancelled;
+}
+
+/* Number 0 is the data, and the rest are the probes. The first few start from their last answers.
+ */
+static void solve_number(struct marginal *marginal, int number, double accuracy) {
+  struct vector *const *kept = marginal->vectors->kept_solutions;
+  const bool resume = number < marginal->solved_before;
+  if (resume) {
+    vector_copy(engine_of(marginal), kept[number], marginal->minimiser->unknowns);
+  }
+  solve_to(marginal, resume, accuracy, 0);
+  if (number < MOST_KEPT_SOLUTIONS) {
+    vector_copy(engine_of(marginal), marginal->minimiser->unknowns, kept[number]);
+    marginal->solved_before += !resume;
+  }
+}
+
+/* Between cells and modes, in either direction. */
+static void apply_root_of_signal(const struct marginal *marginal, const struct vector *from,
+                                 struct vector *to) {
+  vector_filter(engine_of(marginal), marginal->posterior->prior->tables.response, from, to);
+}
+
+/* With b = C^(1/2) K^-1 data, of the last solve. */
+static void add_solution_by_bands(const struct marginal *marginal, struct band_sums *sums) {
+  const struct mode_pair *modes = &marginal->vectors->modes;
+  apply_root_of_signal(marginal, marginal->minimiser->unknowns, modes->b);
+  bands_add(modes, &marginal->nodes, sums);
+}
+
+static bool fits_signal(const struct marginal *marginal) {
+  return marginal->unknown_of[0] != NOT_FITTED;
+}
+
+/* The data become C^(1/2) modes, on the observed cells. */
+static void observe_modes(const struct marginal *marginal, const struct vector *modes) {
+  struct term *term = &marginal->posterior->term;
+  apply_root_of_signal(marginal, modes, term->data);
+  term_add_noise(term, term->data, 0, 0);
+}
+
+/* The data become (of_sigma sqrt(N) + of_variance N) cells. Returns d' N^-1 d. */
+static double observe_noise(const struct marginal *marginal, const struct vector *cells,
+                            double of_sigma, double of_variance) {
+  struct term *term = &marginal->posterior->term;
+  vector_zero(engine_of(marginal), term->data);
+  term_add_noise(term, cells, of_sigma, of_variance);
+  return term->observation.tally[SUM_W_D_D];
+}
+
+/* It lies in the posterior's field, which is free between solves. */
+static const struct vector *draw_probe(const struct marginal *marginal, enum stream stream,
+                                       int number) {
+  const struct posterior *posterior = marginal->posterior;
+  draw_white(posterior->workspace, (struct draw){marginal->seed, DRAW_PROBE, number}, stream,
+             posterior->field);
+  return posterior->field;
+}
+
+static void add_pair(struct matrix *matrix, int i, int j, double value) {
+  if (i != NOT_FITTED && j != NOT_FITTED) {
+    matrix->at[i][j] += value / 2;
+    matrix->at[j][i] += value / 2;
+  }
+}
+
+/* A band's z' G z is scaled by its z' z, which removes the scatter that G's diagonal would give. */
+static void assemble(const struct marginal *marginal, const struct band_sums *data,
+                     const struct band_sums *probed, int probes, struct slopes *slopes) {
+  const int noise = marginal->unknown_of_noise;
+  double off_diagonal[MOST_ROWS] = {0};
+  double whole[MOST_ROWS] = {0};
+  *slopes = (struct slopes){0};
+  for (int node = 0; node < marginal->nodes.count; node++) {
+    const int own = marginal->unknown_of[node];
+    const double scale =
+        probed->node[node].aa > 0 ? probed->node[node].modes / probes / probed->node[node].aa : 0;
+    const double trace = scale * probed->node[node].ab;
+    const double square = scale * probed->node[node].bb;
+    const double shared = probed->node[node].shared_bb / probes;
+    const double scatter =
+        fmax(0, square - (scale > 0 ? trace * probed->node[node].ab / probed->node[node].aa : 0));
+    if (own != NOT_FITTED) {
+      const int next = marginal->unknown_of[least(node + 1, marginal->nodes.count - 1)];
+      slopes->gradient[own] += (data->node[node].bb - trace) / 2;
+      add_pair(&slopes->fisher, own, own, (probed->node[node].bb / probes - shared) / 2);
+      add_pair(&slopes->fisher, next, next, -shared / 2);
+      add_pair(&slopes->fisher, own, next, shared);
+      add_pair(&slopes->fisher, own, noise, fmax(0, trace - square));
+      off_diagonal[own] += scatter;
+      whole[own] += square;
+    }
+  }
+  for (int i = 0; i < marginal->unknowns; i++) {
+    slopes->probe_share[i] = whole[i] > 0 ? off_diagonal[i] / whole[i] / probes : 0;
+  }
+}
+
+void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
+                     struct slopes *slopes) {
+  const struct observation *seen = &marginal->posterior->term.observation;
+  const struct mode_pair *modes = &marginal->vectors->modes;
+  struct round *round = &marginal->round;
+  if (round->solved == 0) {
+    const double excess = seen->excess;
+    solve_number(marginal, 0, accuracy);
+    add_solution_by_bands(marginal, &round->data);
+    /* What was taken out of the data is a constant in y, which C does not see. */
+    if (marginal->unknown_of_noise != NOT_FITTED) {
+      round->y_n_y = observe_noise(marginal, marginal->minimiser->unknowns, 0, 1) +
+                     excess * excess * seen->tally[SUM_NOISE];
+    }
+    round->solved = fits_signal(marginal) ? 1 : probes + 1;
+  }
+  for (; round->solved <= probes && !marginal->is_cancelled; round->solved++) {
+    vector_to_modes(engine_of(marginal), draw_probe(marginal, STREAM_FIELD, round->solved),
+                    modes->a);
+    observe_modes(marginal, modes->a);
+    solve_number(marginal, round->solved, accuracy);
+    add_solution_by_bands(marginal, &round->probed);
+  }
+  assemble(marginal, &round->data, &round->probed, probes, slopes);
+}
+
+/* The trace of A = N^(1/2) K^-1 N^(1/2) is also the count of cells less that of G. But where the
+ * noise is weak, the scatter of G's probes is larger than that difference. */
+void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,
+                          struct slopes *slopes) {
+  struct noise_probes *sums = &marginal->round.noise;
+  for (; sums->solved < probes && !marginal->is_cancelled; sums->solved++) {
+    const int number = sums->solved + 1;
+    const double z_z = observe_noise(marginal, draw_probe(marginal, STREAM_NOISE, number), 1, 0);
+    solve_number(marginal, fits_signal(marginal) ? MOST_KEPT_SOLUTIONS : number, accuracy);
+    sums->z_z += z_z;
+    sums->z_a_z += marginal->minimiser->now.dual;
+    sums->z_a_a_z += observe_noise(marginal, marginal->minimiser->unknowns, 0, 1);
+  }
+  const int noise = marginal->unknown_of_noise;
+  const double cells = marginal->posterior->term.observation.tally[CELL_OBSERVED];
+  const double trace = cells * sums->z_a_z / sums->z_z;
+  const double square = cells * sums->z_a_a_z / sums->z_z;
+  slopes->gradient[noise] = (marginal->round.y_n_y - trace) / 2;
+  slopes->fisher.at[noise][noise] = square / 2;
+  slopes->probe_share[noise] =
+      square > 0 ? fmax(1 - trace * trace / cells / square, 0) / probes : 0;
+}
+
+void marginal_information(struct marginal *marginal, struct matrix *information) {
+  const struct mode_pair *modes = &marginal->vectors->modes;
+  const struct vector *y = marginal->vectors->kept_solutions[0];
+  struct round *round = &marginal->round;
+  if (round->informed == 0) {
+    *information = (struct matrix){0};
+  }
+  apply_root_of_signal(marginal, y, modes->a);
+  for (; round->informed < marginal->unknowns && !marginal->is_cancelled; round->informed++) {
+    const int i = round->informed;
+    const bool is_noise = i == marginal->unknown_of_noise;
+    if (is_noise) {
+      observe_noise(marginal, y, 0, 1);
+    } else {
+      double factors[MOST_NODES];
+      for (int node = 0; node < MOST_NODES; node++) {
+        factors[node] = marginal->unknown_of[node] == i;
+      }
+      bands_weigh(modes, &marginal->nodes, factors);
+      observe_modes(marginal, modes->b);
+    }
+    solve_to(marginal, false, 0, marginal->unknowns > 2 ? rough_information : fine_information);
+    struct band_sums sums = {0};
+    add_solution_by_bands(marginal, &sums);
+    /* Each pair of bands comes twice, and is averaged. */
+    for (int node = 0; node < marginal->nodes.count; node++) {
+      add_pair(information, i, marginal->unknown_of[node], sums.node[node].ab / (is_noise ? 1 : 2));
+    }
+    add_pair(information, i, i, is_noise ? marginal->minimiser->now.dual / 2 : 0);
+  }
+}
+
+void marginal_snapshot(struct marginal *marginal, const struct snapshot *snapshot) {
+  const int probes = marginal->vectors->probes;
+  struct round *round = &marginal->round;
+  round->solved = (int)snapshot_count(snapshot, "solved", round->solved, probes + 1);
+  round->informed = (int)snapshot_count(snapshot, "informed", round->informed, marginal->unknowns);
+  if (snapshot_has(snapshot, "noise_probes")) {
+    struct noise_probes *noise = &round->noise;
+    noise->solved = (int)snapshot_count(snapshot, "noise_probes", noise->solved, probes);
+    SNAPSHOT_NUMBERS(snapshot, "noise_sums", &noise->z_z, &noise->z_a_z, &noise->z_a_a_z);
+    round->fell_short = snapshot_count(snapshot, "fell_short", round->fell_short, 1);
+  }
+  const int64_t sums =
+      marginal->nodes.count * (int64_t)(sizeof round->data.node[0] / sizeof(double));
+  snapshot_array(snapshot, "data_sums", (double *)round->data.node, sums);
+  snapshot_array(snapshot, "probe_sums", (double *)round->probed.node, sums);
+  marginal->solved_before = (int)snapshot_count(snapshot, "kept", marginal->solved_before,
+                                                least(probes + 1, MOST_KEPT_SOLUTIONS));
+  for (int i = 0; i < marginal->solved_before; i++) {
+    snapshot_numbered_vector(snapshot, "kept", i, marginal->vectors->kept_solutions[i]);
+  }
+}
+
+void marginal_snapshot_solve(struct marginal *marginal, const struct snapshot *snapshot) {
+  marginal->progress.iteration =
+      snapshot_count(snapshot, "iteration", marginal->progress.iteration, ANY_COUNT);
+  marginal->steps = snapshot_count(snapshot, "steps", marginal->steps, ANY_COUNT);
+  snapshot_array(snapshot, "duals", marginal->duals, COUNT_OF(marginal->duals));
+  minimiser_snapshot(marginal->minimiser, snapshot, true);
+}

@@ -1,0 +1,49 @@
+/* A GPU loop around each kernel. The build sets the precision. */
+#include "engine/cuda/kernels.cuh"
+#include "kernels/list.h"
+
+namespace {
+
+ALL_KERNELS(CELL_OUTCOME, MODE_OUTCOME)
+
+#define CELL_CASE(name)                                                                            \
+  case name##_number:                                                                              \
+    return start(over_cells<name##_arg, name##_outcome>, launch, queue);
+#define MODE_CASE(name)                                                                            \
+  case name##_number:                                                                              \
+    return start(over_modes<name##_arg, name##_outcome>, launch, queue);
+#define NO_CASE(name)
+
+cudaError_t start_cells(int kernel, const cell_launch *launch, queue queue) {
+  switch (kernel) {
+    ALL_KERNELS(CELL_CASE, NO_CASE)
+  default:
+    return cudaErrorInvalidValue;
+  }
+}
+
+cudaError_t start_modes(int kernel, const mode_launch *launch, queue queue) {
+  switch (kernel) {
+    ALL_KERNELS(NO_CASE, MODE_CASE)
+  default:
+    return cudaErrorInvalidValue;
+  }
+}
+
+} // namespace
+
+#ifdef SINGLE_PRECISION
+#define KERNELS kernels_single
+#else
+#define KERNELS kernels_double
+#endif
+
+const kernels KERNELS = {start_cells,
+                         start_modes,
+                         start_one<symmetry_launch, symmetrise>,
+                         start_one<dots_launch, dots>,
+                         start_one<combine_launch, combine>,
+                         start_one<fold_launch, fold>,
+                         start_one<intake_launch, take_in>,
+                         start_one<fetch_launch, fetch>,
+                         start_one<export_launch, give_out>};

@@ -1,0 +1,9 @@
+#include "kernels/list.h"
+
+#define DESCRIBE(name)                                                                             \
+  const struct kernel name##_kernel = {#name, name##_number, (enum kernel_kind)name##_kind,        \
+                                       name##_signature};
+ALL_KERNELS(DESCRIBE, DESCRIBE)
+
+#define ADDRESS(name) &name##_kernel,
+const struct kernel *const all_kernels[KERNEL_COUNT] = {ALL_KERNELS(ADDRESS, ADDRESS)};

@@ -1,0 +1,33 @@
+/* Every kernel. Each back end and the self-test take them from here. */
+#ifndef KERNELS_LIST_H
+#define KERNELS_LIST_H
+
+#include "engine/basic_kernels.h"
+#include "inference/inference_kernels.h"
+#include "model/models/all.h"
+#include "model/posterior_kernels.h"
+#include "solver/data_space_kernels.h"
+#include "solver/newton_kernels.h"
+#include "solver/nonlinear_kernels.h"
+#include "solver/preconditioner_kernels.h"
+#include "solver/whitened_kernels.h"
+
+#define ALL_KERNELS(CELL, MODE)                                                                    \
+  BASIC_KERNELS(CELL, MODE)                                                                        \
+  LIKELIHOOD_KERNELS(CELL, MODE)                                                                   \
+  STORED_MAP_KERNELS(CELL, MODE)                                                                   \
+  MODEL_KERNELS(CELL, MODE)                                                                        \
+  POSTERIOR_KERNELS(CELL, MODE)                                                                    \
+  PRECONDITIONER_KERNELS(CELL, MODE)                                                               \
+  DATA_SPACE_KERNELS(CELL, MODE)                                                                   \
+  NEWTON_KERNELS(CELL, MODE)                                                                       \
+  WHITENED_KERNELS(CELL, MODE)                                                                     \
+  NONLINEAR_KERNELS(CELL, MODE)                                                                    \
+  INFERENCE_KERNELS(CELL, MODE)
+
+#define KERNEL_NUMBER(name) name##_number,
+enum { ALL_KERNELS(KERNEL_NUMBER, KERNEL_NUMBER) KERNEL_COUNT };
+
+FOR_CALLERS(extern const struct kernel *const all_kernels[KERNEL_COUNT];)
+
+#endif

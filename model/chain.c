@@ -1,0 +1,83 @@
+#include "model/chain.h"
+
+#include "engine/vector_algebra.h"
+
+#include <assert.h>
+
+void chain_append(struct chain *chain, struct op *op) {
+  assert(chain->length < MOST_STAGES_IN_A_CHAIN);
+  assert(chain->length == 0 ||
+         chain->stage[chain->length - 1]->range.components == op->domain.components);
+  chain->stage[chain->length++] = op;
+}
+
+void chain_append_filter(struct chain *chain, spectral_filter filter) {
+  assert(chain->length == 1);
+  multiplier_add_component(chain->first, prior_plan_filter(chain->prior, chain->workspace, filter));
+}
+
+void chain_append_map(struct chain *chain, const struct map *map) {
+  chain_append(chain, pointwise_plan(chain->workspace, map, chain->with_tangent));
+}
+
+void chain_plan(struct chain *chain, struct workspace *workspace, struct prior *prior,
+                const struct model_kind *kind, bool with_tangent) {
+  const struct prior_tables *tables = &prior->tables;
+  *chain =
+      (struct chain){workspace, prior, with_tangent,
+                     .first = multiplier_plan(workspace, VECTOR_MODES,
+                                              kind->compose ? tables->root : tables->response)};
+  chain_append(chain, &chain->first->op);
+  if (kind->compose) {
+    kind->compose(chain);
+  }
+  chain->model_length = chain->length;
+  if (tables->instrument) {
+    chain_append(chain, &multiplier_plan(workspace, VECTOR_CELLS, tables->instrument)->op);
+  }
+}
+
+void chain_prepare(const struct chain *chain, const struct model *model) {
+  for (int i = 0; i < chain->length; i++) {
+    struct op *op = chain->stage[i];
+    if (op->functions->prepare) {
+      op->functions->prepare(op, model, chain->prior);
+    }
+  }
+}
+
+/* Stages after the first of these work in place. */
+static void apply_stages(const struct chain *chain, int first, int end, struct position at,
+                         struct vector *const *out) {
+  for (int i = first; i < end; i++) {
+    chain->stage[i]->functions->apply(chain->stage[i], i == first ? at : position_at(out), out);
+  }
+}
+
+void chain_colour(const struct chain *chain, struct vector *whitened, struct vector *const *point) {
+  apply_stages(chain, 0, 1, position_at(&whitened), point);
+}
+
+void chain_signal(const struct chain *chain, struct position at, struct vector *signal) {
+  apply_stages(chain, 1, chain->model_length, at, &signal);
+}
+
+void chain_observe(const struct chain *chain, struct vector *signal, struct vector *predicted) {
+  if (chain->length == chain->model_length) {
+    vector_copy(&chain->workspace->engine, signal, predicted);
+  }
+  apply_stages(chain, chain->model_length, chain->length, position_at(&signal), &predicted);
+}
+
+/* A stage that worked in place has lost its input, so it must be linear or keep its own copy. */
+void chain_adjoint(const struct chain *chain, struct position at, struct vector *const *cells) {
+  for (int i = chain->length - 1; i > 0; i--) {
+    chain->stage[i]->functions->adjoint(chain->stage[i], at, cells, cells);
+  }
+}
+
+void chain_linearise(struct chain *chain, struct vector *const *point) {
+  for (int i = 1; i < chain->length; i++) {
+    chain->stage[i] = chain->stage[i]->functions->tangent(chain->stage[i], point);
+  }
+}

@@ -1,0 +1,58 @@
+/* The operators that lead from the whitened modes x to the predicted data, B f(sqrt(S) x).
+ *
+ * The first is a multiplier, into which all that follow it directly are merged, so that each costs
+ * no transform of its own. For the linear model it is the whole chain. Otherwise it gives `point`,
+ * whose first component is the field; the model's other operators make the signal f of that; and
+ * last comes any instrument. */
+#ifndef MODEL_CHAIN_H
+#define MODEL_CHAIN_H
+
+#include "model/multiplier.h"
+#include "model/pointwise.h"
+
+enum { MOST_STAGES_IN_A_CHAIN = 3 };
+
+struct chain {
+  struct workspace *workspace;
+  struct prior *prior;
+  bool with_tangent;
+
+  struct multiplier *first;
+  int length, model_length; /* the second is without the instrument */
+  struct op *stage[MOST_STAGES_IN_A_CHAIN];
+  struct vector *point[MOST_COMPONENTS]; /* set by whoever plans the posterior */
+};
+
+/* After prior_plan. */
+void chain_plan(struct chain *chain, struct workspace *workspace, struct prior *prior,
+                const struct model_kind *kind, bool with_tangent);
+
+/* For a model's `compose`. The filter is the multiplier that takes the field s to (s, F s). */
+void chain_append_filter(struct chain *chain, spectral_filter filter);
+void chain_append_map(struct chain *chain, const struct map *map);
+void chain_append(struct chain *chain, struct op *op);
+
+static inline int chain_components(const struct chain *chain) {
+  return chain->first->op.range.components;
+}
+
+/* The linear chain that ends there. */
+static inline struct chain chain_first_stage(const struct chain *chain) {
+  return (struct chain){chain->workspace, chain->prior,      .first = chain->first,
+                        .length = 1,      .model_length = 1, .stage = {chain->stage[0]}};
+}
+
+void chain_prepare(const struct chain *chain, const struct model *model);
+
+/* The chain in its three parts. The first also takes white noise in cells. */
+void chain_colour(const struct chain *chain, struct vector *whitened, struct vector *const *point);
+void chain_signal(const struct chain *chain, struct position at, struct vector *signal);
+void chain_observe(const struct chain *chain, struct vector *signal, struct vector *predicted);
+
+/* The adjoint of the last two, from cells[0] to all the components of `cells`. */
+void chain_adjoint(const struct chain *chain, struct position at, struct vector *const *cells);
+
+/* Replaces each stage by its tangent, after chain_signal at this point. */
+void chain_linearise(struct chain *chain, struct vector *const *point);
+
+#endif

@@ -1,0 +1,56 @@
+/* The value and gradient of a posterior whose chain has several stages, along lines x + step d.
+ *
+ * The chain's first stage is linear, so its images of x and of d are kept as cells, and a trial
+ * step starts from those. If all that follows is one pointwise map, a trial is a single pass. */
+#ifndef MODEL_EVALUATOR_H
+#define MODEL_EVALUATOR_H
+
+#include "model/posterior.h"
+
+struct evaluator {
+  struct posterior *posterior;
+  struct vector *direction[MOST_COMPONENTS];
+  struct vector *cell_gradient[MOST_COMPONENTS]; /* of deviance / 2, by the chain's point */
+  struct vector *damping; /* as in the kernel map_compare; NULL unless the map is pointwise */
+
+  /* The caller may change these between trials. */
+  double slack;
+  double damping_strength; /* a factor on the signal to noise */
+
+  struct line {
+    double prior_slope, prior_curvature; /* of x' x / 2 */
+    double field_norm, largest_cell;     /* of the field's change for a step of 1 */
+  } line;
+  struct map_compare_sums trial; /* the last; all but two of its sums wait for evaluator_step */
+};
+
+/* At the end of a step. */
+struct evaluation {
+  double chi2, gradient_squares; /* the second is of chi2 / 2 */
+  double mean, field_norm;       /* the norm is without the mean */
+  double cell_gradient_norm;
+};
+
+void evaluator_plan(struct evaluator *evaluator, struct posterior *posterior);
+
+static inline bool trials_are_one_pass(const struct evaluator *evaluator) {
+  return evaluator->damping && evaluator->posterior->term.chain.length == 2;
+}
+
+/* Begins a line from the last point evaluated, which is x. */
+void evaluator_set_direction(struct evaluator *evaluator, const struct vector *x,
+                             const struct vector *direction);
+
+/* Sets `trial`: the deviance at that step, and the slope of half of it. They are NaN if the
+ * caller's model has failed. */
+void evaluator_try(struct evaluator *evaluator, double step);
+
+/* Moves to the last trial, which was at this step, and where x already is. */
+struct evaluation evaluator_step(struct evaluator *evaluator, double step, const struct vector *x,
+                                 struct vector *gradient);
+
+/* At any x, as one step from zero. Knowing that x is zero spares the transforms to cells. */
+struct evaluation evaluator_evaluate(struct evaluator *evaluator, const struct vector *x,
+                                     bool is_zero, struct vector *gradient);
+
+#endif

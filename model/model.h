@@ -1,0 +1,64 @@
+/* How the data depend on the field, as the caller states it: B f(s), and Gaussian noise or counts.
+ */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "model/instrument.h"
+
+enum { MOST_PARAMETERS = 8 };
+
+struct parameter {
+  const char *name;
+  double above;    /* its lower limit */
+  double fallback; /* NaN if there is no fixed one */
+  bool is_required;
+};
+
+struct chain;
+
+/* One choice of f. */
+struct model_kind {
+  const char *name;
+
+  /* Appends the operators that make f from the field. NULL if f is the field times the bias. */
+  void (*compose)(struct chain *chain);
+
+  /* A variance, if the solve needs the continuation of solver/nonlinear.c; or NULL. */
+  double (*first_slack)(const double *parameter);
+
+  double widest_rms; /* of bias times the prior, past which f degenerates; 0 for no limit */
+  bool takes_bias, is_convex_for_counts;
+  const char *callers_derivative; /* what the caller supplies as that; NULL for a built-in model */
+  struct parameter parameters[MOST_PARAMETERS];
+};
+
+/* One of the first two is set, or neither. */
+struct callers_functions {
+  rec_cell_model per_cell;
+  rec_forward forward;
+  rec_adjoint adjoint;
+  void *context;
+};
+
+struct model {
+  const struct model_kind *kind;
+  double parameter[MOST_PARAMETERS];
+  struct callers_functions callers;
+  bool has_counts;
+  double bias, noise_factor; /* the second is on sigma */
+  struct instrument instrument;
+  bool free_mean;
+  double mean; /* unless it is free */
+};
+
+static inline bool is_linear(const struct model *model) { return !model->kind->compose; }
+
+static inline bool is_callers(const struct model *model) { return model->kind->callers_derivative; }
+
+/* Whether chi2 has a single minimum. */
+static inline bool is_convex(const struct model *model) {
+  return is_linear(model) || (model->has_counts && model->kind->is_convex_for_counts &&
+                              !has_instrument(&model->instrument));
+}
+
+#endif

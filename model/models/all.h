@@ -1,0 +1,17 @@
+/* The built-in nonlinear models. Each file holds a map, and under DESCRIBE_MODELS its host's side.
+ */
+#ifndef MODEL_MODELS_ALL_H
+#define MODEL_MODELS_ALL_H
+
+#include "model/models/lognormal.h"
+#include "model/models/reionisation.h"
+
+/* ROW(X, the name of its file and map, its name for --model) */
+#define MODELS(ROW, X)                                                                             \
+  ROW(X, lognormal, "lognormal")                                                                   \
+  ROW(X, reionisation, "21cm")
+
+#define KERNELS_OF_MODEL(CELL, model, name) LIST_MAP_KERNELS(CELL, model)
+#define MODEL_KERNELS(CELL, MODE) MODELS(KERNELS_OF_MODEL, CELL)
+
+#endif

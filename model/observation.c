@@ -1,0 +1,215 @@
+#include "model/observation.h"
+
+/* Users mark gaps by a huge noise, over data that mean nothing. Such cells would not move the
+ * field, but would count in chi2 per cell. A fit of the noise would take them for proof that there
+ * is little. It is right for any choice of cells by their noise, so it leaves out more. These are
+ * the variances of a gap, over an ordinary one. */
+static const double gap_in_a_solve = 1e10;
+static const double gap_in_a_fit = 1e4;
+
+/* A mean with this share of sum d^2 / N is ten times the scatter. */
+static const double dominant_share = 0.99;
+
+static struct noise_range range_of(const double *tally) {
+  return (struct noise_range){tally[CELL_OBSERVED], tally[MOST_W], tally[MOST_NOISE],
+                              (uint64_t)tally[SUM_HASH_LOW] * UINT64_C(0x9e3779b97f4a7c15) +
+                                  (uint64_t)tally[SUM_HASH_HIGH]};
+}
+
+double variance_of_data(const double *tally) {
+  const double mean = tally[SUM_GIVEN] / tally[CELL_OBSERVED];
+  return fmax(0, tally[SUM_GIVEN_GIVEN] / tally[CELL_OBSERVED] - mean * mean);
+}
+
+static struct intake intake_for(const struct term *term, const struct problem *problem) {
+  const struct observation *observation = &term->observation;
+  return (struct intake){1 / term->chain.prior->data_unit,
+                         observation->offset,
+                         observation->excess,
+                         problem->model.noise_factor * problem->model.noise_factor,
+                         observation->most_variance > 0 ? observation->most_variance
+                                                        : MOST_VARIANCE,
+                         problem->noise_kind};
+}
+
+static rec_status refuse_cell(const struct problem *problem, enum verdict fault, int64_t cell,
+                              const double *values) {
+  static const struct {
+    enum input input;
+    const char *remedy;
+  } faults[] = {
+      [FAULT_MASK] = {INPUT_MASK, "a mask is 1 where observed and 0 elsewhere, so put a "
+                                  "completeness map into the noise instead"},
+      [FAULT_NOISE] =
+          {INPUT_NOISE,
+           "noise and exposure cannot be negative, so mark an unobserved cell by 0, NaN or a mask"},
+      [FAULT_DATUM] = {INPUT_DATA, "no field of this spectrum comes near that, so mark an "
+                                   "unobserved cell by NaN or a mask, or check the units"},
+      [FAULT_COUNT] = {INPUT_DATA, "counts must be whole numbers of 0 or more, so put any weights "
+                                   "into the exposure, or use --sigma"},
+      [FAULT_UNEXPOSED] = {INPUT_DATA, "no counts are possible where the exposure is 0, so correct "
+                                       "the exposure, or mask the cell"}};
+  const enum input input = faults[fault].input;
+  return BAD_INPUT("%s holds %g at %s; %s", problem->input[input].label, values[input],
+                   grid_cell_text(&problem->grid, cell).text, faults[fault].remedy);
+}
+
+rec_status observe_block(struct term *term, const struct problem *problem,
+                         const struct source *data, const struct block *block) {
+  struct workspace *workspace = term->chain.workspace;
+  const struct source zeros = {SOURCE_UNIFORM, .uniform = 0};
+  double *values = workspace->blocks[0];
+  double *noise = workspace->blocks[1];
+  double *mask = workspace->blocks[2];
+  TRY(engine_read_source(&workspace->engine, data ? data : &zeros, block, values));
+  TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_NOISE], block, noise));
+  TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_MASK], block, mask));
+  const struct intake intake = intake_for(term, problem);
+  struct observation own = term->observation; /* which no store to a block can change */
+  for (int64_t i = 0; i < block->cells; i++) {
+    const struct admission admission = admit(&intake, values[i], noise[i], mask[i]);
+    if (admission.verdict >= FAULT_MASK) {
+      return refuse_cell(problem, admission.verdict, block->first + i,
+                         (const double[]){values[i], noise[i], mask[i]});
+    }
+    values[i] = add_to_tally(own.tally, &intake, block->first + i, admission);
+    noise[i] = admission.variance;
+  }
+  term->observation = own;
+  return REC_OK;
+}
+
+rec_status conclude_observation(rec_status status, struct term *term,
+                                const struct problem *problem) {
+  struct engine *engine = &term->chain.workspace->engine;
+  double *tally = term->observation.tally;
+  TRY(engine_agree(engine, status));
+  engine_reduce(engine, tally, TALLY_COUNT, TALLY_FIRST_MAXIMUM);
+  if (tally[CELL_OBSERVED] > 0) {
+    term->noise_range = range_of(tally);
+    return REC_OK;
+  }
+  const enum input culprit = tally[CELL_NO_NOISE] > 0   ? INPUT_NOISE
+                             : tally[CELL_NO_DATUM] > 0 ? INPUT_DATA
+                                                        : INPUT_MASK;
+  return BAD_INPUT("%s leaves no observed cell: %.0f are masked, %.0f have no datum, and %.0f have "
+                   "noise that is 0, NaN or effectively infinite; check that the mask is 1 where "
+                   "observed, and that the noise is positive and in the data's units",
+                   problem->input[culprit].label, tally[CELL_MASKED], tally[CELL_NO_DATUM],
+                   tally[CELL_NO_NOISE]);
+}
+
+static bool is_all_on_device(const struct problem *problem) {
+  bool all = problem->input[INPUT_DATA].kind == SOURCE_DEVICE_ARRAY;
+  for (int input = INPUT_NOISE; input <= INPUT_MASK; input++) {
+    all = all && problem->input[input].kind != SOURCE_ARRAY &&
+          problem->input[input].kind != SOURCE_READER;
+  }
+  return all;
+}
+
+static rec_status read_blocks(struct term *term, const struct problem *problem) {
+  struct workspace *workspace = term->chain.workspace;
+  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+    TRY(observe_block(term, problem, &problem->input[INPUT_DATA], &block));
+    engine_write(&workspace->engine, term->data, block.offset, block.cells, workspace->blocks[0]);
+    engine_write(&workspace->engine, term->noise, block.offset, block.cells, workspace->blocks[1]);
+  }
+  return REC_OK;
+}
+
+static rec_status read_cells(struct term *term, const struct problem *problem) {
+  struct engine *engine = &term->chain.workspace->engine;
+  struct observation *observation = &term->observation;
+  memset(observation->tally, 0, sizeof observation->tally);
+  if (is_all_on_device(problem)) {
+    const struct intake intake = intake_for(term, problem);
+    engine->operations->take_in(engine, &intake, problem->input, term->data, term->noise,
+                                observation->tally);
+    TRY(engine_status(engine));
+    if (observation->tally[ANY_FAULT] == 0) {
+      return conclude_observation(REC_OK, term, problem);
+    }
+    /* The host finds the faulty cell again, and names it. */
+  }
+  return conclude_observation(read_blocks(term, problem), term, problem);
+}
+
+static double variance_of_gaps(const double *tally, const struct problem *problem) {
+  const double ordinary = fmax(variance_of_data(tally), 1 / tally[MOST_W]);
+  return problem->is_fitting_noise ? gap_in_a_fit * ordinary : gap_in_a_solve * fmax(ordinary, 1);
+}
+
+static rec_status read_about(double offset, double excess, struct term *term,
+                             const struct problem *problem) {
+  struct observation *observation = &term->observation;
+  observation->offset = offset;
+  observation->excess = excess;
+  TRY(read_cells(term, problem));
+  const double of_gaps = variance_of_gaps(observation->tally, problem);
+  if (problem->model.has_counts || observation->most_variance > 0 ||
+      observation->tally[MOST_NOISE] <= of_gaps) {
+    return REC_OK;
+  }
+  observation->most_variance = of_gaps;
+  return read_cells(term, problem);
+}
+
+/* A mean ten times the scatter has cost the stored data a digit: read them again without it. The
+ * second repeat removes the rounding of the first, so that constant data become exact zeros. */
+static rec_status read_for_free_mean(struct term *term, const struct problem *problem) {
+  const struct observation *observation = &term->observation;
+  TRY(read_about(0, 0, term, problem));
+  for (int repeat = 0; repeat < 2; repeat++) {
+    const double mean = observation->tally[SUM_W_D] / observation->tally[SUM_W];
+    if (!(mean * observation->tally[SUM_W_D] > dominant_share * observation->tally[SUM_W_D_D])) {
+      break;
+    }
+    TRY(read_about(observation->offset + mean * term->chain.prior->data_unit, 0, term, problem));
+  }
+  return REC_OK;
+}
+
+/* Over a whole grid B s sums to zero, so no field explains sum d. Taking c N from the data, with
+ * c = sum d / sum N, lowers chi2 by a constant and keeps a large c out of y = N^-1 (d - B s). */
+static rec_status read_for_fixed_mean(struct term *term, const struct problem *problem) {
+  const struct observation *observation = &term->observation;
+  const double offset = term->chain.prior->mean_gain * problem->model.mean;
+  TRY(read_about(offset, 0, term, problem));
+  const double excess = observation->tally[SUM_GIVEN] / observation->tally[SUM_NOISE];
+  if (observation->tally[CELL_OBSERVED] < (double)problem->grid.cells ||
+      excess * observation->tally[SUM_GIVEN] < (double)problem->grid.cells) {
+    return REC_OK;
+  }
+  return read_about(offset, excess, term, problem);
+}
+
+rec_status observation_read(struct term *term, const struct problem *problem) {
+  term->observation = (struct observation){0};
+  if (!is_linear(&problem->model)) {
+    return read_about(0, 0, term, problem);
+  }
+  return (problem->model.free_mean ? read_for_free_mean : read_for_fixed_mean)(term, problem);
+}
+
+static rec_status find_least_noise(const struct problem *problem, struct workspace *workspace,
+                                   double *most_inverse) {
+  double *values = workspace->blocks[0];
+  double *mask = workspace->blocks[1];
+  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+    TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_NOISE], &block, values));
+    TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_MASK], &block, mask));
+    for (int64_t i = 0; i < block.cells; i++) {
+      raise_to(most_inverse, mask[i] == 1 && isnormal(values[i]) ? 1 / values[i] : 0);
+    }
+  }
+  return REC_OK;
+}
+
+rec_status least_noise(const struct problem *problem, struct workspace *workspace, double *sigma) {
+  double inverse = 0;
+  TRY(engine_agree(&workspace->engine, find_least_noise(problem, workspace, &inverse)));
+  engine_reduce(&workspace->engine, &inverse, 1, 0);
+  *sigma = inverse == 0 ? 1 : 1 / (problem->noise_kind == NOISE_SIGMA ? inverse : sqrt(inverse));
+  return REC_OK;
+}

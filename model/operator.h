@@ -1,0 +1,66 @@
+/* An operator: one stage on the way from the whitened field to the predicted data. It asks for its
+ * own buffers when it is planned. tests/test_operators.c checks the adjoint and tangent of each. */
+#ifndef MODEL_OPERATOR_H
+#define MODEL_OPERATOR_H
+
+#include "model/pointwise_kernels.h"
+#include "model/prior.h"
+
+/* An element of a space is an array of vectors, one for each component. */
+struct space {
+  enum vector_kind kind;
+  int components;
+};
+
+/* origin + step direction, so that a line search needs no vector for its trials. */
+struct position {
+  struct vector *const *origin, *const *direction;
+  double step;
+};
+
+static inline struct position position_at(struct vector *const *point) {
+  return (struct position){point, point, 0};
+}
+
+/* What is needed to compare an operator's output with the data, as in the kernel map_compare. */
+struct comparison {
+  enum likelihood likelihood;
+  const struct vector *data, *noise;
+  struct vector *const *gradient;
+  struct vector *damping;
+  double slack;
+  struct symmetric covariance;
+  bool is_applied; /* the last `apply` was at this position */
+};
+
+struct op;
+
+/* An output may be the same vector as the input's first component, unless it has several. */
+struct op_functions {
+  /* Takes in the model's numbers and the prior's units before each run; or NULL. */
+  void (*prepare)(struct op *op, const struct model *model, const struct prior *prior);
+
+  void (*apply)(struct op *op, struct position at, struct vector *const *out);
+
+  /* The next two are at the position of the last `apply`. This one applies the transpose of the
+   * derivative there. */
+  void (*adjoint)(struct op *op, struct position at, struct vector *const *in,
+                  struct vector *const *out);
+
+  /* That derivative, as a linear operator. The first component of `at` must outlast it. */
+  struct op *(*tangent)(struct op *op, struct vector *const *at);
+
+  /* `apply`, a likelihood and `adjoint` in one pass; NULL unless the operator is pointwise. */
+  struct map_compare_sums (*compare)(struct op *op, struct position at,
+                                     const struct comparison *comparison);
+};
+
+/* The first member of each operator's own state. */
+struct op {
+  const struct op_functions *functions;
+  struct workspace *workspace;
+  struct space domain, range;
+  bool is_rough; /* only as accurate as single precision */
+};
+
+#endif

@@ -1,0 +1,61 @@
+/* The posterior, over the whitened modes x of the field s = sqrt(S) x:
+ *
+ *   chi2(x) = x' x + deviance(chain(x)).
+ *
+ * model/evaluator.h gives its value and gradient, and model/simulate.h draws from it. */
+#ifndef MODEL_POSTERIOR_H
+#define MODEL_POSTERIOR_H
+
+#include "model/term.h"
+
+struct posterior {
+  struct workspace *workspace;
+  const struct problem *problem;
+  struct prior *prior;
+  struct term term;
+  bool free_mean, is_convex;
+  double first_slack; /* 0 unless it needs the continuation of solver/nonlinear.c */
+
+  /* A run's results: s, and f unless the model is linear. A method works in them meanwhile, and
+   * says in its plan which of its vectors `signal` is. */
+  struct vector *field, *signal;
+};
+
+void posterior_plan(struct posterior *posterior, struct workspace *workspace,
+                    const struct posterior_layout *layout);
+
+/* Whether the chain is one multiplier, so that the maximum is a Wiener filter's. The vectors then
+ * leave out the field's mean. Otherwise a free mean is the k = 0 mode of x, which has no prior. */
+static inline bool is_wiener(const struct posterior *posterior) {
+  return posterior->term.chain.length == 1;
+}
+
+static inline struct engine *engine_of_posterior(const struct posterior *posterior) {
+  return &posterior->workspace->engine;
+}
+
+static inline double cells_of(const struct posterior *posterior) {
+  return (double)posterior->workspace->grid.cells;
+}
+
+/* Readies all but the data, for a problem that must outlast the run. */
+rec_status posterior_prepare(struct posterior *posterior, const struct problem *problem);
+
+/* Takes in the data and the noise. */
+rec_status posterior_read(struct posterior *posterior);
+
+/* x, from a field in cells. */
+void posterior_whiten(const struct posterior *posterior, const struct vector *field,
+                      struct vector *x);
+
+/* Sets `field` and `signal` from the chain's point, for a nonlinear model. */
+void posterior_keep_point(const struct posterior *posterior);
+
+/* After that, or for a linear model: the Gauss-Newton approximation there, which shares the vectors
+ * and takes over the data's. `field` is a copy of the result that outlasts it. */
+struct posterior posterior_linearise(const struct posterior *posterior, struct vector *field);
+
+/* The changes in a nonlinear chi2 of this size that rounding can explain. */
+double posterior_rounding(const struct posterior *posterior, double chi2);
+
+#endif

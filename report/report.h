@@ -1,0 +1,78 @@
+/* The numbers and remarks of the last run, in the user's units. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "setup/backend.h"
+
+/* X(name, is_integer); docs/files.md defines each. */
+#define QUANTITIES(X)                                                                              \
+  X(converged, 1)                                                                                  \
+  X(convex, 1)                                                                                     \
+  X(iterations, 1)                                                                                 \
+  X(ffts, 1)                                                                                       \
+  X(chi2, 0)                                                                                       \
+  X(chi2_per_observed, 0)                                                                          \
+  X(gap, 0)                                                                                        \
+  X(estimated_error, 0)                                                                            \
+  X(truth_error, 0)                                                                                \
+  X(mean, 0)                                                                                       \
+  X(field_rms, 0)                                                                                  \
+  X(samples, 1)                                                                                    \
+  X(approximate, 1)                                                                                \
+  X(fit_rounds, 1)                                                                                 \
+  X(bias, 0)                                                                                       \
+  X(bias_error, 0)                                                                                 \
+  X(noise_factor, 0)                                                                               \
+  X(noise_factor_error, 0)                                                                         \
+  X(resumed, 1)                                                                                    \
+  X(checkpoints, 1)                                                                                \
+  X(prior_rms, 0)                                                                                  \
+  X(signal_rms, 0)                                                                                 \
+  X(data_rms, 0)                                                                                   \
+  X(noise_rms, 0)                                                                                  \
+  X(k_min, 0)                                                                                      \
+  X(k_max, 0)                                                                                      \
+  X(cells, 1)                                                                                      \
+  X(observed_cells, 1)                                                                             \
+  X(observed_fraction, 0)                                                                          \
+  X(removed_by_mask, 1)                                                                            \
+  X(removed_by_data, 1)                                                                            \
+  X(removed_by_noise, 1)                                                                           \
+  X(planned_bytes, 1)                                                                              \
+  X(device_bytes, 1)                                                                               \
+  X(streamed_bytes, 1)                                                                             \
+  X(threads, 1)                                                                                    \
+  X(ranks, 1)                                                                                      \
+  X(sent_bytes, 1)                                                                                 \
+  X(reductions, 1)                                                                                 \
+  X(seconds, 0)                                                                                    \
+  X(iteration_seconds, 0)
+
+enum { MOST_NOTES = 12, NOTE_BYTES = 1024 };
+
+struct report {
+#define MEMBER(name, is_integer) double name;
+  QUANTITIES(MEMBER)
+#undef MEMBER
+  rec_stop stop;
+  const char *model, *likelihood, *method, *backend, *fft;
+  char backend_detail[600];
+  int note_count;
+  char notes[MOST_NOTES][NOTE_BYTES];
+};
+
+/* Forgets the last run. */
+void report_begin(struct report *report, const struct grid *grid);
+
+void report_plan(struct report *report, const struct run_plan *plan, const struct backend *backend);
+void report_inputs(struct report *report, const struct posterior *posterior);
+void report_solution(struct report *report, const struct assembly *assembly,
+                     const struct solution *solution);
+
+/* After that. A fit that did not converge gives the stop its reason. */
+void report_fit(struct report *report, const struct fit *fit, const struct model *model);
+
+/* An empty note, of NOTE_BYTES, to append to. */
+char *report_new_note(struct report *report);
+
+#endif

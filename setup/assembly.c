@@ -1,0 +1,60 @@
+#include "setup/assembly.h"
+
+#include "engine/vector_algebra.h"
+
+#include <string.h>
+
+static void plan_inference(struct assembly *assembly) {
+  const struct layout *layout = &assembly->layout;
+  if (layout->posterior.samples) {
+    sampling_plan(&assembly->sampling, &assembly->posterior);
+  }
+  if (!layout->diagnoses && layout->probes == 0) {
+    return;
+  }
+  const struct mode_pair shared = mode_pair_plan(&assembly->workspace);
+  if (layout->diagnoses) {
+    diagnostics_plan(&assembly->diagnostics, shared);
+  }
+  if (layout->probes > 0) {
+    marginal_plan(&assembly->fit_vectors, shared, layout->probes);
+  }
+}
+
+void assembly_plan(struct assembly *assembly, const struct layout *layout) {
+  memset(assembly, 0, sizeof *assembly);
+  assembly->layout = *layout;
+  workspace_begin(&assembly->workspace, &layout->grid, &layout->engine);
+  posterior_plan(&assembly->posterior, &assembly->workspace, &layout->posterior);
+  if (layout->method) {
+    assembly->minimiser = layout->method->plan(&assembly->posterior, layout->history);
+    plan_inference(assembly);
+  } else if (!layout->posterior.simulates && !is_wiener(&assembly->posterior)) {
+    gradient_check_plan(&assembly->gradient_check, &assembly->posterior);
+  }
+  workspace_plan(&assembly->workspace);
+}
+
+/* One thread fills these. A page should be first touched by the thread that will work on it. */
+static void touch_inputs(struct assembly *assembly) {
+  const struct term *term = &assembly->posterior.term;
+  vector_zero(&assembly->workspace.engine, term->data);
+  if (term->noise) {
+    vector_zero(&assembly->workspace.engine, term->noise);
+  }
+}
+
+rec_status assembly_ready(struct assembly *assembly, const struct layout *layout) {
+  if (is_allocated(assembly) && same_layout(&assembly->layout, layout)) {
+    return REC_OK;
+  }
+  workspace_release(&assembly->workspace);
+  assembly_plan(assembly, layout);
+  const rec_status status = workspace_allocate(&assembly->workspace);
+  if (status != REC_OK) {
+    workspace_release(&assembly->workspace);
+  } else if (!layout->engine.gpu) {
+    touch_inputs(assembly);
+  }
+  return status;
+}

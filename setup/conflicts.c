@@ -1,0 +1,107 @@
+#include "setup/conflicts.h"
+
+static rec_status check_likelihood(const struct request *request, const struct model *model) {
+  const struct source *noise = &request->problem.input[INPUT_NOISE];
+  if (noise->kind != SOURCE_NONE &&
+      model->has_counts != (request->problem.noise_kind == NOISE_EXPOSURE)) {
+    return model->has_counts ? BAD_INPUT("--likelihood poisson takes an exposure, and not the "
+                                         "noise %s; give --exposure",
+                                         noise->label)
+                             : BAD_INPUT("--likelihood gaussian takes a noise, and not the "
+                                         "exposure %s; give --sigma, or --likelihood poisson",
+                                         noise->label);
+  }
+  const char *culprit = is_linear(model)                      ? "--model linear"
+                        : model->instrument.wedge >= 0        ? "--wedge"
+                        : model->instrument.transfer.rows > 0 ? "--transfer"
+                                                              : NULL;
+  if (model->has_counts && culprit) {
+    return BAD_INPUT("%s could make the mean count negative, so --likelihood poisson refuses it; "
+                     "remove it, or use --likelihood gaussian",
+                     culprit);
+  }
+  return REC_OK;
+}
+
+static rec_status check_model(const struct request *request, const struct model *model,
+                              enum purpose purpose) {
+  const bool simulating = purpose == TO_SIMULATE;
+  const struct options *options = &request->options;
+  const bool has_initial = has_initial_field(request);
+  TRY(check_likelihood(request, model));
+  if (method_choice_for(options, purpose) == METHOD_TAO && !request->communicator) {
+    return BAD_INPUT("--method tao needs PETSc; run reconstruct-mpi, or create the solver with "
+                     "rec_petsc_create");
+  }
+  if (is_callers(model) && options->model != MODEL_AUTO) {
+    return BAD_INPUT("--model %s and the caller's own model exclude each other; remove one",
+                     options_get(&request->options, "model"));
+  }
+  if (model->bias != 1 && !model->kind->takes_bias) {
+    return BAD_INPUT("the %s model has no bias; remove --bias", model->kind->name);
+  }
+  if (request->problem.noise_spectrum.rows > 0 &&
+      (!is_linear(model) ||
+       (!simulating && (method_choice_for(options, purpose) >= METHOD_LBFGS || has_initial)))) {
+    return BAD_INPUT("--noise-power needs the linear model and --method cg; remove it, or %s",
+                     !is_linear(model) ? "use --model linear"
+                     : has_initial     ? "drop --initial"
+                                       : "use that method");
+  }
+  if (!simulating && method_choice_for(options, purpose) == METHOD_CG &&
+      (has_initial || !is_linear(model))) {
+    return BAD_INPUT("--method cg cannot %s, or use --method lbfgs",
+                     is_linear(model) ? "start from a field; drop --initial"
+                                      : "solve a nonlinear model; drop it");
+  }
+  return REC_OK;
+}
+
+static rec_status check_fit(const struct request *request, const struct model *model,
+                            enum purpose purpose) {
+  const struct options *options = &request->options;
+  if (!wants_fit(request, purpose)) {
+    return REC_OK;
+  }
+  const bool of_power = estimates_power(request, purpose);
+  const char *flag = of_power ? "--power auto, the default without a spectrum," : "--fit";
+  const char *remedy = of_power ? "give --power or --power-law" : "remove --fit";
+  if (!is_linear(model)) {
+    return BAD_INPUT("%s needs the linear model, and not the %s one; %s", flag, model->kind->name,
+                     remedy);
+  }
+  if (method_choice_for(options, purpose) >= METHOD_LBFGS || has_initial_field(request)) {
+    return BAD_INPUT("%s needs --method cg, and so no --initial; use that, or %s", flag, remedy);
+  }
+  if (request->problem.noise_spectrum.rows > 0) {
+    return BAD_INPUT("%s cannot be used with --noise-power; %s", flag, remedy);
+  }
+  if (of_power && options->fits_bias) {
+    return BAD_INPUT("the data show only bias^2 P, so --fit bias cannot be told from --power auto; "
+                     "give --power, or fix --bias");
+  }
+  if (options->fits_bias && model->mean != 0) {
+    return BAD_INPUT("--fit bias uses the data's fluctuations alone, so it takes no --mean other "
+                     "than free or 0; use one of those");
+  }
+  return REC_OK;
+}
+
+static rec_status check_checkpoint(const struct request *request, enum purpose purpose) {
+  const struct options *options = &request->options;
+  const bool has_file = *options_get(&request->options, "checkpoint");
+  if (!has_file && (options->resumes || options->checkpoint_every != AUTOMATIC)) {
+    return BAD_INPUT("--%s has no file to use; give --checkpoint FILE too",
+                     options->resumes ? "resume" : "checkpoint-every");
+  }
+  return has_file && method_choice_for(options, purpose) == METHOD_TAO
+             ? BAD_INPUT("--checkpoint cannot keep the state of --method tao; use --method lbfgs")
+             : REC_OK;
+}
+
+rec_status check_conflicts(const struct request *request, enum purpose purpose) {
+  const struct model model = choose_model(request, &request->options);
+  TRY(check_model(request, &model, purpose));
+  TRY(check_fit(request, &model, purpose));
+  return purpose == TO_SIMULATE ? REC_OK : check_checkpoint(request, purpose);
+}

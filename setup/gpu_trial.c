@@ -1,0 +1,119 @@
+#include "setup/gpu_trial.h"
+
+#include "model/models.h"
+
+#include <stdlib.h>
+
+/* Enough planes for several chunks and batches; and enough steps to use every kernel. */
+enum { PLANES = 48, ROWS = 10, COLUMNS = 12, CELLS = PLANES * ROWS * COLUMNS, ITERATIONS = 3 };
+
+/* What rounding can explain after those. */
+static const double limit_in_double = 1e-9;
+static const double limit_in_single = 1e-3;
+
+struct trial {
+  struct problem problem;
+  struct gpu gpu;
+  struct assembly assembly;
+  double data[CELLS], noise[CELLS], on_cpu[CELLS], on_gpu[CELLS];
+};
+
+static rec_status set_input(struct trial *trial, enum input input, const double *values) {
+  struct source *source = &trial->problem.input[input];
+  *source = (struct source){SOURCE_ARRAY, .label = "the trial's input"};
+  return array_init(&source->array, &trial->problem.grid, values, REC_FLOAT64, NULL);
+}
+
+/* Small whole numbers serve as data or as counts. The noise is uneven, with holes, and the prior's
+ * rms about a half. The caller's own model is not called on made-up data. */
+static rec_status make_problem(struct trial *trial, const struct model *model) {
+  struct problem *problem = &trial->problem;
+  const struct model_kind *kind = is_callers(model) ? &linear_model : model->kind;
+  problem->model = (struct model){kind,
+                                  .has_counts = model->has_counts && kind->is_convex_for_counts,
+                                  .bias = 1,
+                                  .noise_factor = 1,
+                                  .instrument.wedge = -1,
+                                  .free_mean = kind == &linear_model};
+  memcpy(problem->model.parameter, model->parameter, sizeof model->parameter);
+  problem->noise_kind = problem->model.has_counts ? NOISE_EXPOSURE : NOISE_SIGMA;
+  for (int64_t i = 0; i < CELLS; i++) {
+    double pair[2];
+    random_uniform_pair(0, STREAM_NOISE, i, pair);
+    trial->noise[i] = pair[0] < 0.25 ? 0 : 2 * pair[0];
+    trial->data[i] = trial->noise[i] > 0 ? floor(4 * pair[1]) : 0;
+  }
+  TRY(grid_init(&problem->grid, 3, (const int64_t[]){PLANES, ROWS, COLUMNS},
+                (const double[]){PLANES, ROWS, COLUMNS}));
+  TRY(set_input(trial, INPUT_DATA, trial->data));
+  TRY(set_input(trial, INPUT_NOISE, trial->noise));
+  return spectrum_set_law(&problem->spectrum, 1, -2);
+}
+
+static rec_status iterate(struct trial *trial, double *field) {
+  struct assembly *assembly = &trial->assembly;
+  const struct controls controls = {.max_iterations = ITERATIONS};
+  TRY(posterior_prepare(&assembly->posterior, &trial->problem));
+  TRY(solve_begin(&assembly->run, assembly->minimiser, &assembly->posterior, &controls, false));
+  TRY(solve_end(&assembly->run, solve_iterate(&assembly->run), &(struct solution){0}));
+  return engine_read(&assembly->workspace.engine, assembly->posterior.field, 0, CELLS, field);
+}
+
+static rec_status solve(struct trial *trial, const struct layout *layout, double *field) {
+  struct engine *engine = &trial->assembly.workspace.engine;
+  TRY(assembly_ready(&trial->assembly, layout));
+  engine_enter(engine, NULL);
+  return engine_leave(engine, iterate(trial, field));
+}
+
+static rec_status solve_on_both(struct trial *trial, const struct request *request,
+                                const struct run_plan *plan) {
+  const struct model *model = &trial->problem.model;
+  const struct method *method = plan->layout.method && plan->layout.method->suits(model)
+                                    ? plan->layout.method
+                                : is_linear(model) ? &whitened_method
+                                                   : &nonlinear_method;
+  struct layout layout = {
+      trial->problem.grid,
+      {plan->layout.engine.precision, plan->layout.engine.instructions, .threads = 1},
+      {model->kind, .in_data_space = method->in_data_space,
+       .constrains_mean = method->in_data_space && model->free_mean},
+      .method = method};
+  TRY(solve(trial, &layout, trial->on_cpu));
+
+  trial->gpu = *plan->layout.engine.gpu;
+  layout.engine.gpu = &trial->gpu;
+  layout.engine.device_budget = INT64_MAX;
+  if (plan->public.streamed_bytes > 0 || plan->public.batches > 1) {
+    layout.engine.least_batching = 1;
+    layout.engine.device_budget =
+        (plan_of(request, &layout).device.bytes + least_device_bytes(request, layout)) / 2;
+  }
+  return solve(trial, &layout, trial->on_gpu);
+}
+
+rec_status compare_gpu_with_cpu(const struct request *request, const struct model *model,
+                                const struct run_plan *plan) {
+  struct trial *trial = calloc(1, sizeof *trial);
+  if (!trial) {
+    return NO_MEMORY("a trial solve");
+  }
+  rec_status status = make_problem(trial, model);
+  status = status ? status : solve_on_both(trial, request, plan);
+  double difference = 0;
+  double norm = 0;
+  for (int64_t i = 0; i < CELLS; i++) {
+    difference = hypot(difference, trial->on_gpu[i] - trial->on_cpu[i]);
+    norm = hypot(norm, trial->on_cpu[i]);
+  }
+  workspace_release(&trial->assembly.workspace);
+  spectrum_free(&trial->problem.spectrum);
+  free(trial);
+  TRY(status);
+  const bool is_single = plan->layout.engine.precision == PRECISION_SINGLE;
+  return difference <= (is_single ? limit_in_single : limit_in_double) * norm
+             ? REC_OK
+             : FAIL(REC_SYSTEM_FAILURE,
+                    "its result differs from the CPU's by %.2g; run reconstruct selftest",
+                    difference / norm);
+}

@@ -1,0 +1,105 @@
+#include "setup/layout.h"
+
+#include "base/machine.h"
+#include "inference/fit.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+enum { CELLS_WORTH_A_THREAD = 1 << 16 };
+
+/* OpenMP counts the cores that this process may use, but not the other ranks that may use them too,
+ * nor a quota of time on them. */
+static int64_t share_of_cores(const struct request *request) {
+  const int sharers = request->communicator ? request->communicator->ranks_on_cores : 1;
+  const double quota = machine_core_quota("") / ranks_on_node(request->communicator);
+  return (int64_t)fmin((double)omp_get_num_procs() / fmax(sharers, 1), round(quota));
+}
+
+static int choose_threads(const struct request *request, const struct options *options,
+                          const struct grid *grid) {
+  if (options->threads != AUTOMATIC) {
+    return (int)options->threads;
+  }
+  const int64_t useful =
+      least(omp_get_max_threads(), divide_up(grid->own_cells, CELLS_WORTH_A_THREAD));
+  return (int)greatest(1, useful <= 1 || getenv("OMP_NUM_THREADS")
+                              ? useful
+                              : least(useful, share_of_cores(request)));
+}
+
+static struct engine_settings choose_engine(const struct request *request,
+                                            const struct options *options, const struct grid *grid,
+                                            enum purpose purpose) {
+  struct communicator *communicator = request->communicator;
+  const char *wisdom = options_get(&request->options, "wisdom");
+  struct engine_settings engine = {
+      .precision =
+          purpose == TO_CHECK_GRADIENT ? PRECISION_DOUBLE : (enum precision)options->precision,
+      .instructions = widest_instructions(),
+      .threads = choose_threads(request, options, grid),
+      .gives_way = options->threads == AUTOMATIC,
+      .whole_tables = request->problem.power_function != NULL,
+      .communicator = communicator && communicator->ranks > 1 ? communicator : NULL,
+      .fft = options->fft == FFT_CHOICE_FFTW ? FFT_FFTW : FFT_SIMD,
+      .wisdom = *wisdom ? wisdom : NULL};
+  return engine;
+}
+
+/* For a nonlinear model, any flag that speaks of a method is taken to mean L-BFGS. */
+static const struct method *choose_method(const struct request *request,
+                                          const struct options *options, const struct model *model,
+                                          enum method_choice choice) {
+  const bool allows_data_space =
+      !has_initial_field(request) &&
+      (is_linear(model) ? choice < METHOD_LBFGS
+                        : choice == METHOD_AUTO && options->history == AUTOMATIC);
+  int i = 0;
+  while (!method_at(i)->suits(model) || (method_at(i)->in_data_space && !allows_data_space)) {
+    i++;
+  }
+  return method_at(i);
+}
+
+struct layout choose_layout(const struct request *request, const struct options *options,
+                            const struct grid *grid, enum purpose purpose) {
+  const struct model model = choose_model(request, options);
+  struct layout layout = {*grid, choose_engine(request, options, grid, purpose),
+                          .posterior = {.kind = model.kind,
+                                        .has_instrument = has_instrument(&model.instrument),
+                                        .has_noise_power = request->problem.noise_spectrum.rows > 0,
+                                        .simulates = purpose == TO_SIMULATE}};
+  if (purpose == TO_SIMULATE || purpose == TO_CHECK_GRADIENT) {
+    return layout;
+  }
+  const enum method_choice choice = method_choice_for(options, purpose);
+  layout.method = choose_method(request, options, &model, choice);
+  layout.for_tao = choice == METHOD_TAO;
+  if (!layout.method->in_data_space) {
+    layout.history = layout.for_tao ? 1 : (int)greatest(options->history, 0);
+  }
+  layout.diagnoses = options->diagnoses;
+  layout.probes = wants_fit(request, purpose) ? probes_for(grid) : 0;
+  layout.posterior.in_data_space = layout.method->in_data_space;
+  layout.posterior.constrains_mean = layout.method->in_data_space && model.free_mean;
+  layout.posterior.samples = options->diagnoses || options->samples > 0;
+  return layout;
+}
+
+static bool same_engine(const struct engine_settings *a, const struct engine_settings *b) {
+  return a->precision == b->precision && a->threads == b->threads && a->gives_way == b->gives_way &&
+         a->whole_tables == b->whole_tables && a->gpu == b->gpu &&
+         a->device_budget == b->device_budget && a->fft == b->fft && a->wisdom == b->wisdom;
+}
+
+static bool same_posterior(const struct posterior_layout *a, const struct posterior_layout *b) {
+  return a->kind == b->kind && a->has_instrument == b->has_instrument &&
+         a->has_noise_power == b->has_noise_power && a->constrains_mean == b->constrains_mean &&
+         a->samples == b->samples && a->simulates == b->simulates;
+}
+
+bool same_layout(const struct layout *a, const struct layout *b) {
+  return same_grid(&a->grid, &b->grid) && same_engine(&a->engine, &b->engine) &&
+         same_posterior(&a->posterior, &b->posterior) && a->method == b->method &&
+         a->history == b->history && a->diagnoses == b->diagnoses && a->probes == b->probes;
+}

@@ -1,0 +1,25 @@
+/* All that a run's buffers depend on: its method, its threads and transforms, and what it keeps. */
+#ifndef SETUP_LAYOUT_H
+#define SETUP_LAYOUT_H
+
+#include "setup/request.h"
+#include "solver/method.h"
+
+struct layout {
+  struct grid grid;
+  struct engine_settings engine;
+  struct posterior_layout posterior;
+  const struct method *method; /* NULL for a simulation or a check of the gradient */
+  int history;                 /* 0 for the method's choice */
+  bool for_tao;                /* which only the plan sees */
+  bool diagnoses;              /* which needs samples */
+  int probes;                  /* of a fit, or 0 */
+};
+
+/* On the CPU. The options may be others than the request's, to try them. */
+struct layout choose_layout(const struct request *request, const struct options *options,
+                            const struct grid *grid, enum purpose purpose);
+
+bool same_layout(const struct layout *a, const struct layout *b);
+
+#endif

@@ -1,0 +1,282 @@
+#include "setup/options.h"
+
+#include "model/models/all.h"
+#include "opt/lbfgs.h"
+
+#include <math.h>
+#include <string.h>
+
+struct option;
+typedef bool (*parser)(const struct option *option, const char *text, struct options *options);
+
+struct option {
+  rec_option public;
+  parser parse;
+  size_t offset;
+  double least, most;
+  const char *expected;
+};
+
+static int64_t *integer_of(const struct option *option, struct options *options) {
+  return (int64_t *)((char *)options + option->offset);
+}
+
+static bool parse_in_range(const struct option *option, const char *text, double *number) {
+  return parse_numbers(text, ',', number, 1) && *number >= option->least && *number <= option->most;
+}
+
+static bool parse_real(const struct option *option, const char *text, struct options *options) {
+  return parse_in_range(option, text, (double *)((char *)options + option->offset));
+}
+
+static bool is_automatic(const struct option *option, const char *text) {
+  return strcmp(text, "auto") == 0 && strcmp(option->public.default_value, "auto") == 0;
+}
+
+static bool parse_integer(const struct option *option, const char *text, struct options *options) {
+  double number = AUTOMATIC;
+  const bool good = is_automatic(option, text) ||
+                    (parse_in_range(option, text, &number) && number == floor(number));
+  *integer_of(option, options) = good ? (int64_t)number : 0;
+  return good;
+}
+
+static bool parse_bytes(const struct option *option, const char *text, struct options *options) {
+  *integer_of(option, options) = AUTOMATIC;
+  return is_automatic(option, text) || parse_size(text, integer_of(option, options));
+}
+
+/* The value is the word's place in "first|second|...". */
+static bool parse_choice(const struct option *option, const char *text, struct options *options) {
+  const char *word = option->public.argument ? option->public.argument : "false|true";
+  for (int64_t place = 0; *word; place++) {
+    const size_t length = strcspn(word, "|");
+    if (strlen(text) == length && strncmp(text, word, length) == 0) {
+      *integer_of(option, options) = place;
+      return true;
+    }
+    word += length + (word[length] == '|');
+  }
+  return false;
+}
+
+static bool parse_text(__attribute__((unused)) const struct option *option,
+                       __attribute__((unused)) const char *text,
+                       __attribute__((unused)) struct options *options) {
+  return true;
+}
+
+static bool parse_bias(const struct option *option, const char *text, struct options *options) {
+  return parse_real(option, text, options) && options->bias != 0;
+}
+
+static bool parse_mean(const struct option *option, const char *text, struct options *options) {
+  options->mean_choice = is_automatic(option, text)  ? MEAN_AUTO
+                         : strcmp(text, "free") == 0 ? MEAN_FREE
+                                                     : MEAN_FIXED;
+  options->mean = 0;
+  return options->mean_choice != MEAN_FIXED || parse_real(option, text, options);
+}
+
+static bool parse_wedge(const struct option *option, const char *text, struct options *options) {
+  options->wedge = -1;
+  return strcmp(text, "none") == 0 || parse_real(option, text, options);
+}
+
+static bool parse_fit(const struct option *option, const char *text, struct options *options) {
+  const bool both = strcmp(text, option->public.argument) == 0 || strcmp(text, "noise,bias") == 0;
+  options->fits_bias = both || strcmp(text, "bias") == 0;
+  options->fits_noise = both || strcmp(text, "noise") == 0;
+  return options->fits_bias || options->fits_noise || strcmp(text, "none") == 0;
+}
+
+static bool parse_per_axis(const struct option *option, const char *text, int ndim,
+                           double *numbers) {
+  const int count = parse_numbers(text, ',', numbers, 3);
+  bool good = count == 1 || count == ndim;
+  for (int i = 0; i < ndim; i++) {
+    numbers[i] = numbers[count == 1 ? 0 : i];
+    good = good && numbers[i] >= option->least && numbers[i] <= option->most;
+  }
+  return good;
+}
+
+static bool parse_beam(const struct option *option, const char *text, struct options *options) {
+  return parse_per_axis(option, text, options->ndim, options->beam);
+}
+
+static bool parse_padding(const struct option *option, const char *text, struct options *options) {
+  double cells[3] = {0};
+  bool good = parse_per_axis(option, text, options->ndim, cells);
+  for (int i = 0; i < options->ndim && good; i++) {
+    options->padding[i] = (int64_t)cells[i];
+    good = cells[i] == floor(cells[i]);
+  }
+  return good;
+}
+
+static bool add_parameter(struct options *options, char *setting) {
+  struct named_number parsed = {"", 0};
+  const char *name = strsep(&setting, "=");
+  if (!*name || strlen(name) >= sizeof parsed.name || !setting ||
+      !parse_numbers(setting, ',', &parsed.value, 1)) {
+    return false;
+  }
+  append(parsed.name, sizeof parsed.name, "%s", name);
+  int i = 0;
+  while (i < options->parameter_count && strcmp(options->parameters[i].name, name) != 0) {
+    i++;
+  }
+  if (i < MOST_PARAMETERS) {
+    options->parameters[i] = parsed;
+    options->parameter_count += i == options->parameter_count;
+  }
+  return i < MOST_PARAMETERS;
+}
+
+/* Adds to those already set; the empty default forgets them. */
+static bool parse_parameters(__attribute__((unused)) const struct option *option, const char *text,
+                             struct options *options) {
+  char copy[OPTION_BYTES] = "";
+  append(copy, sizeof copy, "%s", text);
+  options->parameter_count *= *text != '\0';
+  bool good = true;
+  for (char *rest = *text ? copy : NULL; rest && good;) {
+    good = add_parameter(options, strsep(&rest, ","));
+  }
+  return good;
+}
+
+static void list_parameters(const struct options *options, char *text) {
+  text[0] = '\0';
+  for (int i = 0; i < options->parameter_count; i++) {
+    append(text, OPTION_BYTES, "%s%s=%s", i ? "," : "", options->parameters[i].name,
+           number_text(options->parameters[i].value).text);
+  }
+}
+
+#define AFTER_BAR(X, model, name) "|" name
+#define AFTER_COMMA(X, model, name) ", " name
+enum { OPTIONS_OF_THE_MODEL = 10 }; /* the first in the table */
+
+#define AT(member) offsetof(struct options, member)
+
+/* clang-format off */
+static const struct option table[] = {
+  {{"model", "auto|linear" MODELS(AFTER_BAR, unused), "auto", "auto is linear, or lognormal for counts", 1},
+   parse_choice, AT(model), 0, 0, "one of auto, linear" MODELS(AFTER_COMMA, unused)},
+  {{"likelihood", "auto|gaussian|poisson", "auto", "auto is poisson with an exposure, else gaussian", 1},
+   parse_choice, AT(likelihood), 0, 0, "auto, gaussian or poisson"},
+  {{"param", "NAME=VALUE", "", "a parameter of the model, such as z=7 for 21cm; may be repeated", 1},
+   parse_parameters, 0, 0, 0, "NAME=VALUE, such as z=7, for at most 8 names"},
+  {{"mean", "free|VALUE", "auto", "the field's mean; auto is free for the linear model, else 0", 1},
+   parse_mean, AT(mean), -INFINITY, INFINITY, "free or a number"},
+  {{"extrapolate", NULL, "false", "continue the table as a power law however far the grid needs", 1},
+   parse_choice, AT(extrapolate), 0, 0, "true or false"},
+  {{"bias", "B", "1", "the linear or lognormal model sees B times the field", 1},
+   parse_bias, AT(bias), -INFINITY, INFINITY, "a number other than 0"},
+  {{"beam", "FWHM[,...]", "0", "a Gaussian beam, in the box's units: one width, or one per axis", 1},
+   parse_beam, 0, 0, 1e100, "one width of 0 or more, or one for each axis between commas"},
+  {{"wedge", "SLOPE", "none", "the data lack k = 0 and the modes with |k_last| < SLOPE |k_other|", 1},
+   parse_wedge, AT(wedge), 0, 1e100, "a slope of 0 or more"},
+  {{"remove-mean", NULL, "false", "the data lack k = 0, as an interferometer's do", 1},
+   parse_choice, AT(removes_mean), 0, 0, "true or false"},
+  {{"pad", "CELLS[,...]", "0", "unobserved cells to append, if not periodic: one count, or one per axis", 1},
+   parse_padding, 0, 0, 0x1p28, "one whole number of 0 or more, or one for each axis between commas"},
+  {{"method", "auto|cg|lbfgs|tao", "auto", "auto is cg, Newton for plain counts, or else lbfgs", 1},
+   parse_choice, AT(method), 0, 0, "auto, cg, lbfgs or tao"},
+  {{"history", "M", "auto", "pairs of vectors that L-BFGS keeps; auto is 2 to 5", 1},
+   parse_integer, AT(history), 1, LBFGS_MOST_HISTORY, "auto or a whole number from 1 to 50"},
+  {{"tolerance", "T", "0.001", "error aimed at, as a share of the exact field's rms", 1},
+   parse_real, AT(tolerance), 1e-300, 1, "a number above 0 and at most 1, such as 1e-3"},
+  {{"max-iterations", "N", "10000", "stop early after N iterations", 1},
+   parse_integer, AT(max_iterations), 0, 1e15, "a whole number from 0 to 1e15"},
+  {{"precision", "double|single", "double", "single halves the memory; sums stay in double", 1},
+   parse_choice, AT(precision), 0, 0, "double or single"},
+  {{"backend", "auto|cpu|cuda", "auto", "auto takes a GPU, if one works, for a large grid", 1},
+   parse_choice, AT(backend), 0, 0, "auto, cpu or cuda"},
+  {{"fft", "auto|fftw|simd", "auto", "the CPU's transforms; auto is simd, our own, where that is faster", 1},
+   parse_choice, AT(fft), 0, 0, "auto, fftw or simd"},
+  {{"wisdom", "FILE", "", "measure FFTW's plans, and keep them in FILE for later runs", 1},
+   parse_text, 0, 0, 0, "a path of at most 511 bytes"},
+  {{"threads", "N", "auto", "auto is a thread for each free core, or fewer on a small grid", 1},
+   parse_integer, AT(threads), 1, 1024, "auto or a whole number from 1 to 1024"},
+  {{"max-memory", "SIZE", "auto", "such as 400M or 16G; auto is what is free", 1},
+   parse_bytes, AT(max_memory), 0, 0, "auto or a size such as 400M or 16G"},
+  {{"max-device-memory", "SIZE", "auto", "on the GPU; what does not fit is streamed", 1},
+   parse_bytes, AT(max_device_memory), 0, 0, "auto or a size such as 400M or 16G"},
+  {{"samples", "N", "0", "draw N samples of the posterior, for the error of each cell", 1},
+   parse_integer, AT(samples), 0, 0x1p26, "a whole number from 0 to 2^26"},
+  {{"fit", "bias,noise", "none", "estimate the bias, a factor on the noise, or both", 1},
+   parse_fit, 0, 0, 0, "bias, noise, or both with a comma"},
+  {{"diagnostics", NULL, "false", "give the residuals, and the power by bands of k", 1},
+   parse_choice, AT(diagnoses), 0, 0, "true or false"},
+  {{"seed", "N", "1", "of the random numbers of simulations, samples and fits", 1},
+   parse_integer, AT(seed), 0, 0x1p53 - 1, "a whole number from 0 to 2^53 - 1"},
+  {{"checkpoint", "FILE", "", "keep the run's state in FILE, so that it can be resumed", 1},
+   parse_text, 0, 0, 0, "a path of at most 511 bytes"},
+  {{"checkpoint-every", "ITERATIONS", "auto", "auto is once a minute, or less often if writing is slow", 1},
+   parse_integer, AT(checkpoint_every), 1, 1e15, "auto or a whole number from 1 to 1e15"},
+  {{"resume", NULL, "false", "go on from the checkpoint, or start afresh if there is none yet", 1},
+   parse_choice, AT(resumes), 0, 0, "true or false"},
+  {{"keep-samples", NULL, "false", "keep each sample beside the checkpoint, to give it again on resuming", 0},
+   parse_choice, AT(keeps_samples), 0, 0, "true or false"},
+  {{"warm-start", NULL, "false", "start each solve from the one before", 0},
+   parse_choice, AT(warm_start), 0, 0, "true or false"},
+  {{"reserved-memory", "SIZE", "0", "the caller's own memory, to count in the plan", 0},
+   parse_bytes, AT(reserved_memory), 0, 0, "a size such as 400M or 16G"},
+};
+/* clang-format on */
+
+_Static_assert(COUNT_OF(table) == OPTION_COUNT, "each option has a place for its text");
+
+const rec_option *rec_option_at(int index) {
+  return index >= 0 && index < OPTION_COUNT ? &table[index].public : NULL;
+}
+
+static int find_option(const char *name) {
+  for (int i = 0; name && i < OPTION_COUNT; i++) {
+    if (strcmp(name, table[i].public.name) == 0) {
+      return i;
+    }
+  }
+  char names[512] = "";
+  for (int i = 0; i < OPTION_COUNT; i++) {
+    append(names, sizeof names, "%s%s", i ? ", " : "", table[i].public.name);
+  }
+  set_error("there is no option '%s'; the options are %s", name ? name : "(null)", names);
+  return -1;
+}
+
+void options_init(struct options *options, int ndim) {
+  *options = (struct options){.ndim = ndim};
+  for (int i = 0; i < OPTION_COUNT; i++) {
+    options_set(options, table[i].public.name, NULL);
+  }
+}
+
+rec_status options_set(struct options *options, const char *name, const char *value) {
+  const int index = find_option(name);
+  if (index < 0) {
+    return REC_BAD_INPUT;
+  }
+  const struct option *option = &table[index];
+  const char *text = value ? value : option->public.default_value;
+  struct options changed = *options;
+  if (strlen(text) >= OPTION_BYTES || !option->parse(option, text, &changed)) {
+    return BAD_INPUT("--%s cannot be '%.200s'; give %s", name, text, option->expected);
+  }
+  memcpy(changed.text[index], text, strlen(text) + 1);
+  if (option->parse == parse_parameters) {
+    list_parameters(&changed, changed.text[index]);
+  }
+  changed.model_revision +=
+      index < OPTIONS_OF_THE_MODEL && strcmp(changed.text[index], options->text[index]) != 0;
+  *options = changed;
+  return REC_OK;
+}
+
+const char *options_get(const struct options *options, const char *name) {
+  const int index = find_option(name);
+  return index < 0 ? NULL : options->text[index];
+}

@@ -1,0 +1,45 @@
+/* The one table of options: it gives the defaults, the ranges, the flags and their help. */
+#ifndef SETUP_OPTIONS_H
+#define SETUP_OPTIONS_H
+
+#include "base/text.h"
+#include "model/model.h"
+
+enum method_choice { METHOD_AUTO, METHOD_CG, METHOD_LBFGS, METHOD_TAO };
+enum backend_choice { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA };
+enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
+enum model_choice { MODEL_AUTO, MODEL_FIRST_KIND };
+enum likelihood_choice { LIKELIHOOD_AUTO, LIKELIHOOD_GAUSSIAN, LIKELIHOOD_POISSON };
+enum mean_choice { MEAN_AUTO, MEAN_FREE, MEAN_FIXED };
+enum { OPTION_COUNT = 31, OPTION_BYTES = 512, AUTOMATIC = -1 };
+
+struct named_number {
+  char name[16];
+  double value;
+};
+
+struct options {
+  int ndim;
+  unsigned model_revision; /* counts changes of the options that the prior's tables depend on */
+  int64_t model, likelihood, mean_choice; /* of their enums */
+  double mean, bias, beam[3], wedge;
+  int64_t removes_mean, padding[3];
+  int parameter_count;
+  struct named_number parameters[MOST_PARAMETERS];
+  int64_t method, backend, fft, precision; /* of their enums */
+  int64_t extrapolate, warm_start;
+  int64_t history, max_iterations, seed;
+  int64_t threads, max_memory, max_device_memory; /* or AUTOMATIC */
+  int64_t reserved_memory;
+  int64_t samples, diagnoses;
+  int64_t checkpoint_every, resumes, keeps_samples;
+  bool fits_bias, fits_noise;
+  double tolerance;
+  char text[OPTION_COUNT][OPTION_BYTES];
+};
+
+void options_init(struct options *options, int ndim);
+rec_status options_set(struct options *options, const char *name, const char *value);
+const char *options_get(const struct options *options, const char *name);
+
+#endif

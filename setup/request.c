@@ -1,0 +1,111 @@
+#include "setup/request.h"
+
+#include "model/callers_model.h"
+#include "model/models.h"
+
+#include <string.h>
+
+bool estimates_power(const struct request *request, enum purpose purpose) {
+  return !request->has_own_power && purpose != TO_SIMULATE &&
+         (purpose != TO_PLAN || request->power_is_auto);
+}
+
+bool wants_fit(const struct request *request, enum purpose purpose) {
+  return purpose != TO_SIMULATE && (estimates_power(request, purpose) ||
+                                    request->options.fits_bias || request->options.fits_noise);
+}
+
+rec_status grid_of_request(const struct request *request, struct grid *grid) {
+  TRY(grid_pad(grid, &request->window, request->options.padding));
+  if (request->communicator) {
+    grid_divide(grid, request->communicator->rank, request->communicator->ranks);
+  }
+  return REC_OK;
+}
+
+static const struct model_kind *choose_kind(const struct model *model,
+                                            const struct options *options) {
+  if (model->callers.per_cell || model->callers.forward) {
+    return model->callers.per_cell ? &callers_cell_model : &callers_grid_model;
+  }
+  if (options->model != MODEL_AUTO) {
+    return model_kind_at((int)options->model - MODEL_FIRST_KIND);
+  }
+  return model->has_counts ? &lognormal_model : &linear_model;
+}
+
+struct model choose_model(const struct request *request, const struct options *options) {
+  const struct problem *problem = &request->problem;
+  const bool has_exposure =
+      problem->input[INPUT_NOISE].kind != SOURCE_NONE && problem->noise_kind == NOISE_EXPOSURE;
+  struct model model = {.callers = request->callers,
+                        .has_counts = options->likelihood == LIKELIHOOD_AUTO
+                                          ? has_exposure
+                                          : options->likelihood == LIKELIHOOD_POISSON,
+                        .bias = options->bias,
+                        .noise_factor = 1,
+                        .mean = options->mean};
+  model.kind = choose_kind(&model, options);
+  model.instrument = (struct instrument){{options->beam[0], options->beam[1], options->beam[2]},
+                                         model.has_counts,
+                                         options->wedge,
+                                         options->removes_mean,
+                                         request->transfer};
+  const bool wants_free =
+      options->mean_choice == MEAN_FREE || (options->mean_choice == MEAN_AUTO && is_linear(&model));
+  model.free_mean =
+      wants_free && instrument_at(&model.instrument, &request->window, (const double[3]){0}) != 0;
+  return model;
+}
+
+static rec_status refuse_parameter(const struct model *model, const struct parameter *known,
+                                   const char *name) {
+  char names[128] = "";
+  for (int i = 0; i < MOST_PARAMETERS && known[i].name; i++) {
+    append(names, sizeof names, "%s%s", i ? ", " : "its parameters are ", known[i].name);
+  }
+  return BAD_INPUT("the %s model has no parameter '%s'; %s", model->kind->name, name,
+                   names[0] ? names : "remove --param, or choose the --model that it belongs to");
+}
+
+rec_status read_parameters(const struct options *options, struct model *model) {
+  const struct parameter *known = model->kind->parameters;
+  for (int i = 0; i < MOST_PARAMETERS; i++) {
+    model->parameter[i] = known[i].fallback;
+  }
+  for (const struct named_number *given = options->parameters;
+       given < options->parameters + options->parameter_count; given++) {
+    int i = 0;
+    while (i < MOST_PARAMETERS && !(known[i].name && strcmp(known[i].name, given->name) == 0)) {
+      i++;
+    }
+    if (i == MOST_PARAMETERS) {
+      return refuse_parameter(model, known, given->name);
+    }
+    if (given->value <= known[i].above) {
+      return BAD_INPUT("--param %s cannot be %g; give more than %g", given->name, given->value,
+                       known[i].above);
+    }
+    model->parameter[i] = given->value;
+  }
+  for (int i = 0; i < MOST_PARAMETERS; i++) {
+    if (known[i].is_required && isnan(model->parameter[i])) {
+      return BAD_INPUT("the %s model needs the parameter '%s'; give --param %s=VALUE",
+                       model->kind->name, known[i].name, known[i].name);
+    }
+  }
+  return REC_OK;
+}
+
+/* A simulation draws no mean. */
+rec_status state_problem(struct request *request, enum purpose purpose) {
+  struct problem *problem = &request->problem;
+  const struct model model = choose_model(request, &request->options);
+  problem->revision += request->stated_revision != request->options.model_revision ||
+                       model.has_counts != problem->model.has_counts;
+  request->stated_revision = request->options.model_revision;
+  problem->model = model;
+  problem->model.free_mean &= purpose != TO_SIMULATE;
+  TRY(read_parameters(&request->options, &problem->model));
+  return grid_of_request(request, &problem->grid);
+}

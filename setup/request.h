@@ -1,0 +1,51 @@
+/* All that the caller has stated, and the one model and grid that it amounts to. */
+#ifndef SETUP_REQUEST_H
+#define SETUP_REQUEST_H
+
+#include "base/communicator.h"
+#include "model/problem.h"
+#include "setup/options.h"
+
+/* To lend is to hand the objective to another optimiser than ours. */
+enum purpose { TO_PLAN, TO_SOLVE, TO_LEND, TO_CHECK_GRADIENT, TO_SIMULATE };
+
+struct request {
+  struct grid window;     /* the caller's, without padding */
+  struct problem problem; /* its grid and model are those of the last run */
+  struct options options;
+  unsigned stated_revision; /* of the options, when those were set */
+  bool power_is_auto;       /* as the caller has said */
+  bool has_own_power;       /* or else the problem's spectrum is the last estimate, if any */
+  struct transfer transfer;
+  struct callers_functions callers;
+  char *labels[INPUT_COUNT + 3]; /* the caller's, if any; the last are the tables' */
+  struct communicator *communicator;
+  int64_t handle_bytes; /* of the solver that holds this, for the plan */
+};
+
+static inline bool has_initial_field(const struct request *request) {
+  return request->problem.input[INPUT_INITIAL].kind != SOURCE_NONE;
+}
+
+static inline enum method_choice method_choice_for(const struct options *options,
+                                                   enum purpose purpose) {
+  return purpose == TO_LEND ? METHOD_TAO : (enum method_choice)options->method;
+}
+
+/* A plan may be asked for before the spectrum is set, and does not then assume that none will be.
+ */
+bool estimates_power(const struct request *request, enum purpose purpose);
+bool wants_fit(const struct request *request, enum purpose purpose);
+
+/* The caller's grid, padded and divided among the ranks. */
+rec_status grid_of_request(const struct request *request, struct grid *grid);
+
+/* With each "auto" resolved, and without its parameters. */
+struct model choose_model(const struct request *request, const struct options *options);
+
+rec_status read_parameters(const struct options *options, struct model *model);
+
+/* Sets the problem's grid and model from the options. */
+rec_status state_problem(struct request *request, enum purpose purpose);
+
+#endif

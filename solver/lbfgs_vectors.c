@@ -1,0 +1,47 @@
+#include "solver/lbfgs_vectors.h"
+
+static void dots(void *engine, int left_count, struct vector *const *left, int right_count,
+                 struct vector *const *right, double *products) {
+  _Static_assert(2 * (2 * LBFGS_MOST_HISTORY + 1) <= TEAM_MOST_SUMS, "room for the products");
+  _Static_assert(2 * LBFGS_MOST_HISTORY + 3 <= MOST_VECTORS_IN_A_PASS, "room for the vectors");
+  engine_dots(engine, left_count, left, right_count, right, products);
+}
+
+static void combine(void *engine, struct vector *out, int count, const double *factors,
+                    struct vector *const *terms) {
+  engine_combine(engine, out, count, factors, terms);
+}
+
+void lbfgs_plan(struct lbfgs *lbfgs, struct workspace *workspace, int history) {
+  static const char name[] = "L-BFGS history";
+  lbfgs->space = (struct vector_space){&workspace->engine, dots, combine};
+  lbfgs->history = history;
+  lbfgs->position = workspace_vector(workspace, "solution", VECTOR_MODES);
+  lbfgs->gradient = workspace_vector(workspace, name, VECTOR_MODES);
+  for (int i = 0; i < history; i++) {
+    lbfgs->directions[i] = workspace_vector(workspace, name, VECTOR_MODES);
+    lbfgs->changes[i] = workspace_vector(workspace, name, VECTOR_MODES);
+  }
+}
+
+void lbfgs_snapshot(struct lbfgs *lbfgs, const struct snapshot *snapshot, bool goes_on) {
+  snapshot_vector(snapshot, "solution", lbfgs->position);
+  if (!goes_on) {
+    return;
+  }
+  const int slots = lbfgs->history;
+  lbfgs->pairs = (int)snapshot_count(snapshot, "pairs", lbfgs->pairs, slots);
+  lbfgs->next_slot = (int)snapshot_count(snapshot, "next_slot", lbfgs->next_slot, slots - 1);
+  SNAPSHOT_NUMBERS(snapshot, "lbfgs", &lbfgs->g_g, &lbfgs->scale, &lbfgs->objective.line.rounding);
+  snapshot_array(snapshot, "steps", lbfgs->steps, slots);
+  snapshot_array(snapshot, "s_g", lbfgs->s_g, slots);
+  snapshot_array(snapshot, "y_g", lbfgs->y_g, slots);
+  snapshot_array(snapshot, "s_y", (double *)lbfgs->s_y, (int64_t)slots * LBFGS_MOST_HISTORY);
+  snapshot_array(snapshot, "y_y", (double *)lbfgs->y_y, (int64_t)slots * LBFGS_MOST_HISTORY);
+  snapshot_vector(snapshot, "gradient", lbfgs->gradient);
+  for (int age = 1; age <= lbfgs->pairs; age++) {
+    const int slot = (lbfgs->next_slot - age + slots) % slots;
+    snapshot_numbered_vector(snapshot, "s", slot, lbfgs->directions[slot]);
+    snapshot_numbered_vector(snapshot, "y", slot, lbfgs->changes[slot]);
+  }
+}
