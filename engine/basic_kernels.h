@@ -34,7 +34,11 @@ MODE_KERNEL(copy_modes_out, WRITES(target)) {
 
 #define BASIC_KERNELS(CELL, MODE)                                                                  \
   CELL(copy_in)                                                                                    \
-  CELL(copy_out) CELL(set_constant) MODE(multiply) MODE(multiply_in) MODE(multiply_out)            \
-      MODE(copy_modes_out)
+  CELL(copy_out)                                                                                   \
+  CELL(set_constant)                                                                               \
+  MODE(multiply)                                                                                   \
+  MODE(multiply_in)                                                                                \
+  MODE(multiply_out)                                                                               \
+  MODE(copy_modes_out)
 
 #endif

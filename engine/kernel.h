@@ -28,8 +28,7 @@
 #define READS_FLOATS(...) OPERANDS(float_input, IS_READ | IS_FLOAT, __VA_ARGS__)
 #define WRITES_FLOATS(...) OPERANDS(float_output, IS_WRITTEN | IS_FLOAT, __VA_ARGS__)
 #define SCALARS(...) SCALAR_STRUCT(real __VA_ARGS__)
-#define SCALAR_STRUCT(...) ((__VA_ARGS__;), (__VA_ARGS__;), (), ()) /* one that holds only reals   \
-                                                                     */
+#define SCALAR_STRUCT(...) ((__VA_ARGS__;), (__VA_ARGS__;), (), ()) /* of reals alone */
 #define SUMS(...) ((), (), (), (double __VA_ARGS__;))
 
 #define CELL_KERNEL(name, ...) KERNEL_ARGUMENTS(name, __VA_ARGS__) CELL_KERNEL_WITH(name, name)

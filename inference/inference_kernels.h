@@ -26,6 +26,9 @@ MODE_KERNEL(prior_power, TABLES(root, remainder), WRITES(power), SCALARS(share))
   return 0;
 }
 
-#define INFERENCE_KERNELS(CELL, MODE) CELL(make_sample) CELL(root_mean_square) MODE(prior_power)
+#define INFERENCE_KERNELS(CELL, MODE)                                                              \
+  CELL(make_sample)                                                                                \
+  CELL(root_mean_square)                                                                           \
+  MODE(prior_power)
 
 #endif

@@ -96,6 +96,9 @@ CELL_KERNEL(add_noise, READS(white, noise), UPDATES(data), SCALARS(of_sigma, of_
 }
 
 #define LIKELIHOOD_KERNELS(CELL, MODE)                                                             \
-  CELL(compare_gaussian) CELL(compare_poisson) CELL(noise_of_counts) CELL(add_noise)
+  CELL(compare_gaussian)                                                                           \
+  CELL(compare_poisson)                                                                            \
+  CELL(noise_of_counts)                                                                            \
+  CELL(add_noise)
 
 #endif

@@ -106,7 +106,10 @@ INLINE void pass_back(const struct map_compare_bound *arg, int64_t i, int compon
   DEFINE_COMPARISON(map, components, poisson)
 
 #define LIST_MAP_KERNELS(CELL, map)                                                                \
-  CELL(map##_apply) CELL(map##_adjoint) CELL(map##_gaussian) CELL(map##_poisson)
+  CELL(map##_apply)                                                                                \
+  CELL(map##_adjoint)                                                                              \
+  CELL(map##_gaussian)                                                                             \
+  CELL(map##_poisson)
 
 /* ---- Maps whose slopes were worked out beforehand ---- */
 

@@ -65,7 +65,10 @@ CELL_KERNEL(load_gradient, READS(gradient, direction), UPDATES(point), SCALARS(s
 
 #define POSTERIOR_KERNELS(CELL, MODE)                                                              \
   MODE(whiten)                                                                                     \
-  MODE(colour_direction) MODE(posterior_gradient) MODE(add_modes) CELL(store_direction)            \
-      CELL(load_gradient)
+  MODE(colour_direction)                                                                           \
+  MODE(posterior_gradient)                                                                         \
+  MODE(add_modes)                                                                                  \
+  CELL(store_direction)                                                                            \
+  CELL(load_gradient)
 
 #endif

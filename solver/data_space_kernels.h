@@ -69,7 +69,11 @@ CELL_KERNEL(data_less_model, READS(residual, noise, solution), WRITES(out), SCAL
 
 #define DATA_SPACE_KERNELS(CELL, MODE)                                                             \
   CELL(load_direction)                                                                             \
-  MODE(apply_covariance) CELL(cg_step) CELL(cg_start) CELL(keep_observed) MODE(field_of_solution)  \
-      CELL(data_less_model)
+  MODE(apply_covariance)                                                                           \
+  CELL(cg_step)                                                                                    \
+  CELL(cg_start)                                                                                   \
+  CELL(keep_observed)                                                                              \
+  MODE(field_of_solution)                                                                          \
+  CELL(data_less_model)
 
 #endif

@@ -71,6 +71,9 @@ CELL_KERNEL(newton_system, READS(counts, exposure, field, dual), WRITES(noise, d
   return 0;
 }
 
-#define NEWTON_KERNELS(CELL, MODE) CELL(newton_trial) CELL(newton_step) CELL(newton_system)
+#define NEWTON_KERNELS(CELL, MODE)                                                                 \
+  CELL(newton_trial)                                                                               \
+  CELL(newton_step)                                                                                \
+  CELL(newton_system)
 
 #endif

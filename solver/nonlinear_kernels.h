@@ -36,6 +36,9 @@ MODE_KERNEL(scale_modes_out, MODE_SCALE_TABLES, WRITES(target), MEAN_CURVATURES)
   return 0;
 }
 
-#define NONLINEAR_KERNELS(CELL, MODE) MODE(scale_modes_in) CELL(damp_cells) MODE(scale_modes_out)
+#define NONLINEAR_KERNELS(CELL, MODE)                                                              \
+  MODE(scale_modes_in)                                                                             \
+  CELL(damp_cells)                                                                                 \
+  MODE(scale_modes_out)
 
 #endif

@@ -61,8 +61,8 @@ CELL_KERNEL(fill_holes, READS(source, noise), READS_FLOATS(fills), LEVELS, SCALA
 /* v = (C + n)^-1 E x, where C = response^2, and `lift` is added to it at k = 0. */
 MODE_KERNEL(invert_covariance, TABLES(response), SCALARS(typical_noise, lift), SUMS(r_z)) {
   const real response = arg->response[entry];
-  const real v =
-      value / (response * response + (is_zero_mode ? arg->lift : 0) + arg->typical_noise);
+  const real lift = arg->lift; /* GCC does not vectorise a load in a branch */
+  const real v = value / (response * response + (is_zero_mode ? lift : 0) + arg->typical_noise);
   term->r_z = product(value, v);
   return v;
 }
@@ -106,8 +106,14 @@ CELL_KERNEL(complete_direction, READS(source, noise), UPDATES(direction), LEVELS
 
 #define PRECONDITIONER_KERNELS(CELL, MODE)                                                         \
   CELL(noise_moments)                                                                              \
-  CELL(load_scales) CELL(store_fills) CELL(scale_residual) CELL(fill_holes)                        \
-      MODE(invert_covariance) CELL(fill_holes_adjoint) CELL(weigh_faint_cells)                     \
-          CELL(add_faint_cells) CELL(complete_direction)
+  CELL(load_scales)                                                                                \
+  CELL(store_fills)                                                                                \
+  CELL(scale_residual)                                                                             \
+  CELL(fill_holes)                                                                                 \
+  MODE(invert_covariance)                                                                          \
+  CELL(fill_holes_adjoint)                                                                         \
+  CELL(weigh_faint_cells)                                                                          \
+  CELL(add_faint_cells)                                                                            \
+  CELL(complete_direction)
 
 #endif

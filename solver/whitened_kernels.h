@@ -28,6 +28,8 @@ CELL_KERNEL(load_residual, READS(noise, change), UPDATES(residual), SCALARS(step
   return -weighted;
 }
 
-#define WHITENED_KERNELS(CELL, MODE) CELL(store_change) CELL(load_residual)
+#define WHITENED_KERNELS(CELL, MODE)                                                               \
+  CELL(store_change)                                                                               \
+  CELL(load_residual)
 
 #endif
