@@ -33,9 +33,9 @@ libcore_la_SOURCES = $(fft_sources) \
   base/source.h base/team.c base/team.h base/temporary.c base/temporary.h base/text.c \
   base/text.h base/variants.c \
   engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
-  engine/placement.h engine/snapshot.c engine/snapshot.h engine/tables.c engine/tables.h \
-  engine/vector_algebra.c engine/vector_algebra.h engine/workspace.c engine/workspace.h \
-  engine/cpu/cpu_call.c engine/cpu/cpu_call.h engine/cpu/loop.h \
+  engine/placement.h engine/settings.h engine/snapshot.c engine/snapshot.h engine/tables.c \
+  engine/tables.h engine/vector_algebra.c engine/vector_algebra.h engine/workspace.c \
+  engine/workspace.h engine/cpu/cpu_call.c engine/cpu/cpu_call.h engine/cpu/loop.h \
   opt/cg.c opt/cg.h opt/cholesky.c opt/cholesky.h opt/lbfgs.c opt/lbfgs.h opt/line_search.c \
   opt/line_search.h opt/step.h \
   model/callers_model.c model/callers_model.h model/chain.c model/chain.h model/evaluator.c \
@@ -111,7 +111,7 @@ libselftest_la_SOURCES = \
 bin_PROGRAMS = reconstruct
 reconstruct_LDADD = libselftest.la libio.la libcore.la
 reconstruct_SOURCES = $(cli_sources) cli/one_process.c
-cli_sources = cli/help.c cli/help.h cli/job_geometry.c \
+cli_sources = cli/help.c cli/help.h cli/job_geometry.c cli/job_output.c \
   cli/picture.c cli/picture.h cli/processes.h cli/progress.c cli/progress.h \
   cli/arguments.c cli/arguments.h cli/command_plan.c cli/command_simulate.c cli/command_solve.c \
   cli/commands.h cli/holes.c cli/holes.h cli/job.c cli/job.h cli/job_tables.c cli/main.c \
@@ -130,7 +130,7 @@ all-local: $(pkglib_LTLIBRARIES)
 if HAVE_CAIRO
 pkglib_LTLIBRARIES += reconstruct-plot.la
 reconstruct_plot_la_SOURCES = plot/axes.c plot/axes.h plot/graph.c plot/map.c plot/panels.h \
-  plot/sheet.c plot/sheet.h
+  plot/layout.c plot/sheet.h
 reconstruct_plot_la_CPPFLAGS = $(common_cppflags) $(CAIRO_CFLAGS)
 reconstruct_plot_la_LDFLAGS = $(module_flags) -export-symbols-regex '^reconstruct_plot$$'
 reconstruct_plot_la_LIBADD = $(CAIRO_LIBS)

@@ -1,8 +1,6 @@
 #include "cli/job.h"
 
 #include "api/private.h"
-#include "base/temporary.h"
-#include "cli/siblings.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -195,33 +193,11 @@ rec_status job_open(struct job *job, const struct arguments *arguments) {
   return rec_set_number(job->solver, "reserved-memory", (double)own_bytes);
 }
 
-static const char *output_name(struct job *job) {
-  if (job->arguments->flag[FLAG_OUTPUT]) {
-    return job->arguments->flag[FLAG_OUTPUT];
-  }
-  const char *input = input_file(job);
-  const char *dot = strrchr(input, '.');
-  const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - input) : strlen(input);
-  snprintf(job->default_output, sizeof job->default_output, "%.*s.rec.h5", (int)stem, input);
-  return job->default_output;
-}
-
-static bool is_same_file(const char *path, const char *other_path) {
+bool is_same_file(const char *path, const char *other_path) {
   struct stat one;
   struct stat other;
   return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
          one.st_ino == other.st_ino;
-}
-
-/* Neither need exist yet. */
-static rec_status spare_checkpoint(const char *name, const char *checkpoint) {
-  char paths[2][PATH_MAX];
-  canonical_path(name, paths[0]);
-  canonical_path(checkpoint, paths[1]);
-  return strcmp(paths[0], paths[1]) == 0 || is_same_file(name, checkpoint)
-             ? BAD_INPUT("%s is both the output and the checkpoint; give them different names",
-                         checkpoint)
-             : REC_OK;
 }
 
 const char *job_input_at(const struct job *job, const char *path) {
@@ -239,23 +215,6 @@ rec_status job_spare_inputs(const struct job *job, const char *name, const char 
                            flag)
                : REC_OK;
 }
-
-static rec_status create_output(struct job *job) {
-  if (!job->arguments->flag[FLAG_OUTPUT] && !input_file(job)[0]) {
-    return BAD_INPUT("the simulation has nowhere to go; give --output FILE");
-  }
-  const char *name = output_name(job);
-  TRY(job_spare_inputs(job, name, "--output"));
-  TRY(siblings_spare_inputs(job, name));
-  job->output.name = name;
-  const char *checkpoint =
-      job->arguments->command == SOLVE ? rec_get(job->solver, "checkpoint") : "";
-  TRY(*checkpoint ? spare_checkpoint(name, checkpoint) : REC_OK);
-  job->output.checkpoint = *checkpoint ? checkpoint : NULL;
-  return is_first_process() ? output_create(&job->output, name) : REC_OK;
-}
-
-rec_status job_create_output(struct job *job) { return processes_agree(create_output(job)); }
 
 void job_close(struct job *job) {
   output_discard(&job->output);

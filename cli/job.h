@@ -48,6 +48,8 @@ struct job {
 /* The job must start zeroed, and be closed whether or not this succeeds. No grid is read yet. */
 rec_status job_open(struct job *job, const struct arguments *arguments);
 
+bool is_same_file(const char *path, const char *other_path);
+
 /* Starts the output, unless it would replace an input. */
 rec_status job_create_output(struct job *job);
 

@@ -2,54 +2,6 @@
 
 #include "engine/operands.h"
 
-/* The widest vector loop may read this far past the end of a table. */
-enum { TABLE_OVERHANG = 128 };
-
-static void size_vector(const struct engine *engine, struct vector *vector) {
-  const int64_t *n = engine->grid->n;
-  const int64_t lengths[] = {[VECTOR_CELLS] = engine->grid->own_cells,
-                             [VECTOR_FLOAT_CELLS] = engine->grid->own_cells,
-                             [VECTOR_MODES] = 2 * engine->lines * n[1] * n[0],
-                             [VECTOR_TABLE] =
-                                 engine->lines * table_extent(engine, 1) * table_extent(engine, 0)};
-  vector->length = lengths[vector->kind];
-  vector->element_bytes = real_bytes_of(
-      vector->kind == VECTOR_FLOAT_CELLS ? PRECISION_SINGLE : engine->settings.precision);
-}
-
-void engine_plan(struct engine *engine, const struct grid *grid,
-                 const struct engine_settings *settings, struct vector *vectors, int count,
-                 struct arena *arena) {
-  *engine = (struct engine){.grid = grid, .settings = *settings};
-  engine->team.loops = row_loops_for(settings->precision, settings->instructions);
-  engine->float_loops = row_loops_for(PRECISION_SINGLE, settings->instructions);
-  engine->team.threads = settings->threads;
-  engine->team.gives_way = settings->gives_way;
-  const struct communicator *communicator = settings->communicator;
-  const int64_t half = grid->n[2] / 2 + 1;
-  const int64_t share = divide_up(half, communicator ? communicator->ranks : 1);
-  engine->first_line = least(communicator ? communicator->rank * share : 0, half);
-  engine->lines = least(share, half - engine->first_line);
-  for (int i = 0; i < count; i++) {
-    size_vector(engine, &vectors[i]);
-  }
-  if (settings->gpu) {
-    placement_plan(engine, vectors, count, arena);
-  } else {
-    cpu_engine_plan(engine, arena);
-  }
-  team_request(&engine->team, arena);
-  for (int i = 0; i < count; i++) {
-    struct vector *vector = &vectors[i];
-    if (!vector->on_device) {
-      arena_request(arena, vector->name,
-                    vector->length * vector->element_bytes +
-                        (vector->kind == VECTOR_TABLE ? TABLE_OVERHANG : 0),
-                    &vector->values);
-    }
-  }
-}
-
 rec_status engine_status(const struct engine *engine) { return failure_status(&engine->failure); }
 
 rec_status engine_start(struct engine *engine) {

@@ -16,28 +16,10 @@
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
-#include "base/communicator.h"
 #include "base/source.h"
 #include "engine/cpu/cpu_engine.h"
 #include "engine/intake.h"
 #include "engine/placement.h"
-
-/* Whose transforms the CPU runs. */
-enum fft_library { FFT_SIMD, FFT_FFTW };
-
-struct engine_settings {
-  enum precision precision;
-  enum instructions instructions;
-  int threads;
-  bool gives_way; /* see struct team */
-  bool whole_tables;
-  struct communicator *communicator; /* NULL for one rank */
-  struct gpu *gpu;                   /* NULL for the CPU */
-  int64_t device_budget;
-  int least_batching; /* above 0 only to test batches that cuFFT's work area would not call for */
-  enum fft_library fft;
-  const char *wisdom; /* the file that keeps FFTW's measured plans, or NULL; read at the start */
-};
 
 enum cell_pass {
   PASS_SWEEP = 0,
@@ -116,14 +98,8 @@ static inline int64_t table_extent(const struct engine *engine, int axis) {
   return axis == 2 ? engine->lines : engine->settings.whole_tables ? n : n / 2 + 1;
 }
 
-/* Lays out the engine and the vectors, which come busiest first, and adds what the host must hold
- * to `arena`. The engine must not move afterwards. */
-void engine_plan(struct engine *engine, const struct grid *grid,
-                 const struct engine_settings *settings, struct vector *vectors, int count,
-                 struct arena *arena);
-
-/* After arena_commit; vectors start as zeros. engine_stop is safe whether or not this ran or
- * succeeded. */
+/* After workspace_plan and arena_commit; vectors start as zeros. engine_stop is safe whether or not
+ * this ran or succeeded. */
 rec_status engine_start(struct engine *engine);
 void engine_stop(struct engine *engine);
 

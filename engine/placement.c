@@ -1,4 +1,8 @@
-#include "engine/engine.h"
+#include "engine/placement.h"
+
+#include "base/team.h"
+
+#include <math.h>
 
 enum { LEAST_THREADS = 256, MOST_THREADS = 1 << 18, CELLS_PER_THREAD = 16, WARP = 32 };
 
@@ -32,16 +36,15 @@ static void offer(struct placement *placement, struct vector *vector, int64_t bu
   }
 }
 
-static void arrange(struct engine *engine, struct vector *vectors, int count, int batching,
+static void arrange(struct placement *placement, struct vector *vectors, int count, int batching,
                     bool streams) {
-  struct placement *placement = &engine->placement;
   struct arena *arena = &placement->arena;
-  const int64_t *n = engine->grid->n;
+  const int64_t *n = placement->grid->n;
   *arena = (struct arena){0};
   placement->streamed_bytes = 0;
   placement->batches = batches_of(batching);
-  placement->work_bytes =
-      gpu_work_area(engine->settings.gpu, engine->grid, engine->settings.precision, batching);
+  placement->work_bytes = gpu_work_area(placement->settings->gpu, placement->grid,
+                                        placement->settings->precision, batching);
   arena_request(arena, "cuFFT work area", greatest(placement->work_bytes, 0), &placement->work);
   arena_request(arena, "partial sums", placement->partial_count * (int64_t)sizeof(double),
                 &placement->partials);
@@ -52,7 +55,7 @@ static void arrange(struct engine *engine, struct vector *vectors, int count, in
   }
   placement->zeros_offset = arena->size;
   arena_request(arena, "transform buffer",
-                n[0] * n[1] * 2 * (n[2] / 2 + 1) * real_bytes_of(engine->settings.precision),
+                n[0] * n[1] * 2 * (n[2] / 2 + 1) * real_bytes_of(placement->settings->precision),
                 &placement->buffer);
   for (int i = 0; i < count; i++) {
     if (vectors[i].kind == VECTOR_TABLE) {
@@ -62,60 +65,53 @@ static void arrange(struct engine *engine, struct vector *vectors, int count, in
   for (int seldom = 0; seldom < 2; seldom++) {
     for (int i = 0; i < count; i++) {
       if (vectors[i].kind != VECTOR_TABLE && vectors[i].is_seldom_used == seldom) {
-        offer(placement, &vectors[i], streams ? engine->settings.device_budget : INT64_MAX);
+        offer(placement, &vectors[i], streams ? placement->settings->device_budget : INT64_MAX);
       }
     }
   }
 }
 
 /* Lower is better: among plans that fit, the bytes streamed; then, among the rest, their size. */
-static double cost(const struct engine *engine) {
-  const struct placement *placement = &engine->placement;
+static double cost(const struct placement *placement) {
   if (placement->work_bytes < 0) {
     return INFINITY;
   }
-  const bool fits = placement->arena.size <= engine->settings.device_budget;
+  const bool fits = placement->arena.size <= placement->settings->device_budget;
   return fits ? -1 / (1 + (double)placement->streamed_bytes) : (double)placement->arena.size;
 }
 
 /* Batches cost a few launches, and a streamed vector the bus at every pass. So the grid is
  * transformed at once only if no more vectors would fit otherwise. The finest batches are a last
  * resort. */
-static void search(struct engine *engine, struct vector *vectors, int count) {
+static void search(struct placement *placement, struct vector *vectors, int count) {
   double best_cost = INFINITY;
-  int best = 2 * engine->settings.least_batching;
+  int best = 2 * placement->settings->least_batching;
   for (int choice = best; choice < 2 * BATCHINGS; choice++) {
     if (best_cost == -1 || (best_cost < 0 && choice / 2 == BATCHINGS - 1)) {
       break;
     }
-    arrange(engine, vectors, count, choice / 2, choice % 2);
-    if (cost(engine) < best_cost) {
-      best_cost = cost(engine);
+    arrange(placement, vectors, count, choice / 2, choice % 2);
+    if (cost(placement) < best_cost) {
+      best_cost = cost(placement);
       best = choice;
     }
   }
-  arrange(engine, vectors, count, best / 2, best % 2);
+  arrange(placement, vectors, count, best / 2, best % 2);
 }
 
-void placement_plan(struct engine *engine, struct vector *vectors, int count, struct arena *host) {
-  struct placement *placement = &engine->placement;
-  const struct cuda_module *module = engine->settings.gpu->module;
-  engine->copy_on_host = team_copy;
-  engine->operations = module ? module->operations : NULL;
-  for (int i = 0; i < 3; i++) {
-    engine->table_axes[i] = 2 - i;
-  }
+void placement_plan(struct placement *placement, struct vector *vectors, int count,
+                    struct arena *host) {
   placement->threads = LEAST_THREADS;
-  while (placement->threads < least(MOST_THREADS, engine->grid->cells / CELLS_PER_THREAD)) {
+  while (placement->threads < least(MOST_THREADS, placement->grid->cells / CELLS_PER_THREAD)) {
     placement->threads *= 2;
   }
   placement->partial_count =
       greatest(KERNEL_SUMS * placement->threads, (int64_t)TEAM_MOST_SUMS * WARP);
   placement->slot_bytes =
-      choose_slot_bytes(engine->grid, real_bytes_of(engine->settings.precision));
+      choose_slot_bytes(placement->grid, real_bytes_of(placement->settings->precision));
   placement->pinned_bytes =
       SLOTS * placement->slot_bytes + TEAM_MOST_SUMS * (int64_t)sizeof(double);
-  search(engine, vectors, count);
+  search(placement, vectors, count);
   arena_allow(host, "pinned slots", placement->pinned_bytes);
   arena_allow(host, "CUDA runtime", runtime_bytes);
 }

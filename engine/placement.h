@@ -7,10 +7,13 @@
 
 #include "base/arena.h"
 #include "engine/gpu.h"
+#include "engine/settings.h"
 
 enum { SLOTS = 2, MOST_VECTORS_IN_A_PASS = 103, SLOT_ALIGNMENT = 16 };
 
 struct placement {
+  const struct grid *grid;
+  const struct engine_settings *settings;
   struct arena arena; /* on the device; over the budget only if it is the smallest possible */
   int64_t batches;    /* of planes and of columns, or 1 to transform the grid at once */
   int64_t work_bytes; /* negative if cuFFT can plan nothing */
@@ -21,9 +24,8 @@ struct placement {
   void *buffer, *work, *partials, *totals, *slots[SLOTS];
 };
 
-struct engine;
-
-/* Part of engine_plan. */
-void placement_plan(struct engine *engine, struct vector *vectors, int count, struct arena *host);
+/* The first two members must be set. Adds what the host must hold besides vectors to `host`. */
+void placement_plan(struct placement *placement, struct vector *vectors, int count,
+                    struct arena *host);
 
 #endif
