@@ -33,7 +33,8 @@ enum instructions widest_instructions(void);
   extern const struct table EACH_VARIANT(table);                                                   \
   static inline const struct table *table##_for(enum precision precision,                          \
                                                 enum instructions instructions) {                  \
-    static const struct table *const variants[] = {EACH_VARIANT(&table)};                          \
+    static const struct table *const variants[] = {                                                \
+        EACH_VARIANT(&table)}; /* NOLINT(*-parentheses) */                                         \
     return variants[2 * instructions + precision];                                                 \
   }
 

@@ -107,7 +107,7 @@ struct evaluation evaluator_step(struct evaluator *evaluator, double step, const
   const struct chain *chain = chain_of(evaluator);
   const struct vector *const *tables = chain->first->table;
   struct engine *engine = &chain->workspace->engine;
-  struct load_gradient_sums cells;
+  struct load_gradient_sums cells = {0};
   struct posterior_gradient_sums modes = {0};
   for (int i = 0; i < chain_components(chain); i++) {
     engine_load(engine,

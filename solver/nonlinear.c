@@ -257,7 +257,7 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
   if (snapshot_has(file, "awaits_nudge")) {
     own->awaits_perturbation = snapshot_count(file, "awaits_nudge", own->awaits_perturbation, 1);
   }
-  for (int i = 0; i < chain_components(chain); i++) {
+  for (int i = 0; i < MOST_COMPONENTS && chain->point[i]; i++) {
     snapshot_vector(file, component_names[i], chain->point[i]);
   }
   if (goes_on && evaluator->damping) {
