@@ -37,6 +37,7 @@ rec_status rec_create(rec_solver **solver, int ndim, const int64_t *shape, const
   }
   created->request.window = created->request.problem.grid = grid;
   created->request.handle_bytes = sizeof *created;
+  created->request.draft = &created->draft;
   options_init(&created->request.options, ndim);
   refresh_labels(created);
   report_begin(&created->report, &grid);

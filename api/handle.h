@@ -17,7 +17,7 @@ struct rec_solver {
 
   struct backend backend;
   struct run_plan plan;
-  struct assembly assembly;
+  struct assembly assembly, draft;
   struct checkpoint checkpoint;
   double start_time;
   bool is_lent; /* the run is in another optimiser's hands */

@@ -92,9 +92,6 @@ rec_status rec_simulate(rec_solver *solver) {
 
 static rec_status run_gradient_check(rec_solver *solver, double *error) {
   const struct model *model = &solver->request.problem.model;
-  if (is_linear(model)) {
-    return BAD_INPUT("the linear model has no adjoint of its own to check; set a model first");
-  }
   TRY(prepare_posterior(solver));
   TRY(gradient_check_run(&solver->assembly.gradient_check, (uint64_t)solver->request.options.seed,
                          error));
@@ -114,6 +111,10 @@ rec_status rec_check_gradient(rec_solver *solver, double *error) {
   REQUIRE(solver);
   REQUIRE(error);
   *error = NAN;
+  const struct model model = choose_model(&solver->request, &solver->request.options);
+  if (is_linear(&model)) {
+    return BAD_INPUT("the linear model has no adjoint of its own to check; set a model first");
+  }
   TRY(prepare_run(solver, TO_CHECK_GRADIENT));
   enter_engine(solver);
   return leave_engine(solver, run_gradient_check(solver, error));

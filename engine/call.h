@@ -7,7 +7,7 @@
 
 enum {
   MOST_CLAUSES = 8,
-  MOST_OPERANDS = 12, /* tables included */
+  MOST_OPERANDS = 11, /* tables included */
   MOST_TABLES_READ = 3,
   MOST_SCALARS = 12,
   KERNEL_SUMS = 6

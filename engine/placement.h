@@ -24,7 +24,7 @@ struct placement {
   void *buffer, *work, *partials, *totals, *slots[SLOTS];
 };
 
-/* The first two members must be set. Adds what the host must hold besides vectors to `host`. */
+/* `grid` and `settings` must be set. Adds what the host must hold besides vectors to `host`. */
 void placement_plan(struct placement *placement, struct vector *vectors, int count,
                     struct arena *host);
 

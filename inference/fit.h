@@ -30,9 +30,9 @@ struct fit {
 
 int probes_for(const struct grid *grid);
 
-/* The first four members must be set, and the marginal's first three. Changes the problem's
- * spectrum or model, and leaves the minimiser ready to resume with them. With `warm`, a spectrum
- * starts from the problem's. */
+/* What to fit and the seed must be set, and the marginal's minimiser, posterior and vectors.
+ * Changes the problem's spectrum or model, and leaves the minimiser ready to resume with them. With
+ * `warm`, a spectrum starts from the problem's. */
 rec_status fit_run(struct fit *fit, struct problem *problem, const struct controls *controls,
                    bool warm);
 

@@ -6,12 +6,18 @@
 
 ALL_KERNELS(CELL_OUTCOME, MODE_OUTCOME)
 
-/* The local copies tell the compiler that no store changes an argument. */
+INLINE size_t bytes_of_tables(const struct signature *signature) {
+  return signature->groups[0].access & IS_TABLE ? signature->groups[0].count * sizeof(void *) : 0;
+}
+
+/* The local copies tell the compiler that no store changes an argument. The stretch's entries take
+ * the place of the whole tables. */
 #define LOOP(name, scale_in, scale_out)                                                            \
   static void name##_loop(const struct bound_call *call, const struct stretch *stretch,            \
                           double *sums) {                                                          \
     name##_arg arg;                                                                                \
     memcpy(&arg, call, sizeof arg);                                                                \
+    memcpy(&arg, stretch->tables, bytes_of_tables(name##_signature()));                            \
     const struct stretch run = *stretch;                                                           \
     real *values = run.values;                                                                     \
     double sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0, sum4 = 0, sum5 = 0;                             \

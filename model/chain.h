@@ -10,7 +10,7 @@
 #include "model/multiplier.h"
 #include "model/pointwise.h"
 
-enum { MOST_STAGES_IN_A_CHAIN = 3 };
+enum { MOST_STAGES_IN_A_CHAIN = 6 };
 
 struct chain {
   struct workspace *workspace;
@@ -26,6 +26,11 @@ struct chain {
 /* After prior_plan. */
 void chain_plan(struct chain *chain, struct workspace *workspace, struct prior *prior,
                 const struct model_kind *kind, bool with_tangent);
+
+/* The part of the memory plan that holds a component's vectors. */
+static inline const char *part_for_component(int component) {
+  return component == 0 ? "model" : "model's filter";
+}
 
 /* For a model's `compose`. The filter is the multiplier that takes the field s to (s, F s). */
 void chain_append_filter(struct chain *chain, spectral_filter filter);

@@ -14,8 +14,9 @@ void evaluator_plan(struct evaluator *evaluator, struct posterior *posterior) {
   *evaluator = (struct evaluator){.posterior = posterior};
   for (int i = 0; i < chain_components(chain); i++) {
     evaluator->direction[i] =
-        i == 0 ? posterior->field : workspace_vector(workspace, "model", VECTOR_CELLS);
-    evaluator->cell_gradient[i] = workspace_vector(workspace, "model", VECTOR_CELLS);
+        i == 0 ? posterior->field
+               : workspace_vector(workspace, part_for_component(i), VECTOR_CELLS);
+    evaluator->cell_gradient[i] = workspace_vector(workspace, part_for_component(i), VECTOR_CELLS);
   }
   posterior->signal = evaluator->cell_gradient[0];
   if (chain->stage[1]->functions->compare) {

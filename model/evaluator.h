@@ -21,7 +21,7 @@ struct evaluator {
     double prior_slope, prior_curvature; /* of x' x / 2 */
     double field_norm, largest_cell;     /* of the field's change for a step of 1 */
   } line;
-  struct map_compare_sums trial; /* the last; all but two of its sums wait for evaluator_step */
+  struct map_compare_sums trial; /* the last; its damped sums are valid after evaluator_step */
 };
 
 /* At the end of a step. */

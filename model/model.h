@@ -32,7 +32,7 @@ struct model_kind {
   struct parameter parameters[MOST_PARAMETERS];
 };
 
-/* One of the first two is set, or neither. */
+/* `per_cell`, or `forward` and `adjoint`, or none. */
 struct callers_functions {
   rec_cell_model per_cell;
   rec_forward forward;

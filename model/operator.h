@@ -42,12 +42,11 @@ struct op_functions {
 
   void (*apply)(struct op *op, struct position at, struct vector *const *out);
 
-  /* The next two are at the position of the last `apply`. This one applies the transpose of the
-   * derivative there. */
+  /* Applies the transpose of the derivative, at the position of the last `apply`. */
   void (*adjoint)(struct op *op, struct position at, struct vector *const *in,
                   struct vector *const *out);
 
-  /* That derivative, as a linear operator. The first component of `at` must outlast it. */
+  /* That derivative itself, as a linear operator. The first component of `at` must outlast it. */
   struct op *(*tangent)(struct op *op, struct vector *const *at);
 
   /* `apply`, a likelihood and `adjoint` in one pass; NULL unless the operator is pointwise. */

@@ -6,7 +6,7 @@ struct pointwise {
   struct op op;
   const struct map *map;
   double constants[MOST_CONSTANTS];
-  struct vector *stored_slope[MOST_COMPONENTS], *stored_value;
+  struct vector *stored[MOST_COMPONENTS];
   struct pointwise *tangent;
 };
 
@@ -17,8 +17,7 @@ static struct vector *second_of(const struct pointwise *own, struct vector *cons
 #define MAP_ARGUMENTS(own, at)                                                                     \
   .origin = {(at).origin[0], second_of(own, (at).origin)},                                         \
   .direction = {(at).direction[0], second_of(own, (at).direction)},                                \
-  .stored_slope = {(own)->stored_slope[0], (own)->stored_slope[1]},                                \
-  .stored_value = (own)->stored_value, .step = (at).step,                                          \
+  .stored = {(own)->stored[0], (own)->stored[1]}, .step = (at).step,                               \
   .constants = {(own)->constants[0], (own)->constants[1], (own)->constants[2],                     \
                 (own)->constants[3]}
 
@@ -46,8 +45,8 @@ static void adjoint(struct op *op, struct position at, struct vector *const *in,
 /* The slopes are the adjoint of ones. A map that stores them shares them with its tangent. */
 static struct op *tangent(struct op *op, struct vector *const *at) {
   const struct pointwise *own = (const struct pointwise *)op;
-  struct vector *const *slopes = own->tangent->stored_slope;
-  if (!own->stored_slope[0]) {
+  struct vector *const *slopes = own->tangent->stored;
+  if (!own->stored[0]) {
     engine_sweep(&op->workspace->engine,
                  CALL(set_constant, NULL, .target = slopes[0], .constant = 1));
     adjoint(op, position_at(at), slopes, slopes);
@@ -89,7 +88,7 @@ struct op *pointwise_plan(struct workspace *workspace, const struct map *map, bo
   struct pointwise *own = plan(workspace, map);
   own->tangent = plan_tangent(workspace, map->components);
   for (int i = 0; i < map->components && with_tangent; i++) {
-    own->tangent->stored_slope[i] = workspace_vector(workspace, "model", VECTOR_CELLS);
+    own->tangent->stored[i] = workspace_vector(workspace, "model", VECTOR_CELLS);
   }
   return &own->op;
 }
@@ -99,8 +98,8 @@ struct op *pointwise_plan_tabulated(struct workspace *workspace, struct vector *
   static const struct map map = {KERNELS_OF_MAP(tabulated)};
   struct pointwise *own = plan(workspace, &map);
   own->tangent = plan_tangent(workspace, 1);
-  own->stored_value = value;
-  own->stored_slope[0] = own->tangent->stored_slope[0] = slope;
+  own->stored[STORED_VALUE] = value;
+  own->stored[STORED_SLOPE] = own->tangent->stored[0] = slope;
   return &own->op;
 }
 

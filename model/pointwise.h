@@ -12,7 +12,7 @@ struct map {
   void (*prepare)(void *constants, const struct model *model, const struct prior *prior);
 };
 
-/* All but the last member. */
+/* All but `prepare`. */
 #define KERNELS_OF_MAP(name)                                                                       \
   .components = name##_components, .apply = &name##_apply_kernel,                                  \
   .adjoint = &name##_adjoint_kernel,                                                               \

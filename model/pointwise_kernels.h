@@ -11,9 +11,8 @@ struct map_cell {
   int64_t i;
   const real_input *origin, *direction;
   real step;
-  const void *constants;          /* the map's own struct of reals */
-  const real_input *stored_slope; /* these two for the maps at the end of this file */
-  real_input stored_value;
+  const void *constants;    /* the map's own struct of reals */
+  const real_input *stored; /* for the maps at the end of this file */
 };
 
 INLINE real component_of(struct map_cell cell, int component) {
@@ -38,12 +37,10 @@ INLINE real contract(struct symmetric a, struct symmetric b) {
 
 /* Operands that a map has no use for are NULL. */
 #define MAP_OPERANDS                                                                               \
-  READS(origin[MOST_COMPONENTS], direction[MOST_COMPONENTS], stored_slope[MOST_COMPONENTS],        \
-        stored_value)
+  READS(origin[MOST_COMPONENTS], direction[MOST_COMPONENTS], stored[MOST_COMPONENTS])
 #define MAP_SCALARS SCALARS(step, constants[MOST_CONSTANTS])
 #define THIS_CELL                                                                                  \
-  ((struct map_cell){i, arg->origin, arg->direction, arg->step, arg->constants, arg->stored_slope, \
-                     arg->stored_value})
+  ((struct map_cell){i, arg->origin, arg->direction, arg->step, arg->constants, arg->stored})
 
 KERNEL_ARGUMENTS(map_apply, MAP_OPERANDS, WRITES(out), MAP_SCALARS)
 KERNEL_ARGUMENTS(map_adjoint, MAP_OPERANDS, READS(in), WRITES(out[MOST_COMPONENTS]), MAP_SCALARS)
@@ -114,21 +111,23 @@ INLINE void pass_back(const struct map_compare_bound *arg, int64_t i, int compon
 /* ---- Maps whose slopes were worked out beforehand ---- */
 
 /* The caller's function has been at work on the host. */
+enum { STORED_SLOPE, STORED_VALUE };
 INLINE struct local tabulated_map(struct map_cell cell) {
-  return (struct local){prediction_of(cell.stored_value[cell.i]), cell.stored_slope[0][cell.i], 0};
+  return (struct local){prediction_of(cell.stored[STORED_VALUE][cell.i]),
+                        cell.stored[STORED_SLOPE][cell.i], 0};
 }
 DEFINE_MAP_KERNELS(tabulated, 1)
 
-/* The tangent of a map of one component, and of two. */
+/* The tangent of a map of one component, and of two. Each stores its slopes. */
 INLINE struct local tangent_of_one_map(struct map_cell cell) {
-  const real slope = cell.stored_slope[0][cell.i];
+  const real slope = cell.stored[0][cell.i];
   return (struct local){prediction_of(slope * component_of(cell, 0)), slope, 0};
 }
 DEFINE_MAP_KERNELS(tangent_of_one, 1)
 
 INLINE struct local tangent_of_two_map(struct map_cell cell) {
-  const real first = cell.stored_slope[0][cell.i];
-  const real second = cell.stored_slope[1][cell.i];
+  const real first = cell.stored[0][cell.i];
+  const real second = cell.stored[1][cell.i];
   return (struct local){
       prediction_of(first * component_of(cell, 0) + second * component_of(cell, 1)), first, second};
 }

@@ -21,14 +21,15 @@ void posterior_plan(struct posterior *posterior, struct workspace *workspace,
   posterior->field = workspace_vector(workspace, "direction", VECTOR_CELLS);
   term->data = workspace_vector(workspace, "residual", VECTOR_CELLS);
   if (!layout->simulates || layout->has_noise_power) {
-    term->noise = workspace_vector(workspace, "noise", VECTOR_CELLS);
+    term->noise =
+        workspace_vector(workspace, layout->simulates ? "correlated noise" : "noise", VECTOR_CELLS);
   }
   chain_plan(&term->chain, workspace, posterior->prior, layout->kind,
              layout->samples && !layout->in_data_space);
   for (int i = 0; i < chain_components(&term->chain) && !is_wiener(posterior); i++) {
     term->chain.point[i] = i == 0 && layout->simulates
                                ? posterior->field
-                               : workspace_vector(workspace, "model", VECTOR_CELLS);
+                               : workspace_vector(workspace, part_for_component(i), VECTOR_CELLS);
   }
   if (layout->simulates && !is_wiener(posterior)) {
     posterior->signal = workspace_vector(workspace, "model", VECTOR_CELLS);

@@ -24,7 +24,8 @@ struct posterior {
 void posterior_plan(struct posterior *posterior, struct workspace *workspace,
                     const struct posterior_layout *layout);
 
-/* Whether the chain is one multiplier, so that the maximum is a Wiener filter's. The vectors then
+/* Whether the chain is one multiplier, so that the maximum is a Wiener filter's: that of the linear
+ * model, or of a step of Newton's method. The vectors then
  * leave out the field's mean. Otherwise a free mean is the k = 0 mode of x, which has no prior. */
 static inline bool is_wiener(const struct posterior *posterior) {
   return posterior->term.chain.length == 1;

@@ -177,7 +177,8 @@ void prior_plan(struct prior *prior, struct workspace *workspace,
     tables->instrument = workspace_vector(workspace, name, VECTOR_TABLE);
   }
   if (layout->has_noise_power && (layout->samples || layout->simulates)) {
-    tables->noise_root = workspace_vector(workspace, "correlated noise", VECTOR_TABLE);
+    tables->noise_root =
+        workspace_vector(workspace, layout->samples ? "samples" : "correlated noise", VECTOR_TABLE);
   }
 }
 

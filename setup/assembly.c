@@ -28,8 +28,9 @@ void assembly_plan(struct assembly *assembly, const struct layout *layout) {
   posterior_plan(&assembly->posterior, &assembly->workspace, &layout->posterior);
   if (layout->method) {
     assembly->minimiser = layout->method->plan(&assembly->posterior, layout->history);
+    assembly->layout.history = assembly->minimiser->history;
     plan_inference(assembly);
-  } else if (!layout->posterior.simulates && !is_wiener(&assembly->posterior)) {
+  } else if (!layout->posterior.simulates) {
     gradient_check_plan(&assembly->gradient_check, &assembly->posterior);
   }
   workspace_plan(&assembly->workspace);

@@ -7,12 +7,15 @@
 /* Enough planes for several chunks and batches; and enough steps to use every kernel. */
 enum { PLANES = 48, ROWS = 10, COLUMNS = 12, CELLS = PLANES * ROWS * COLUMNS, ITERATIONS = 3 };
 
+static const double loosest_tolerance = 1e-6;
+
 /* What rounding can explain after those. */
 static const double limit_in_double = 1e-9;
 static const double limit_in_single = 1e-3;
 
 struct trial {
   struct problem problem;
+  struct controls controls;
   struct gpu gpu;
   struct assembly assembly;
   double data[CELLS], noise[CELLS], on_cpu[CELLS], on_gpu[CELLS];
@@ -52,9 +55,9 @@ static rec_status make_problem(struct trial *trial, const struct model *model) {
 
 static rec_status iterate(struct trial *trial, double *field) {
   struct assembly *assembly = &trial->assembly;
-  const struct controls controls = {.max_iterations = ITERATIONS};
   TRY(posterior_prepare(&assembly->posterior, &trial->problem));
-  TRY(solve_begin(&assembly->run, assembly->minimiser, &assembly->posterior, &controls, false));
+  TRY(solve_begin(&assembly->run, assembly->minimiser, &assembly->posterior, &trial->controls,
+                  false));
   TRY(solve_end(&assembly->run, solve_iterate(&assembly->run), &(struct solution){0}));
   return engine_read(&assembly->workspace.engine, assembly->posterior.field, 0, CELLS, field);
 }
@@ -98,6 +101,9 @@ rec_status compare_gpu_with_cpu(const struct request *request, const struct mode
   if (!trial) {
     return NO_MEMORY("a trial solve");
   }
+  /* A loose tolerance could end the two solves at different steps. */
+  trial->controls = (struct controls){fmin(request->options.tolerance, loosest_tolerance),
+                                      .max_iterations = ITERATIONS};
   rec_status status = make_problem(trial, model);
   status = status ? status : solve_on_both(trial, request, plan);
   double difference = 0;

@@ -69,15 +69,14 @@ struct layout choose_layout(const struct request *request, const struct options 
                                         .has_instrument = has_instrument(&model.instrument),
                                         .has_noise_power = request->problem.noise_spectrum.rows > 0,
                                         .simulates = purpose == TO_SIMULATE}};
+  append(layout.wisdom, sizeof layout.wisdom, "%s", options_get(options, "wisdom"));
   if (purpose == TO_SIMULATE || purpose == TO_CHECK_GRADIENT) {
     return layout;
   }
   const enum method_choice choice = method_choice_for(options, purpose);
   layout.method = choose_method(request, options, &model, choice);
   layout.for_tao = choice == METHOD_TAO;
-  if (!layout.method->in_data_space) {
-    layout.history = layout.for_tao ? 1 : (int)greatest(options->history, 0);
-  }
+  layout.history = layout.for_tao ? 1 : (int)greatest(options->history, 0);
   layout.diagnoses = options->diagnoses;
   layout.probes = wants_fit(request, purpose) ? probes_for(grid) : 0;
   layout.posterior.in_data_space = layout.method->in_data_space;
@@ -89,7 +88,7 @@ struct layout choose_layout(const struct request *request, const struct options 
 static bool same_engine(const struct engine_settings *a, const struct engine_settings *b) {
   return a->precision == b->precision && a->threads == b->threads && a->gives_way == b->gives_way &&
          a->whole_tables == b->whole_tables && a->gpu == b->gpu &&
-         a->device_budget == b->device_budget && a->fft == b->fft && a->wisdom == b->wisdom;
+         a->device_budget == b->device_budget && a->fft == b->fft;
 }
 
 static bool same_posterior(const struct posterior_layout *a, const struct posterior_layout *b) {
@@ -101,5 +100,6 @@ static bool same_posterior(const struct posterior_layout *a, const struct poster
 bool same_layout(const struct layout *a, const struct layout *b) {
   return same_grid(&a->grid, &b->grid) && same_engine(&a->engine, &b->engine) &&
          same_posterior(&a->posterior, &b->posterior) && a->method == b->method &&
-         a->history == b->history && a->diagnoses == b->diagnoses && a->probes == b->probes;
+         a->history == b->history && a->diagnoses == b->diagnoses && a->probes == b->probes &&
+         strcmp(a->wisdom, b->wisdom) == 0;
 }

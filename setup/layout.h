@@ -10,9 +10,10 @@ struct layout {
   struct engine_settings engine;
   struct posterior_layout posterior;
   const struct method *method; /* NULL for a simulation or a check of the gradient */
-  int history;                 /* 0 for the method's choice */
+  int history;                 /* 0 for the method's choice, until it is planned */
   bool for_tao;                /* which only the plan sees */
   bool diagnoses;              /* which needs samples */
+  char wisdom[OPTION_BYTES];   /* a copy of the path, to compare */
   int probes;                  /* of a fit, or 0 */
 };
 

@@ -8,9 +8,9 @@ enum { MEBIBYTE = 1 << 20 };
 enum { MPI_BYTES = 40 * MEBIBYTE, TAO_VECTORS = 38 };
 
 struct run_plan plan_of(const struct request *request, const struct layout *layout) {
-  struct assembly assembly;
-  assembly_plan(&assembly, layout);
-  struct arena *arena = &assembly.workspace.arena;
+  struct assembly *assembly = request->draft;
+  assembly_plan(assembly, layout);
+  struct arena *arena = &assembly->workspace.arena;
   const int64_t rows = request->problem.spectrum.rows + request->problem.noise_spectrum.rows +
                        request->transfer.rows;
   arena_allow(arena, "prior and instrument", rows * (int64_t)sizeof(struct node));
@@ -22,14 +22,14 @@ struct run_plan plan_of(const struct request *request, const struct layout *layo
   }
   if (layout->for_tao) {
     arena_allow(arena, "TAO",
-                TAO_VECTORS * assembly.minimiser->unknowns->length * (int64_t)sizeof(double));
+                TAO_VECTORS * assembly->minimiser->unknowns->length * (int64_t)sizeof(double));
   }
   if (request->options.reserved_memory > 0) {
     arena_allow(arena, "calling program", request->options.reserved_memory);
   }
-  const struct placement *placement = &assembly.workspace.engine.placement;
+  const struct placement *placement = &assembly->workspace.engine.placement;
   const struct gpu *gpu = layout->engine.gpu;
-  return (struct run_plan){*layout,
+  return (struct run_plan){assembly->layout,
                            arena->plan,
                            placement->arena.plan,
                            {placement->arena.size, 0, placement->streamed_bytes, placement->batches,

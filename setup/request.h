@@ -20,7 +20,11 @@ struct request {
   struct callers_functions callers;
   char *labels[INPUT_COUNT + 3]; /* the caller's, if any; the last are the tables' */
   struct communicator *communicator;
-  int64_t handle_bytes; /* of the solver that holds this, for the plan */
+
+  /* For the plan: the size of the solver that holds this, and its room to try layouts in, which
+   * would not fit on a small thread's stack. */
+  int64_t handle_bytes;
+  struct assembly *draft;
 };
 
 static inline bool has_initial_field(const struct request *request) {

@@ -24,6 +24,7 @@ struct minimiser {
   const struct method *method;
   struct posterior *posterior; /* the one planned for, or its linearisation */
   struct vector *unknowns;     /* y = N^-1 (data - model) in data space, else x */
+  int history;                 /* the pairs of L-BFGS that it keeps, if any */
   struct iterate now;
   bool can_resume;
   double decay; /* of the last solve's steps, while the next can expect the same; or 0 */
@@ -56,12 +57,13 @@ struct method {
   /* Its own state. A solve that has ended keeps only what its result needs. */
   void (*snapshot)(struct minimiser *minimiser, const struct snapshot *snapshot, bool goes_on);
 
-  /* The next two follow `finish`. This one gives data - model, if the method has overwritten the
+  /* After `finish`: gives data - model, if the method has overwritten the
    * data; else it is NULL. */
   void (*residual)(struct minimiser *minimiser, struct vector *residual);
 
-  /* If the method linearises the posterior in its own way: sets *tangent, and returns the minimiser
-   * for it. If NULL, the method solves the result of posterior_linearise itself. */
+  /* After `finish`, if the method linearises the posterior in its own way: sets *tangent, and
+   * returns the minimiser for it. If NULL, the method solves the result of posterior_linearise
+   * itself. */
   struct minimiser *(*linearise)(struct minimiser *minimiser, struct posterior *tangent);
 
   /* After `start`; NULL in data space. */

@@ -154,8 +154,8 @@ static struct minimiser *plan(struct posterior *posterior, int history) {
   const int usual =
       is_cheap && chain_components(&posterior->term.chain) == 1 ? HISTORY_IF_CHEAP : USUAL_HISTORY;
   lbfgs_plan(&own->lbfgs, workspace, history > 0 ? history : usual);
-  own->minimiser =
-      (struct minimiser){&nonlinear_method, posterior, .unknowns = own->lbfgs.position};
+  own->minimiser = (struct minimiser){&nonlinear_method, posterior, .unknowns = own->lbfgs.position,
+                                      .history = own->lbfgs.history};
   return &own->minimiser;
 }
 

@@ -85,7 +85,8 @@ static struct minimiser *plan(struct posterior *posterior, int history) {
   lbfgs_plan(&own->lbfgs, posterior->workspace, history > 0 ? history : USUAL_HISTORY);
   own->lbfgs.objective =
       (struct objective){set_direction, take_step, .line = {own, try_step, slope_fraction, 0, 0}};
-  own->minimiser = (struct minimiser){&whitened_method, posterior, .unknowns = own->lbfgs.position};
+  own->minimiser = (struct minimiser){&whitened_method, posterior, .unknowns = own->lbfgs.position,
+                                      .history = own->lbfgs.history};
   return &own->minimiser;
 }
 

@@ -220,6 +220,25 @@ TEST(separate_solvers_run_in_separate_threads) {
   sample_free(&sample);
 }
 
+TEST(a_solve_fits_a_small_stack) {
+#ifdef __SANITIZE_ADDRESS__
+  skip(); /* the sanitizer's frames are larger */
+#endif
+  struct sample sample = sample_create((struct shape){3, {14, 11, 18}});
+  rec_solver *solver = sample_solver(&sample, OPTIONS("fft", "simd"));
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 64 << 10); /* refused where the least is more */
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, &attributes, solve_in_thread, solver), 0);
+  void *solved = NULL;
+  pthread_join(thread, &solved);
+  assert_non_null(solved);
+  pthread_attr_destroy(&attributes);
+  rec_destroy(solver);
+  sample_free(&sample);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(strided_records_give_the_packed_result),
@@ -228,6 +247,7 @@ int main(void) {
       cmocka_unit_test(an_incomplete_or_impossible_problem_is_refused),
       cmocka_unit_test(a_refused_option_keeps_its_value),
       cmocka_unit_test(a_table_is_continued_for_a_factor_of_two_and_no_more),
+      cmocka_unit_test(a_solve_fits_a_small_stack),
       cmocka_unit_test(separate_solvers_run_in_separate_threads),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -180,6 +180,17 @@ TEST(chi2_is_near_one_for_consistent_inputs_and_else_noted) {
   sample_free(&sample);
 }
 
+TEST(a_warm_start_outlasts_what_changes_nothing) {
+  struct sample sample = sample_create(medium);
+  rec_solver *solver = sample_solver(&sample, OPTIONS("method", "lbfgs", "warm-start", "true"));
+  assert_true(solve_and_check(solver, &sample) > 10);
+  assert_ok(rec_set(solver, "history", "5"));
+  assert_refused(rec_check_gradient(solver, &(double){0}), REC_BAD_INPUT, "no adjoint");
+  assert_int_equal(solve_and_check(solver, &sample), 0);
+  rec_destroy(solver);
+  sample_free(&sample);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_warm_start_saves_iterations_after_a_small_change),
@@ -188,6 +199,7 @@ int main(void) {
       cmocka_unit_test(a_cancelled_solve_keeps_the_field_that_a_limit_gives),
       cmocka_unit_test(a_tolerance_below_rounding_stops_at_the_floor),
       cmocka_unit_test(an_overflow_is_a_failure_and_the_solver_recovers),
+      cmocka_unit_test(a_warm_start_outlasts_what_changes_nothing),
       cmocka_unit_test(chi2_is_near_one_for_consistent_inputs_and_else_noted),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -172,6 +172,13 @@ TEST(a_rerun_spares_the_users_files) {
                "would replace the input");
 }
 
+TEST(the_output_names_the_transforms_and_keeps_a_path_as_text) {
+  assert_holds(run_ok("--input a.h5 --output o.h5 --fft simd --json").out, "\"fft\": \"simd\"");
+  assert_holds(run_ok("--input a.h5 --output o.h5 --fft fftw --wisdom 007").err, "FFTs by fftw");
+  assert_text_attribute("o.h5", "/", "fft", "fftw");
+  assert_text_attribute("o.h5", "options", "wisdom", "007");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_file_system_needs_no_locks),
@@ -180,6 +187,7 @@ int main(void) {
       cmocka_unit_test(two_runs_with_one_checkpoint_leave_it_whole),
       cmocka_unit_test(killed_runs_leave_no_pile_of_files),
       cmocka_unit_test(a_rerun_removes_the_earlier_siblings),
+      cmocka_unit_test(the_output_names_the_transforms_and_keeps_a_path_as_text),
       cmocka_unit_test(a_rerun_spares_the_users_files),
   };
   return cmocka_run_group_tests(tests, enter, sandbox_leave);

@@ -21,15 +21,6 @@ struct cpu_call cpu_call_of(const struct engine *engine, const struct call *call
   return ready;
 }
 
-/* The stretch's entries take the place of the whole tables, which are the first operands. */
-void cpu_call_run(const struct cpu_call *call, const struct stretch *stretch, double *sums) {
-  struct bound_call bound = call->bound;
-  for (int i = 0; i < call->table_count; i++) {
-    memcpy(bound.bytes + sizeof(void *) * (size_t)i, &stretch->tables[i], sizeof(void *));
-  }
-  call->loop(&bound, stretch, sums);
-}
-
 void cpu_call_share(const struct cpu_call *call, const struct team *team, team_task task,
                     const void *context, int64_t units, int64_t grain) {
   double unwanted[KERNEL_SUMS];

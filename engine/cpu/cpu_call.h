@@ -18,7 +18,10 @@ struct cpu_call {
 struct cpu_call cpu_call_of(const struct engine *engine, const struct call *call, double *sums);
 
 /* Within a task, with that task's sums. */
-void cpu_call_run(const struct cpu_call *call, const struct stretch *stretch, double *sums);
+static inline void cpu_call_run(const struct cpu_call *call, const struct stretch *stretch,
+                                double *sums) {
+  call->loop(&call->bound, stretch, sums);
+}
 
 /* team_run, for a task that runs the call. Delivers the call's sums. */
 void cpu_call_share(const struct cpu_call *call, const struct team *team, team_task task,
