@@ -32,13 +32,14 @@ rec_status run_begin(rec_solver *solver, bool from_here) {
 }
 
 rec_status run_end(rec_solver *solver, rec_stop stop) {
+  struct run *run = &solver->assembly.run;
   struct solution solution;
-  TRY(checkpointer_status(solver->assembly.run.controls.checkpointer));
+  TRY(checkpointer_status(run->controls.checkpointer));
+  /* Draws must not replace the checkpoint of a solve that can go on. */
   if (stop != REC_STOP_CONVERGED && stop != REC_STOP_PRECISION_FLOOR) {
-    solver->assembly.run.controls.checkpointer =
-        NULL; /* draws must not replace a solve that can go on */
+    run->controls.checkpointer = NULL;
   }
-  TRY(solve_end(&solver->assembly.run, stop, &solution));
+  TRY(solve_end(run, stop, &solution));
   TRY(engine_status(engine_of(solver)));
   solver->field_mean = solution.offset;
   report_solution(&solver->report, &solver->assembly, &solution);

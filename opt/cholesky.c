@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Of its diagonal element. A smaller pivot is mostly rounding. */
+static const double least_pivot = 1e-10;
+
 static bool factorise(const struct matrix *matrix, int size, struct matrix *lower) {
   for (int i = 0; i < size; i++) {
     for (int j = 0; j <= i; j++) {
@@ -9,7 +12,7 @@ static bool factorise(const struct matrix *matrix, int size, struct matrix *lowe
       for (int k = 0; k < j; k++) {
         rest -= lower->at[i][k] * lower->at[j][k];
       }
-      if (i == j && !(rest > 1e-10 * matrix->at[i][i])) {
+      if (i == j && !(rest > least_pivot * matrix->at[i][i])) {
         return false;
       }
       lower->at[i][j] = i == j ? sqrt(rest) : rest / lower->at[j][j];

@@ -5,6 +5,9 @@
 
 enum { MOST_VECTORS = 2 * LBFGS_MOST_HISTORY + 1 };
 
+/* One odd pair must not throw the preconditioner's scale far off. */
+static const double most_rescaling = 10;
+
 void lbfgs_start(struct lbfgs *lbfgs) {
   lbfgs->pairs = 0;
   lbfgs->next_slot = 0;
@@ -132,7 +135,7 @@ static void update_products(struct lbfgs *lbfgs) {
   }
   /* The step that the pair's curvature would have chosen; the next trial should be 1. */
   const double ideal = -lbfgs->slope * pow(lbfgs->steps[newest], 2) / lbfgs->s_y[newest][newest];
-  lbfgs->scale *= fmin(fmax(ideal, 0.1), 10);
+  lbfgs->scale *= fmin(fmax(ideal, 1 / most_rescaling), most_rescaling);
 }
 
 /* The direction takes the place of the oldest pair. */

@@ -3,9 +3,17 @@
 #include <math.h>
 #include <stdbool.h>
 
+/* Bisection exhausts a double in about this many trials. Beside a place where the objective is not
+ * finite, a few that go down are enough. */
 enum { MOST_TRIALS = 60, MOST_TRIALS_AT_A_WALL = 5 };
+
+/* The usual constant of the condition of sufficient decrease. */
 static const double decrease_fraction = 1e-4;
+
+/* A secant through nearly equal slopes could go anywhere; and a first trial that is not finite is
+ * usually far too long. */
 static const double most_growth = 100;
+static const double retreat = 10;
 
 struct trial {
   double step;
@@ -30,7 +38,7 @@ static bool is_finite(const struct trial *trial) {
 static double interpolate(const struct trial *low, const struct trial *high, bool bisect) {
   const double width = high->step - low->step;
   if (!is_finite(high)) {
-    return low->step + width / (low->step > 0 ? 2 : 10);
+    return low->step + width / (low->step > 0 ? 2 : retreat);
   }
   return bisect || high->point.slope <= 0 ? low->step + width / 2 : secant(low, high);
 }

@@ -27,29 +27,28 @@ static rec_status check_model(const struct request *request, const struct model 
                               enum purpose purpose) {
   const bool simulating = purpose == TO_SIMULATE;
   const struct options *options = &request->options;
+  const enum method_choice method = method_choice_for(options, purpose);
   const bool has_initial = has_initial_field(request);
   TRY(check_likelihood(request, model));
-  if (method_choice_for(options, purpose) == METHOD_TAO && !request->communicator) {
+  if (method == METHOD_TAO && !request->communicator) {
     return BAD_INPUT("--method tao needs PETSc; run reconstruct-mpi, or create the solver with "
                      "rec_petsc_create");
   }
   if (is_callers(model) && options->model != MODEL_AUTO) {
     return BAD_INPUT("--model %s and the caller's own model exclude each other; remove one",
-                     options_get(&request->options, "model"));
+                     options_get(options, "model"));
   }
   if (model->bias != 1 && !model->kind->takes_bias) {
     return BAD_INPUT("the %s model has no bias; remove --bias", model->kind->name);
   }
   if (request->problem.noise_spectrum.rows > 0 &&
-      (!is_linear(model) ||
-       (!simulating && (method_choice_for(options, purpose) >= METHOD_LBFGS || has_initial)))) {
+      (!is_linear(model) || (!simulating && (method >= METHOD_LBFGS || has_initial)))) {
     return BAD_INPUT("--noise-power needs the linear model and --method cg; remove it, or %s",
                      !is_linear(model) ? "use --model linear"
                      : has_initial     ? "drop --initial"
                                        : "use that method");
   }
-  if (!simulating && method_choice_for(options, purpose) == METHOD_CG &&
-      (has_initial || !is_linear(model))) {
+  if (!simulating && method == METHOD_CG && (has_initial || !is_linear(model))) {
     return BAD_INPUT("--method cg cannot %s, or use --method lbfgs",
                      is_linear(model) ? "start from a field; drop --initial"
                                       : "solve a nonlinear model; drop it");
@@ -89,7 +88,7 @@ static rec_status check_fit(const struct request *request, const struct model *m
 
 static rec_status check_checkpoint(const struct request *request, enum purpose purpose) {
   const struct options *options = &request->options;
-  const bool has_file = *options_get(&request->options, "checkpoint");
+  const bool has_file = *options_get(options, "checkpoint");
   if (!has_file && (options->resumes || options->checkpoint_every != AUTOMATIC)) {
     return BAD_INPUT("--%s has no file to use; give --checkpoint FILE too",
                      options->resumes ? "resume" : "checkpoint-every");

@@ -264,4 +264,4 @@ const struct method data_space_method = {.name = "cg",
                                          .in_data_space = true,
                                          .gap_is_tight = true,
                                          .repeats_decay = true,
-                                         .share_of_bound = 0.05};
+                                         .share_of_bound = SHARE_IN_DATA_SPACE};

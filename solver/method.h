@@ -81,6 +81,9 @@ struct method {
   double share_of_bound;
 };
 
+/* That share in data space, where the bound is far above the error. It is empirical. */
+#define SHARE_IN_DATA_SPACE 0.05
+
 extern const struct method data_space_method, newton_method, whitened_method, nonlinear_method;
 
 /* The fastest first; NULL past the last. */

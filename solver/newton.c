@@ -187,4 +187,4 @@ const struct method newton_method = {.name = "newton",
                                      .snapshot = snapshot,
                                      .linearise = linearise,
                                      .in_data_space = true,
-                                     .share_of_bound = 0.05};
+                                     .share_of_bound = SHARE_IN_DATA_SPACE};

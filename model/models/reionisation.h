@@ -35,7 +35,7 @@ static double bias_of_redshift(const double *parameter, double k) {
   return parameter[BIAS_B0] / pow(1 + k / parameter[BIAS_K0], parameter[BIAS_ALPHA]);
 }
 
-/* T0, in mK unless it is given. */
+/* T0. Unless it is given, it is in mK: 24.21 at z = 7. */
 static double neutral_brightness(const double *parameter) {
   return isnan(parameter[BRIGHTNESS]) ? 24.21 * sqrt((1 + parameter[REDSHIFT]) / 8)
                                       : parameter[BRIGHTNESS];
@@ -58,7 +58,7 @@ static void compose_reionisation(struct chain *chain) {
   chain_append_map(chain, &map);
 }
 
-/* So wide that at first no cell pays much for being too bright. */
+/* (4 T0)^2: so wide that at first no cell pays much for being too bright. */
 static double slack_of_reionisation(const double *parameter) {
   return 16 * neutral_brightness(parameter) * neutral_brightness(parameter);
 }
