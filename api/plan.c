@@ -1,6 +1,7 @@
 #include "api/inference.h"
 
 #include "base/machine.h"
+#include "engine/cpu/fft_choice.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -80,7 +81,10 @@ static struct layout choose_layout(const rec_solver *solver, const struct option
       .has_filter = model.row && model.row->kind == FILTERED,
       .form = model.form,
       .grid = *grid};
-  layout.engine.fft = options->fft == FFT_CHOICE_FFTW ? FFT_FFTW : FFT_SIMD;
+  layout.engine.fft = options->fft == FFT_CHOICE_AUTO
+                          ? faster_fft(grid, layout.engine.precision, layout.engine.instructions)
+                      : options->fft == FFT_CHOICE_FFTW ? FFT_FFTW
+                                                        : FFT_SIMD;
   layout.engine.wisdom = *rec_get(solver, "wisdom") ? rec_get(solver, "wisdom") : NULL;
   layout.probes = wants_fit(solver, purpose) ? probes_for(grid) : 0;
   layout.diagnoses = purpose != TO_SIMULATE && options->diagnoses;

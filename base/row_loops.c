@@ -48,8 +48,5 @@ static void to_doubles(const void *restrict values, int64_t count, double *restr
   }
 }
 
-extern const struct bundle_loops THIS_VARIANT(bundle_loops);
-
-const struct row_loops THIS_VARIANT(row_loops) = {
-    sizeof(real), &THIS_VARIANT(bundle_loops), repeat, unfold, dot, add_scaled, from_doubles,
-    to_doubles};
+const struct row_loops THIS_VARIANT(row_loops) = {sizeof(real), repeat,       unfold,    dot,
+                                                  add_scaled,   from_doubles, to_doubles};

@@ -6,7 +6,6 @@
 
 struct row_loops {
   int64_t real_bytes;
-  const struct bundle_loops *bundles;
 
   /* One entry for both parts of each mode. */
   void (*repeat)(const void *table, int64_t count, void *out);

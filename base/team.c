@@ -8,11 +8,21 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_PIECES = 512, STACK_IN_USE = 256 << 10, PAGE = 4096, BYTES_WORTH_A_THREAD = 1 << 18 };
+/* Enough to balance a hundred threads, and few enough that adding their sums costs nothing. */
+enum { MOST_PIECES = 512 };
+
+/* What the plan allows for the part of its stack that a thread touches. */
+enum { STACK_IN_USE = 256 << 10 };
+
+/* A shorter copy is over before another thread wakes. */
+enum { BYTES_WORTH_A_THREAD = 1 << 18 };
+
+/* No two threads share a page of scratch. A vector loop may run one vector past its piece of it. */
+enum { PAGE = 4096, WIDEST_VECTOR = 64 };
 
 int64_t team_reserve(struct team *team, int64_t bytes) {
   const int64_t offset = team->scratch_bytes;
-  team->scratch_bytes += round_up(bytes, 64) + 64;
+  team->scratch_bytes += round_up(bytes, WIDEST_VECTOR) + WIDEST_VECTOR;
   return offset;
 }
 

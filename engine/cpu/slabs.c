@@ -1,26 +1,26 @@
 #include "engine/cpu/slabs.h"
 
+#include "fft/fftw/planner.h"
+
 #include <string.h>
 
-void slabs_connect(struct engine *engine) {
-  struct cpu_engine *cpu = &engine->cpu;
-  lines_lock_planner();
+/* The transposes are FFTW's, whichever library transforms. */
+rec_status slabs_connect(struct cpu_engine *cpu) {
+  planner_lock();
   const rec_status status = cpu->communicator->connect(
       cpu->communicator, &(struct exchanges){cpu->block_bytes, {cpu->exchange, cpu->buffer}});
-  lines_unlock_planner();
+  planner_unlock();
   cpu->is_connected = true;
-  if (status != REC_OK) {
-    keep_failure(&engine->failure, status, "%s", rec_error());
-  }
+  return status;
 }
 
-void slabs_disconnect(struct engine *engine) {
-  if (engine->cpu.is_connected) {
-    lines_lock_planner();
-    engine->cpu.communicator->disconnect(engine->cpu.communicator);
-    lines_unlock_planner();
+void slabs_disconnect(struct cpu_engine *cpu) {
+  if (cpu->is_connected) {
+    planner_lock();
+    cpu->communicator->disconnect(cpu->communicator);
+    planner_unlock();
   }
-  engine->cpu.is_connected = false;
+  cpu->is_connected = false;
 }
 
 static char *column_at(const struct cpu_engine *cpu, int64_t plane, int64_t column) {
@@ -43,8 +43,7 @@ void slabs_copy(const struct cpu_engine *cpu, int64_t plane, int64_t first, int6
   }
 }
 
-void slabs_transpose(struct engine *engine, bool back) {
-  struct communicator *communicator = engine->cpu.communicator;
-  communicator->transpose(communicator, back);
-  engine->sent_bytes += (communicator->ranks - 1) * engine->cpu.block_bytes;
+int64_t slabs_transpose(const struct cpu_engine *cpu, bool back) {
+  cpu->communicator->transpose(cpu->communicator, back);
+  return (cpu->communicator->ranks - 1) * cpu->block_bytes;
 }

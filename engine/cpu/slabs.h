@@ -2,10 +2,10 @@
 #ifndef ENGINE_CPU_SLABS_H
 #define ENGINE_CPU_SLABS_H
 
-#include "engine/engine.h"
+#include "engine/cpu/cpu_state.h"
 
-void slabs_connect(struct engine *engine);
-void slabs_disconnect(struct engine *engine);
+rec_status slabs_connect(struct cpu_engine *cpu);
+void slabs_disconnect(struct cpu_engine *cpu);
 
 /* Where `count` columns of a transformed plane lie in the exchange buffer; NULL unless in one
  * piece. */
@@ -15,7 +15,7 @@ char *slabs_find(const struct cpu_engine *cpu, int64_t plane, int64_t first, int
 void slabs_copy(const struct cpu_engine *cpu, int64_t plane, int64_t first, int64_t count,
                 char *columns, bool to_pieces);
 
-/* From the exchange buffer, or back to it. */
-void slabs_transpose(struct engine *engine, bool back);
+/* From the exchange buffer, or back to it. Returns the bytes sent. */
+int64_t slabs_transpose(const struct cpu_engine *cpu, bool back);
 
 #endif

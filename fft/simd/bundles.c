@@ -3,12 +3,13 @@
 
 enum { PAIRS = LANES / 2 }; /* complex numbers in a vector */
 
-static void turn(const void *in, const void *factors, bool conjugates, int64_t count, void *out) {
+static void twiddle(const void *in, const void *factors, bool conjugates, int64_t count,
+                    void *out) {
   const real sign = conjugates ? -1 : 1;
   for (int64_t j = 0; j < count; j++) {
     const real factor[] = {((const real *)factors)[2 * j],
                            sign * ((const real *)factors)[2 * j + 1]};
-    ((struct bundle *)out)[j] = turned(((const struct bundle *)in)[j], factor);
+    ((struct bundle *)out)[j] = times(((const struct bundle *)in)[j], factor);
   }
 }
 
@@ -26,8 +27,8 @@ static void to_spread(const struct bundles *bundles, char *spread, int64_t strid
   const struct bundles own = *bundles;
   for (int64_t k = 0; k < own.length; k++, spread += stride) {
     const struct bundle in = ((const struct bundle *)own.values)[own.order[k]];
-    store_lanes(spread, SHUFFLE(in.re, in.im, IN_TURN, 0));
-    store_lanes(spread + VECTOR_BYTES, SHUFFLE(in.re, in.im, IN_TURN, 1));
+    store_lanes(spread, SHUFFLE(in.re, in.im, INTERLEAVED, 0));
+    store_lanes(spread + VECTOR_BYTES, SHUFFLE(in.re, in.im, INTERLEAVED, 1));
   }
 }
 
@@ -233,33 +234,9 @@ static void from_halves(const struct halves *shared, const struct bundles *bundl
   }
 }
 
-static void multiply(const struct bundles *shared, const void *const *tables, double factor) {
-  const struct bundles bundles = *shared;
-  for (int64_t first = 0; 2 * first <= bundles.length; first += LANES) {
-    lanes square[LANES];
-    UNROLLED for (int i = 0; i < LANES; i++) {
-      square[i] =
-          load_lanes((const char *)tables[i] + first * (int64_t)sizeof(real)) * (real)factor;
-    }
-    transpose(square);
-    UNROLLED for (int i = 0; i < LANES; i++) {
-      const int64_t k = first + i;
-      if (2 * k <= bundles.length) {
-        mode_at(&bundles, k)->re *= square[i];
-        mode_at(&bundles, k)->im *= square[i];
-      }
-      if (k > 0 && 2 * k < bundles.length) {
-        mode_at(&bundles, bundles.length - k)->re *= square[i];
-        mode_at(&bundles, bundles.length - k)->im *= square[i];
-      }
-    }
-  }
-}
-
 const struct bundle_loops THIS_VARIANT(bundle_loops) = {LANES,       sizeof(struct bundle),
-                                                        transform,   turn,
+                                                        transform,   twiddle,
                                                         from_spread, to_spread,
                                                         from_lines,  to_lines,
                                                         from_rows,   to_rows,
-                                                        to_halves,   from_halves,
-                                                        multiply};
+                                                        to_halves,   from_halves};

@@ -5,13 +5,16 @@
 #define FFT_SIMD_BUNDLES_H
 
 #include "base/variants.h"
+#include "fft/lines.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A butterfly's work for each element grows with its radix. Past this, a convolution is faster.
- */
-enum { LARGEST_RADIX = 61, MOST_STAGES = 28, MOST_LANES = 16 };
+/* A butterfly's work for each element grows with its radix. Past this, a convolution is faster. */
+enum { LARGEST_RADIX = 61 };
+
+/* More than the longest side, 2^28, or its convolution has factors. */
+enum { MOST_STAGES = 28 };
 
 struct stages {
   int64_t length;
@@ -25,12 +28,6 @@ struct bundles {
   void *values;
   int64_t length;
   const int32_t *order;
-};
-
-/* `count` lines or rows, each `spacing` bytes after the last. */
-struct run_of_lines {
-  char *first;
-  int64_t spacing, count;
 };
 
 /* The half spectra of up to 2 `lanes` rows. Each is a packed line; or, if `block_bytes` is not 0, a
@@ -52,7 +49,7 @@ struct bundle_loops {
                     const struct run_of_lines *ahead);
 
   /* out[j] = in[j] factors[j], or times their conjugates, for complex factors. */
-  void (*turn)(const void *in, const void *factors, bool conjugates, int64_t count, void *out);
+  void (*twiddle)(const void *in, const void *factors, bool conjugates, int64_t count, void *out);
 
   /* Cell j of `lanes` lines lies side by side, as complex numbers, at `spread` + j `stride`. */
   void (*from_spread)(const char *spread, int64_t stride, const struct bundles *bundles);
@@ -69,9 +66,8 @@ struct bundle_loops {
   /* Between the transform of those and each row's modes 0 to length / 2. */
   void (*to_halves)(const struct bundles *bundles, const struct halves *halves);
   void (*from_halves)(const struct halves *halves, const struct bundles *bundles);
-
-  /* Mode k times factor table[min(k, length - k)], with a table for each lane. */
-  void (*multiply)(const struct bundles *bundles, const void *const *tables, double factor);
 };
+
+DECLARE_VARIANTS(bundle_loops)
 
 #endif

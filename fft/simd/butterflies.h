@@ -17,7 +17,7 @@ INLINE struct bundle times_minus_i(struct bundle a) { return (struct bundle){a.i
 INLINE struct bundle scaled(struct bundle a, real factor) {
   return (struct bundle){a.re * factor, a.im * factor};
 }
-INLINE struct bundle turned(struct bundle a, const real *twiddle) {
+INLINE struct bundle times(struct bundle a, const real *twiddle) {
   return (struct bundle){a.re * twiddle[0] - a.im * twiddle[1],
                          a.re * twiddle[1] + a.im * twiddle[0]};
 }
@@ -65,17 +65,17 @@ INLINE void odd_radix(int radix, const real *roots, int64_t root_step, struct bu
   }
 }
 
-/* Memory that the next piece of work will want, in runs of 128 bytes. */
-struct fetcher {
+/* Memory that the next piece of work will want, in runs of FETCHED_BYTES. */
+struct prefetcher {
   const char *next;
   int64_t spacing, left;
 };
 
-INLINE void fetch_some(struct fetcher *fetcher, int runs) {
-  for (int i = 0; i < runs && fetcher->left > 0; i++, fetcher->left--) {
-    __builtin_prefetch(fetcher->next, 0, 2);
-    __builtin_prefetch(fetcher->next + 64, 0, 2);
-    fetcher->next += fetcher->spacing;
+INLINE void prefetch_some(struct prefetcher *prefetcher, int runs) {
+  for (int i = 0; i < runs && prefetcher->left > 0; i++, prefetcher->left--) {
+    __builtin_prefetch(prefetcher->next, 0, 2);
+    __builtin_prefetch(prefetcher->next + CACHE_LINE, 0, 2);
+    prefetcher->next += prefetcher->spacing;
   }
 }
 
@@ -83,7 +83,7 @@ struct work {
   const struct stages *stages;
   struct bundle *values;
   bool backward;
-  struct fetcher fetcher;
+  struct prefetcher prefetcher;
 };
 
 /* With the real and imaginary parts exchanged, a forward transform is a backward one. */
@@ -91,16 +91,16 @@ INLINE struct bundle exchanged_if(bool backward, struct bundle a) {
   return backward ? (struct bundle){a.im, a.re} : a;
 }
 
-/* On the bundles `first` + q `gap`. If `turns`, number q is turned by twiddle q `turn`: forward on
- * its way in, and backward on its way out. */
-INLINE void butterfly(const struct work *work, int radix, int64_t first, int64_t gap, bool turns,
-                      int64_t turn, struct bundle *x, struct bundle *y) {
+/* On the bundles `first` + q `gap`. If `is_twiddled`, number q is multiplied by twiddle factor q
+ * `step`: forward on its way in, and backward on its way out. */
+INLINE void butterfly(const struct work *work, int radix, int64_t first, int64_t gap,
+                      bool is_twiddled, int64_t step, struct bundle *x, struct bundle *y) {
   const real *twiddles = work->stages->twiddles;
   struct bundle *values = work->values + first;
   UNROLLED for (int q = 0; q < radix; q++) {
     const struct bundle in =
         exchanged_if(work->backward, (struct bundle){values[gap * q].re, values[gap * q].im});
-    x[q] = turns && q > 0 && !work->backward ? turned(in, twiddles + 2 * turn * q) : in;
+    x[q] = is_twiddled && q > 0 && !work->backward ? times(in, twiddles + 2 * step * q) : in;
   }
   if (radix == 2) {
     y[0] = plus(x[0], x[1]);
@@ -115,7 +115,7 @@ INLINE void butterfly(const struct work *work, int radix, int64_t first, int64_t
   UNROLLED for (int q = 0; q < radix; q++) {
     const struct bundle out = exchanged_if(
         work->backward,
-        turns && q > 0 && work->backward ? turned(y[q], twiddles + 2 * turn * q) : y[q]);
+        is_twiddled && q > 0 && work->backward ? times(y[q], twiddles + 2 * step * q) : y[q]);
     values[gap * q].re = out.re;
     values[gap * q].im = out.im;
   }
@@ -125,17 +125,17 @@ INLINE void butterfly(const struct work *work, int radix, int64_t first, int64_t
 INLINE void stage_in(bool backward, struct work *shared, int radix, int64_t first, int64_t blocks,
                      int64_t gap, struct bundle *x, struct bundle *y) {
   const struct stages stages = {shared->stages->length, .twiddles = shared->stages->twiddles};
-  struct work work = {&stages, shared->values, backward, shared->fetcher};
-  const int64_t turn = stages.length / (radix * gap);
+  struct work work = {&stages, shared->values, backward, shared->prefetcher};
+  const int64_t step = stages.length / (radix * gap);
   for (int64_t at = first; at < first + blocks * radix * gap; at += radix * gap) {
-    fetch_some(&work.fetcher, (radix + 1) / 2);
+    prefetch_some(&work.prefetcher, (radix + 1) / 2);
     butterfly(&work, radix, at, gap, false, 0, x, y);
     for (int64_t j = 1; j < gap; j++) {
-      fetch_some(&work.fetcher, (radix + 1) / 2);
-      butterfly(&work, radix, at + j, gap, true, j * turn, x, y);
+      prefetch_some(&work.prefetcher, (radix + 1) / 2);
+      butterfly(&work, radix, at + j, gap, true, j * step, x, y);
     }
   }
-  shared->fetcher = work.fetcher;
+  shared->prefetcher = work.prefetcher;
 }
 
 INLINE void stage_of(struct work *work, int radix, int64_t first, int64_t blocks, int64_t gap,
@@ -179,11 +179,13 @@ static void run_stage(struct work *work, int radix, int64_t first, int64_t block
   }
 }
 
+/* Half of a first-level cache of 32 KiB: the twiddle factors and the stack need room too. */
+enum { BUNDLES_IN_CACHE = (16 << 10) / sizeof(struct bundle) };
+
 /* Small stages run on each part that fits the first-level cache. One on a larger block runs before
  * that block's first part, or forward after its last. */
 static void transform(const struct stages *stages, void *values, bool backward,
                       const struct run_of_lines *ahead) {
-  enum { BUNDLES_IN_CACHE = (16 << 10) / sizeof(struct bundle) };
   struct work work = {stages, values, backward, {ahead->first, ahead->spacing, ahead->count}};
   int64_t part = stages->length;
   for (int stage = 0; part > BUNDLES_IN_CACHE; stage++) {

@@ -49,7 +49,7 @@ struct bundle {
 #endif
 
 #define EVERY_OTHER(l, first) (2 * (l) + (first))
-#define IN_TURN(l, half) ((l) / 2 + (l) % 2 * LANES + (half) * (LANES / 2))
+#define INTERLEAVED(l, half) ((l) / 2 + (l) % 2 * LANES + (half) * (LANES / 2))
 #define LOW_BLOCKS(l, size) ((l) + (((l) & (size)) ? LANES - (size) : 0))
 #define HIGH_BLOCKS(l, size) (LOW_BLOCKS(l, size) + (size))
 
