@@ -1,4 +1,4 @@
-/* What both libraries of transforms know of lines: their places in memory, and their lengths. */
+/* Where the lines of one-dimensional transforms lie in memory. */
 #ifndef FFT_LINES_H
 #define FFT_LINES_H
 
@@ -16,15 +16,6 @@ enum { CACHE_LINE = 64, FETCHED_BYTES = 2 * CACHE_LINE };
 /* A stride that is an odd multiple of `unit` visits every set of the cache. */
 static inline int64_t odd_multiple(int64_t bytes, int64_t unit) {
   return ((bytes + unit - 1) / unit | 1) * unit;
-}
-
-static inline int64_t largest_prime_factor(int64_t length) {
-  for (int64_t factor = 2; factor * factor <= length; factor++) {
-    while (length % factor == 0 && length > factor) {
-      length /= factor;
-    }
-  }
-  return length;
 }
 
 #endif

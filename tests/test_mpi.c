@@ -100,6 +100,30 @@ TEST(any_number_of_ranks_gives_the_serial_files) {
   }
 }
 
+/* The last two leave a rank with no cells, and one with no modes. */
+TEST(fftw_on_three_ranks_matches_simd_on_one) {
+  static const struct job shared[] = {{3, 9990, "6x37x45", "", "--method lbfgs --threads 2"},
+                                      {3, 1155, "33x35", "--beam 1", "--precision single"},
+                                      {3, 24, "2x12", "", "--wisdom wisdom"},
+                                      {3, 134, "67x2", "", ""}};
+  for (const struct job *job = shared; job < shared + COUNT_OF(shared); job++) {
+    char words[512] = "";
+    append(words, sizeof words,
+           "simulate --box 20 --power-law 1,-2 --sigma 0.2 --holes 0.2 --shape %s %s --output a.h5",
+           job->simulation, job->model);
+    run_ok(words);
+    words[0] = '\0';
+    append(words, sizeof words, "--input a.h5 --tolerance 1e-4 %s %s --fft simd", job->model,
+           job->method);
+    run_ok(words);
+    append(words, sizeof words, " --fft fftw --output b.h5");
+    run_on(job->ranks, words);
+    assert_below(difference("field", "a.rec.h5", "b.h5", job->cells), 2e-4);
+  }
+  assert_true(has_text("wisdom", "fftw_wisdom"));
+  assert_int_equal(count_files("wisdom*"), 1);
+}
+
 TEST(fits_samples_and_plots_are_the_serial_ones) {
   run_ok(
       "simulate --shape 26x20x22 --box 20 --power-law 1,-2 --sigma 0.2 --holes 0.2 --output e.h5");
@@ -265,6 +289,7 @@ TEST(ranks_share_the_cores_that_they_may_run_on) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_number_of_ranks_gives_the_serial_files),
+      cmocka_unit_test(fftw_on_three_ranks_matches_simd_on_one),
       cmocka_unit_test(a_checkpoint_resumes_on_other_ranks),
       cmocka_unit_test(ranks_share_the_cores_that_they_may_run_on),
       cmocka_unit_test(fits_samples_and_plots_are_the_serial_ones),

@@ -9,9 +9,10 @@
 /* An array must have the alignment that its plan saw, modulo this. */
 enum { FFTW_ALIGNMENT = 16 };
 
-/* Bounds on what FFTW was measured to allocate, in lines. Twiddle factors grow with the length. A
- * prime factor takes a convolution of up to four times its size, with tables and buffers. */
-enum { KEPT_LINES = 3, WORKING_LINES = 1, KEPT_PER_PRIME = 10, WORKING_PER_PRIME = 3 };
+/* Bounds on what FFTW was measured to allocate. Twiddle factors take up to a line for each
+ * direction, and a buffer one more. For a prime factor each plan keeps tables of a convolution of
+ * twice its size, and works in a buffer of that. */
+enum { KEPT_LINES = 2, WORKING_LINES = 1, KEPT_PER_PRIME = 4, WORKING_PER_PRIME = 3 };
 
 /* FFTW's buffered transforms copy up to 2^16 reals at once. */
 enum { BUFFERED_BYTES = 1 << 19 };
@@ -38,12 +39,22 @@ int64_t batch_plan_stage_bytes(const struct batch_plan *plan) {
   return (plan->line_bytes % FFTW_ALIGNMENT ? 2 : 1) * staged_bytes(plan);
 }
 
+static int64_t largest_prime_factor(int64_t length) {
+  for (int64_t factor = 2; factor * factor <= length; factor++) {
+    while (length % factor == 0 && length > factor) {
+      length /= factor;
+    }
+  }
+  return length;
+}
+
 static int64_t prime_bytes(const struct batch_plan *plan) {
   return plan->line_bytes / plan->length * largest_prime_factor(plan->length);
 }
 
 int64_t batch_plan_kept_bytes(const struct batch_plan *plan) {
-  return KEPT_LINES * plan->line_bytes + KEPT_PER_PRIME * prime_bytes(plan);
+  const int64_t plans = plan->batch > 1 ? 4 : 2;
+  return KEPT_LINES * plan->line_bytes + plans * KEPT_PER_PRIME * prime_bytes(plan);
 }
 
 int64_t batch_plan_working_bytes(const struct batch_plan *plan) {
