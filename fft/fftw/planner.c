@@ -6,8 +6,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* For each of a grid's plans, which are at most 12. FFTW keeps the best that it has finished. */
-static const double seconds_to_measure = 0.4;
+/* For each of a grid's plans, which are at most 12. Only sides of many thousands take this long, and
+ * they have two plans each. FFTW then falls back on its estimate. */
+static const double seconds_to_measure = 1.5;
 
 /* Measured: the pages of FFTW's code that are used, and its table of solvers. Measuring uses the
  * rest of the code, and remembers every part of a plan that it tries. */
