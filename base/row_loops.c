@@ -8,17 +8,12 @@ static void repeat(const void *restrict table, int64_t count, void *restrict out
   }
 }
 
-INLINE void reverse(const real *restrict in, int64_t count, real *restrict out) {
-  for (int64_t j = 0; j < count; j++) {
-    out[j] = in[count - 1 - j];
-  }
-}
-
-static void unfold(const void *table, int64_t count, void *out) {
+static void unfold(const void *restrict table, int64_t count, void *restrict out) {
   const int64_t kept = count / 2 + 1;
-  real *parts = out;
-  repeat(table, kept, parts);
-  reverse(parts + 2, 2 * (count - kept), parts + 2 * kept);
+  repeat(table, kept, out);
+  for (int64_t j = kept; j < count; j++) {
+    ((real *)out)[2 * j] = ((real *)out)[2 * j + 1] = ((const real *)table)[count - j];
+  }
 }
 
 static double dot(const void *a, const void *b, int64_t count) {

@@ -99,12 +99,13 @@ static double compare(const struct problem *problem, struct shape shape, const c
 
 /* Rounding, as two iterations amplify it. */
 static const double in_double = 1e-10;
+static const double in_single = 1e-4;
 
-/* From 1e-7 to 1e-2, by the method and the shape, but alike for both libraries. */
-static double cost_of_floats(const struct problem *problem, struct shape shape,
-                             const char *library) {
-  return compare(problem, shape, OPTIONS("fft", library, "precision", "single"),
-                 OPTIONS("fft", library));
+/* By L-BFGS. In floats, the early steps of the methods in data space magnify rounding 10^5 times.
+ */
+static double compare_in_single(const struct problem *problem, struct shape shape) {
+  return compare(problem, shape, OPTIONS("fft", "fftw", "precision", "single", "method", "lbfgs"),
+                 OPTIONS("fft", "simd", "precision", "single", "method", "lbfgs"));
 }
 
 TEST(both_libraries_take_the_same_steps_for_every_model) {
@@ -115,8 +116,7 @@ TEST(both_libraries_take_the_same_steps_for_every_model) {
         compare(problem, shape, OPTIONS("fft", "fftw"), OPTIONS("fft", "simd"));
     assert_below(difference, in_double);
     assert_true(difference > 0); /* or one library ran twice */
-    assert_below(cost_of_floats(problem, shape, "fftw"),
-                 4 * cost_of_floats(problem, shape, "simd"));
+    assert_below(compare_in_single(problem, shape), in_single);
   }
 }
 
