@@ -1,6 +1,7 @@
 #include "setup/layout.h"
 
 #include "base/machine.h"
+#include "engine/cpu/fft_choice.h"
 #include "inference/fit.h"
 
 #include <omp.h>
@@ -43,6 +44,9 @@ static struct engine_settings choose_engine(const struct request *request,
       .communicator = communicator && communicator->ranks > 1 ? communicator : NULL,
       .fft = options->fft == FFT_CHOICE_FFTW ? FFT_FFTW : FFT_SIMD,
       .wisdom = *wisdom ? wisdom : NULL};
+  if (options->fft == FFT_CHOICE_AUTO) {
+    engine.fft = faster_fft(grid, engine.precision, engine.instructions);
+  }
   return engine;
 }
 
