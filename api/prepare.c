@@ -5,11 +5,23 @@
 
 #include <omp.h>
 
+/* Ranks on unlike processors could choose differently, and each library pads what they exchange in
+ * its own way. If any takes FFTW, all do. */
+static void agree_on_transforms(struct engine_settings *engine) {
+  struct communicator *communicator = engine->communicator;
+  double takes_fftw = engine->fft == FFT_FFTW;
+  if (communicator && communicator->reduce) {
+    communicator->reduce(communicator, &takes_fftw, 1, 0);
+  }
+  engine->fft = takes_fftw > 0 ? FFT_FFTW : FFT_SIMD;
+}
+
 static rec_status plan_own_rank(rec_solver *solver, enum purpose purpose) {
   const struct request *request = &solver->request;
   struct grid grid;
   TRY(grid_of_request(request, &grid));
-  const struct layout layout = choose_layout(request, &request->options, &grid, purpose);
+  struct layout layout = choose_layout(request, &request->options, &grid, purpose);
+  agree_on_transforms(&layout.engine);
   solver->plan = plan_of(request, &layout);
   TRY(check_conflicts(request, purpose));
   TRY(choose_backend(&solver->backend, request, &solver->assembly, purpose, &solver->plan));

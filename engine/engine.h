@@ -17,7 +17,7 @@
 #define ENGINE_ENGINE_H
 
 #include "base/source.h"
-#include "engine/cpu/cpu_engine.h"
+#include "engine/cpu/cpu_state.h"
 #include "engine/intake.h"
 #include "engine/placement.h"
 

@@ -220,11 +220,11 @@ TEST(wisdom_is_kept_for_both_precisions_and_used_again) {
   assert_int_equal(count_files("kept.part*"), 0);
 }
 
-TEST(the_host_program_keeps_its_wisdom_and_gains_none) {
+TEST(measuring_leaves_the_wisdom_of_the_host_program_as_it_was) {
   fftw_complex *line = fftw_alloc_complex(14);
   fftw_destroy_plan(fftw_plan_dft_1d(14, line, line, FFTW_FORWARD, FFTW_MEASURE));
   char *before = fftw_export_wisdom_to_string();
-  compare(problems, wise_shape, OPTIONS("fft", "fftw", "wisdom", "ours"), OPTIONS("fft", "fftw"));
+  compare(problems, wise_shape, OPTIONS("fft", "fftw", "wisdom", "ours"), OPTIONS("fft", "simd"));
   char *after = fftw_export_wisdom_to_string();
   assert_int_equal(strlen(after), strlen(before));
   fftw_plan known = fftw_plan_dft_1d(14, line, line, FFTW_FORWARD, FFTW_WISDOM_ONLY);
@@ -274,7 +274,7 @@ int main(void) {
       cmocka_unit_test(auto_leaves_thin_grids_and_long_primes_to_fftw),
       cmocka_unit_test(the_plan_bounds_the_real_peak),
       cmocka_unit_test(wisdom_is_kept_for_both_precisions_and_used_again),
-      cmocka_unit_test(the_host_program_keeps_its_wisdom_and_gains_none),
+      cmocka_unit_test(measuring_leaves_the_wisdom_of_the_host_program_as_it_was),
       cmocka_unit_test(a_bad_wisdom_file_is_refused_and_left_alone),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);

@@ -2,11 +2,9 @@
 #ifndef ENGINE_CPU_CPU_ENGINE_H
 #define ENGINE_CPU_CPU_ENGINE_H
 
-#include "engine/cpu/cpu_state.h"
+#include "engine/engine.h"
 
-struct engine;
-
-/* Part of engine_plan. */
+/* Part of workspace_plan. */
 void cpu_engine_plan(struct engine *engine, struct arena *arena);
 
 #endif

@@ -71,29 +71,38 @@ static rec_status measure(const struct planner *planner,
   return status;
 }
 
-/* Even an estimate takes a measured plan from wisdom, and would then round differently. */
+/* The wisdom of the file is kept apart from the process's own. An estimate takes a measured plan if
+ * it finds one, so later runs without the file would otherwise round differently. */
+static rec_status measure_apart(const struct planner *planner,
+                                rec_status (*make_plans)(void *context, unsigned flags),
+                                void *context) {
+  char *wisdom_of_host = export_wisdom(planner->precision);
+  if (!wisdom_of_host) {
+    return NO_MEMORY("FFTW's wisdom");
+  }
+  IN_PRECISION(planner->precision, forget_wisdom, );
+  const rec_status status = measure(planner, make_plans, context);
+  IN_PRECISION(planner->precision, forget_wisdom, );
+  IN_PRECISION(planner->precision, import_wisdom_from_string, wisdom_of_host);
+  free(wisdom_of_host);
+  return status;
+}
+
+/* fftw_make_planner_thread_safe guards plans and not wisdom, so a run without a file leaves that
+ * alone. */
 rec_status planner_run(const struct planner *planner,
                        rec_status (*make_plans)(void *context, unsigned flags), void *context) {
   const enum precision precision = planner->precision;
   planner_lock();
-  char *wisdom_of_host = export_wisdom(precision);
-  if (!wisdom_of_host) {
-    planner_unlock();
-    return NO_MEMORY("FFTW's wisdom");
-  }
   const int threads = threads_of_host(precision);
   if (threads > 1) {
     IN_PRECISION(precision, plan_with_nthreads, 1);
   }
-  IN_PRECISION(precision, forget_wisdom, );
-  const rec_status status =
-      planner->wisdom ? measure(planner, make_plans, context) : make_plans(context, FFTW_ESTIMATE);
-  IN_PRECISION(precision, forget_wisdom, );
-  IN_PRECISION(precision, import_wisdom_from_string, wisdom_of_host);
+  const rec_status status = planner->wisdom ? measure_apart(planner, make_plans, context)
+                                            : make_plans(context, FFTW_ESTIMATE);
   if (threads > 1) {
     IN_PRECISION(precision, plan_with_nthreads, threads);
   }
   planner_unlock();
-  free(wisdom_of_host);
   return status;
 }

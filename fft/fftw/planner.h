@@ -24,8 +24,8 @@ struct planner {
 /* What planner_run allocates, besides the plans. */
 int64_t planner_bytes(const struct planner *planner);
 
-/* Calls `make_plans` with the lock held, and with the flags to plan with. The planner then knows
- * only what the file holds, and plans for one thread. It gets its own wisdom and threads back. */
+/* Calls `make_plans` with the lock held, and with the flags to plan with. The plans are for one
+ * thread. With a file, the planner meanwhile knows only what that holds. */
 rec_status planner_run(const struct planner *planner,
                        rec_status (*make_plans)(void *context, unsigned flags), void *context);
 

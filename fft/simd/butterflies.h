@@ -1,6 +1,6 @@
 /* The transform of bundles, in place and depth first, so that each part is finished while it is in
  * cache. Backward it is by decimation in frequency, and forward by the transpose of that, so the
- * modes are always in order and nothing is sorted. Part of bundles.c. */
+ * modes are always in order and nothing is sorted. Part of bundle_loops.c. */
 #ifndef FFT_SIMD_BUTTERFLIES_H
 #define FFT_SIMD_BUTTERFLIES_H
 
