@@ -35,9 +35,6 @@ void *workspace_state(struct workspace *workspace, size_t bytes) {
   return state;
 }
 
-/* The widest vector loop may read this far past the end of a table. */
-enum { TABLE_OVERHANG = 128 };
-
 static void size_vector(const struct engine *engine, struct vector *vector) {
   const int64_t *n = engine->grid->n;
   const int64_t lengths[] = {[VECTOR_CELLS] = engine->grid->own_cells,
@@ -76,10 +73,9 @@ void workspace_plan(struct workspace *workspace) {
   team_request(&engine->team, &workspace->arena);
   for (int i = 0; i < workspace->vector_count; i++) {
     struct vector *vector = &workspace->vectors[i];
-    const int64_t overhang = vector->kind == VECTOR_TABLE ? TABLE_OVERHANG : 0;
     if (!vector->on_device) {
-      arena_request(&workspace->arena, vector->name,
-                    vector->length * vector->element_bytes + overhang, &vector->values);
+      arena_request(&workspace->arena, vector->name, vector->length * vector->element_bytes,
+                    &vector->values);
     }
   }
   for (int i = 0; i < COUNT_OF(workspace->blocks); i++) {

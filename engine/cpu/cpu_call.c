@@ -1,6 +1,5 @@
 #include "engine/cpu/cpu_call.h"
 
-#include "engine/basic_kernels.h"
 #include "engine/operands.h"
 
 struct cpu_call cpu_call_of(const struct engine *engine, const struct call *call, double *sums) {
@@ -14,7 +13,6 @@ struct cpu_call cpu_call_of(const struct engine *engine, const struct call *call
   struct cpu_call ready = {.loop = loops->of_kernel[call->kernel->number],
                            .bound = bind_call(call, operands.count, places, settings->precision),
                            .table_count = operands.table_count,
-                           .only_multiplies = call->kernel == &multiply_kernel,
                            .sum_count = sum_count_of(call),
                            .sums = sums};
   memcpy(ready.tables, operands.vector, sizeof(void *) * (size_t)operands.table_count);

@@ -10,7 +10,6 @@ struct cpu_call {
   struct bound_call bound;
   int table_count;
   const struct vector *tables[MOST_TABLES_READ];
-  bool only_multiplies; /* by its one table */
   int sum_count;
   double *sums; /* or NULL */
 };
