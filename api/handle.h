@@ -9,6 +9,7 @@
 enum result { RESULT_NONE, RESULT_FIELD, RESULT_SIMULATION };
 
 struct rec_solver {
+  struct assembly assembly, draft; /* the second is for plans that are only tried */
   struct request request;
   rec_progress_callback callback;
   void *callback_context;
@@ -17,16 +18,15 @@ struct rec_solver {
 
   struct backend backend;
   struct run_plan plan;
-  struct assembly assembly, draft;
   struct checkpoint checkpoint;
   double start_time;
-  bool is_lent; /* the run is in another optimiser's hands */
   struct external external;
+  bool is_lent; /* the run is in another optimiser's hands */
 
   /* Of the last run. The grids are in the workspace, in the prior's units and less these means. */
+  bool has_sample;
   enum result result;
   double field_mean, data_mean;
-  bool has_sample;
   struct report report;
 };
 
