@@ -180,6 +180,7 @@ TEST(the_plan_bounds_the_real_peak) {
   static const char *const jobs[][2] = {{"96x96x96", "--threads 4"},
                                         {"2x100003", "--threads 1"},
                                         {"100003x4", "--threads 3"},
+                                        {"16x100003", "--threads 4"},
                                         {"6x131101", "--threads 3 --precision single"},
                                         {"12x20", "--wisdom peak.wisdom"}};
   for (int i = 0; i < COUNT_OF(jobs); i++) {

@@ -11,8 +11,10 @@ enum { FFTW_ALIGNMENT = 16 };
 
 /* Bounds on what FFTW was measured to allocate. Twiddle factors take up to a line for each
  * direction, and a buffer one more. For a prime factor each plan keeps tables of a convolution of
- * twice its size, and works in a buffer of that. */
-enum { KEPT_LINES = 2, WORKING_LINES = 1, KEPT_PER_PRIME = 4, WORKING_PER_PRIME = 3 };
+ * twice its size, and works in a buffer of that. The buffer is allocated afresh for each transform,
+ * and the heap does not always reuse the last: up to five were seen in a thread, and eight are
+ * allowed. */
+enum { KEPT_LINES = 2, WORKING_LINES = 1, KEPT_PER_PRIME = 4, WORKING_PER_PRIME = 2 * 8 };
 
 /* FFTW's buffered transforms copy up to 2^16 reals at once. */
 enum { BUFFERED_BYTES = 1 << 19 };
