@@ -74,7 +74,15 @@ def check(status: int) -> None:
 
 
 def read_report(handle: ctypes.c_void_p) -> dict[str, Any]:
-    words = (b"stop_reason", b"model", b"likelihood", b"method", b"fft", b"backend", b"backend_detail")
+    words = (
+        b"stop_reason",
+        b"model",
+        b"likelihood",
+        b"method",
+        b"fft",
+        b"backend",
+        b"backend_detail",
+    )
     report = {name.decode(): library.rec_report_text(handle, name).decode() for name in words}
     for quantity in itertools.takewhile(bool, map(library.rec_quantity_at, itertools.count())):
         value = library.rec_report(handle, quantity[0].name)
