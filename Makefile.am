@@ -9,7 +9,7 @@ AM_CFLAGS = $(serial_flags) $(OPENMP_CFLAGS)
 include_HEADERS = include/reconstruct.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = reconstruct.pc
-dist_doc_DATA = README.md docs/checkpoints.md docs/scaling.png docs/command-line.md docs/development.md docs/files.md docs/gpu.md \
+dist_doc_DATA = README.md docs/checkpoints.md docs/scaling.png docs/command-line.md docs/descent.md docs/development.md docs/files.md docs/gpu.md \
   docs/inference.md docs/sheet.png docs/library.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md docs/tutorial.md
 EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py \
   bench/plot_scaling.py bench/run-on-gpu scripts/bundle scripts/check \
@@ -26,12 +26,7 @@ libreconstruct_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -export-symbols-reg
 # The program and the tests link this directly, so they see the internal symbols.
 noinst_LTLIBRARIES = libcore.la libio.la libselftest.la $(loop_variants)
 libcore_la_LIBADD = $(loop_variants) $(FFTW_LIBS)
-libcore_la_SOURCES = $(fft_sources) \
-  base/archive.c base/archive.h base/arena.c base/arena.h base/communicator.h base/error.c \
-  base/error.h base/grid.c base/grid.h base/machine.c base/machine.h base/module.c base/module.h \
-  base/pace.c base/pace.h base/random.c base/random.h base/row_loops.h base/source.c \
-  base/source.h base/team.c base/team.h base/temporary.c base/temporary.h base/text.c \
-  base/text.h base/variants.c \
+libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_sources) \
   engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
   engine/placement.h engine/settings.h engine/snapshot.c engine/snapshot.h engine/tables.c \
   engine/tables.h engine/vector_algebra.c engine/vector_algebra.h engine/workspace.c \
@@ -45,16 +40,14 @@ libcore_la_SOURCES = $(fft_sources) \
   model/pointwise.h model/posterior.c model/posterior.h model/power_function.c \
   model/power_function.h model/prior.c model/prior.h model/problem.h model/simulate.c \
   model/simulate.h model/spectrum.c model/spectrum.h model/term.c model/term.h \
-  solver/controls.h solver/data_space.c solver/external.c solver/external.h \
+  solver/controls.h solver/external.c solver/external.h \
   solver/lbfgs_vectors.c solver/lbfgs_vectors.h solver/method.c solver/method.h solver/newton.c \
-  solver/nonlinear.c solver/preconditioner.c solver/preconditioner.h solver/solve.c \
+  solver/nonlinear.c solver/solve.c \
   solver/solve.h solver/stopping.c solver/stopping.h solver/whitened.c \
-  inference/bands.c inference/bands.h inference/diagnostics.c inference/diagnostics.h \
-  inference/fit.c inference/fit.h inference/marginal.c inference/marginal.h inference/sampling.c \
-  inference/sampling.h \
   kernels/list.c \
   setup/assembly.c setup/assembly.h setup/backend.c setup/backend.h setup/conflicts.c \
   setup/conflicts.h setup/gpu_trial.c setup/gpu_trial.h setup/layout.c setup/layout.h \
+  setup/method_choice.c setup/method_choice.h \
   setup/options.c setup/options.h setup/plan.c setup/plan.h setup/request.c setup/request.h \
   report/advice.c report/advice.h report/coverage.c report/coverage.h report/report.c \
   report/report.h \
@@ -66,14 +59,14 @@ libcore_la_SOURCES = $(fft_sources) \
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
 # a builder's own flags for the kernels.
-loop_sources = $(fft_loop_sources) base/row_loops.c kernels/cpu_loops.c $(kernel_headers)
+loop_sources = $(fft_loop_sources) $(base_loop_sources) kernels/cpu_loops.c $(kernel_headers)
 kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \
-  engine/call.h engine/intake.h engine/kernel.h engine/vector.h inference/inference_kernels.h \
+  engine/call.h engine/intake.h engine/kernel.h engine/vector.h $(inference_kernel_headers) \
   kernels/list.h model/likelihood_kernels.h model/models/all.h model/models/lognormal.h \
   model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
-  solver/data_space_kernels.h solver/newton_kernels.h solver/nonlinear_kernels.h \
-  solver/preconditioner_kernels.h solver/whitened_kernels.h
+  solver/newton_kernels.h solver/nonlinear_kernels.h \
+  $(cg_kernel_headers) solver/whitened_kernels.h
 loop_flags = $(AM_CFLAGS) -fno-trapping-math -fno-signed-zeros -ffp-contract=fast $(KERNEL_CFLAGS)
 loop_variants = libdouble.la libsingle.la
 libdouble_la_SOURCES = $(loop_sources)
@@ -153,9 +146,12 @@ completion/reconstruct: cli/describe$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) completion && cli/describe bash >$@
 
 EXTRA_PROGRAMS =
+include base/local.mk
 include fft/local.mk
 include engine/cuda/local.mk
 include tests/local.mk
+include solver/cg/local.mk
+include inference/local.mk
 include mpi/local.mk
 include bindings/local.mk
 

@@ -6,10 +6,9 @@
 #include "inference/inference_kernels.h"
 #include "model/models/all.h"
 #include "model/posterior_kernels.h"
-#include "solver/data_space_kernels.h"
+#include "solver/cg/kernels.h"
 #include "solver/newton_kernels.h"
 #include "solver/nonlinear_kernels.h"
-#include "solver/preconditioner_kernels.h"
 #include "solver/whitened_kernels.h"
 
 #define ALL_KERNELS(CELL, MODE)                                                                    \
@@ -18,8 +17,7 @@
   STORED_MAP_KERNELS(CELL, MODE)                                                                   \
   MODEL_KERNELS(CELL, MODE)                                                                        \
   POSTERIOR_KERNELS(CELL, MODE)                                                                    \
-  PRECONDITIONER_KERNELS(CELL, MODE)                                                               \
-  DATA_SPACE_KERNELS(CELL, MODE)                                                                   \
+  CG_KERNELS(CELL, MODE)                                                                           \
   NEWTON_KERNELS(CELL, MODE)                                                                       \
   WHITENED_KERNELS(CELL, MODE)                                                                     \
   NONLINEAR_KERNELS(CELL, MODE)                                                                    \

@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "engine/cpu/fft_choice.h"
 #include "inference/fit.h"
+#include "setup/method_choice.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -48,21 +49,6 @@ static struct engine_settings choose_engine(const struct request *request,
     engine.fft = faster_fft(grid, engine.precision, engine.instructions);
   }
   return engine;
-}
-
-/* For a nonlinear model, any flag that speaks of a method is taken to mean L-BFGS. */
-static const struct method *choose_method(const struct request *request,
-                                          const struct options *options, const struct model *model,
-                                          enum method_choice choice) {
-  const bool allows_data_space =
-      !has_initial_field(request) &&
-      (is_linear(model) ? choice < METHOD_LBFGS
-                        : choice == METHOD_AUTO && options->history == AUTOMATIC);
-  int i = 0;
-  while (!method_at(i)->suits(model) || (method_at(i)->in_data_space && !allows_data_space)) {
-    i++;
-  }
-  return method_at(i);
 }
 
 struct layout choose_layout(const struct request *request, const struct options *options,

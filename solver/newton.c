@@ -10,7 +10,7 @@
 
 #include "engine/vector_algebra.h"
 #include "model/models.h"
-#include "solver/data_space_kernels.h"
+#include "solver/cg/data_space_kernels.h"
 #include "solver/newton_kernels.h"
 
 /* The inner solve ends when what is left of its gain is this share of what it has gained. It can

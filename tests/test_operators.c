@@ -4,7 +4,7 @@
 #include "engine/cpu/cpu_call.h"
 #include "engine/vector_algebra.h"
 #include "selftest/operators.h"
-#include "solver/preconditioner.h"
+#include "solver/cg/preconditioner.h"
 #include "tests/support.h"
 
 static const struct shape shapes[] = {{2, {6, 9}},    {2, {37, 70}},    {3, {4, 5, 7}},

@@ -1,7 +1,7 @@
 /* Conjugate gradients on (C + N) y = d, with the search direction p and the residual r. `response`
  * is sqrt(S) B and `root` is sqrt(S), so that C = response^2. */
-#ifndef SOLVER_DATA_SPACE_KERNELS_H
-#define SOLVER_DATA_SPACE_KERNELS_H
+#ifndef SOLVER_CG_DATA_SPACE_KERNELS_H
+#define SOLVER_CG_DATA_SPACE_KERNELS_H
 
 #include "engine/kernel.h"
 

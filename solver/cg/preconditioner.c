@@ -1,4 +1,4 @@
-#include "solver/preconditioner.h"
+#include "solver/cg/preconditioner.h"
 
 #include "engine/basic_kernels.h"
 #include "engine/tables.h"

@@ -4,11 +4,11 @@
  * E = 1 + F G gives each cell back what D took, from a mean of the cells around it, whose weights G
  * fall as a power of the distance. So it fills holes, and D acts on small scales alone. A faint
  * cell, whose noise drowns every mode, counts as unobserved in all that, and gets 1 / N. */
-#ifndef SOLVER_PRECONDITIONER_H
-#define SOLVER_PRECONDITIONER_H
+#ifndef SOLVER_CG_PRECONDITIONER_H
+#define SOLVER_CG_PRECONDITIONER_H
 
 #include "model/term.h"
-#include "solver/preconditioner_kernels.h"
+#include "solver/cg/preconditioner_kernels.h"
 
 struct preconditioner {
   struct workspace *workspace;

@@ -7,8 +7,8 @@
 #include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
 #include "opt/cg.h"
-#include "solver/data_space_kernels.h"
-#include "solver/preconditioner.h"
+#include "solver/cg/data_space_kernels.h"
+#include "solver/cg/preconditioner.h"
 
 /* Deep in a hole the fill magnifies rounding, up to 1e-9 of the field in double. That breaks the
  * constraint by as much, unless one more pass restores it. It does so below this tolerance. */

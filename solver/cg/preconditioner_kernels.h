@@ -1,6 +1,6 @@
-/* The cells and modes of solver/preconditioner.h. The residual is r = source - shift. */
-#ifndef SOLVER_PRECONDITIONER_KERNELS_H
-#define SOLVER_PRECONDITIONER_KERNELS_H
+/* The cells and modes of solver/cg/preconditioner.h. The residual is r = source - shift. */
+#ifndef SOLVER_CG_PRECONDITIONER_KERNELS_H
+#define SOLVER_CG_PRECONDITIONER_KERNELS_H
 
 #include "base/rough_math.h"
 #include "engine/kernel.h"
