@@ -28,7 +28,8 @@ void tabulate(struct workspace *workspace, const struct tabulation *tabulation, 
               int sum_count);
 
 /* The same for the `count` entries from `first`, which must fit a block; it adds to this rank's
- * sums. The last block is left alone. */
+ * sums. Each table's values stay in the workspace's block of its number, and the last block is left
+ * alone. */
 void tabulate_block(struct workspace *workspace, const struct tabulation *tabulation, int64_t first,
                     int64_t count, double *sums, int sum_count);
 

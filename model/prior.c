@@ -131,7 +131,7 @@ static rec_status choose_units(struct prior *prior, struct shape *shape,
     shape->instrument_unit = hypot(shape->instrument_unit, exp(log_ratio / 2) / model->bias);
     shape->log_noise_unit = shape->log_peak + 2 * log(fabs(model->bias) * shape->instrument_unit);
   }
-  *prior = (struct prior){prior->layout, prior->tables, prior->filter,
+  *prior = (struct prior){prior->layout, prior->tables, prior->exact, prior->filter,
                           .field_unit = exp((shape->log_peak - log(grid->cell_volume)) / 2)};
   prior->data_unit = model->bias * prior->field_unit * shape->instrument_unit;
   const double at_zero = instrument_at(&model->instrument, grid, (const double[3]){0});
@@ -143,8 +143,10 @@ static rec_status choose_units(struct prior *prior, struct shape *shape,
   return REC_OK;
 }
 
-static rec_status fill_tables(struct shape *shape, const struct prior_tables *tables,
+static rec_status fill_tables(struct shape *shape, const struct prior *prior,
                               struct workspace *workspace, double *sums) {
+  const struct prior_tables *tables = &prior->tables;
+  const struct prior_tables *exact = &prior->exact;
   const struct tabulation tabulation = {
       prior_entry,
       shape,
@@ -160,6 +162,14 @@ static rec_status fill_tables(struct shape *shape, const struct prior_tables *ta
       shape->powers = powers;
     }
     tabulate_block(workspace, &tabulation, first, count, sums, OF_OCTAVES + OCTAVES);
+    if (exact->root) {
+      engine_write(&workspace->engine, exact->root, first, count, workspace->blocks[TABLE_ROOT]);
+    }
+    if (exact->response && exact->response != exact->root) {
+      engine_write(
+          &workspace->engine, exact->response, first, count,
+          workspace->blocks[tabulation.tables[TABLE_RESPONSE] ? TABLE_RESPONSE : TABLE_ROOT]);
+    }
   }
   return REC_OK;
 }
@@ -198,7 +208,7 @@ rec_status prior_build(struct prior *prior, const struct problem *problem,
   TRY(choose_units(prior, &shape, workspace));
   double sums[OF_OCTAVES + OCTAVES] = {0};
   if (isnormal(prior->field_unit) && isnormal(prior->data_unit)) {
-    TRY(engine_agree(&workspace->engine, fill_tables(&shape, &prior->tables, workspace, sums)));
+    TRY(engine_agree(&workspace->engine, fill_tables(&shape, prior, workspace, sums)));
     engine_reduce(&workspace->engine, sums, COUNT_OF(sums), COUNT_OF(sums));
   }
   if (sums[OF_FIELD] == 0) {

@@ -34,6 +34,11 @@ struct prior_tables {
 struct prior {
   struct posterior_layout layout;
   struct prior_tables tables;
+
+  /* A method that wants `root` and `response` in double too sets them here, after prior_plan. They
+   * may be one vector where those of `tables` are. */
+  struct prior_tables exact;
+
   spectral_filter filter;
   bool is_built;
   uint64_t revision; /* of the problem that it was built for */
