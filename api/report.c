@@ -40,13 +40,16 @@ const char *rec_report_text(const rec_solver *solver, const char *name) {
     return NULL;
   }
   const struct report *report = &solver->report;
-  const char *const texts[][2] = {{"stop_reason", reasons[report->stop]},
-                                  {"model", report->model},
-                                  {"likelihood", report->likelihood},
-                                  {"method", report->method},
-                                  {"fft", report->fft},
-                                  {"backend", report->backend},
-                                  {"backend_detail", report->backend_detail}};
+  const char *const texts[][2] = {
+      {"stop_reason", reasons[report->stop]},
+      {"model", report->model},
+      {"likelihood", report->likelihood},
+      {"method", report->method},
+      {"fft", report->fft},
+      {"planned_precision", precision_name(&solver->plan.layout.engine)},
+      {"precision", report->precision},
+      {"backend", report->backend},
+      {"backend_detail", report->backend_detail}};
   for (int i = 0; i < COUNT_OF(texts); i++) {
     if (strcmp(name, texts[i][0]) == 0) {
       return texts[i][1];

@@ -14,26 +14,37 @@ static rec_status prepare_posterior(rec_solver *solver) {
   return posterior_prepare(&solver->assembly.posterior, &solver->request.problem);
 }
 
-rec_status run_begin(rec_solver *solver, bool from_here) {
-  struct assembly *assembly = &solver->assembly;
-  struct controls controls = {.tolerance = solver->request.options.tolerance,
-                              .max_iterations = solver->request.options.max_iterations,
-                              .warm_start = solver->request.options.warm_start,
-                              .start_time = solver->start_time,
-                              .callback = solver->callback,
-                              .context = solver->callback_context,
-                              .ends_work = true};
+static rec_status begin_controls(rec_solver *solver, struct controls *controls) {
+  *controls = (struct controls){.tolerance = solver->request.options.tolerance,
+                                .max_iterations = solver->request.options.max_iterations,
+                                .warm_start = solver->request.options.warm_start,
+                                .start_time = solver->start_time,
+                                .callback = solver->callback,
+                                .context = solver->callback_context,
+                                .ends_work = true,
+                                .can_turn_to_double = can_turn_to_double(solver)};
   TRY(wants_fit(&solver->request, TO_SOLVE) ? REC_OK : prepare_posterior(solver));
-  TRY(checkpoint_begin(&solver->checkpoint, &solver->request, assembly, &solver->report,
-                       &controls));
-  TRY(inference_before(solver, &controls));
-  return solve_begin(&assembly->run, assembly->minimiser, &assembly->posterior, &controls,
+  return checkpoint_begin(&solver->checkpoint, &solver->request, &solver->assembly, &solver->report,
+                          controls);
+}
+
+static rec_status begin_solve(rec_solver *solver, struct controls *controls, bool from_here) {
+  struct assembly *assembly = &solver->assembly;
+  TRY(inference_before(solver, controls));
+  return solve_begin(&assembly->run, assembly->minimiser, &assembly->posterior, controls,
                      from_here);
+}
+
+rec_status run_begin(rec_solver *solver, bool from_here) {
+  struct controls controls;
+  TRY(begin_controls(solver, &controls));
+  return begin_solve(solver, &controls, from_here);
 }
 
 rec_status run_end(rec_solver *solver, rec_stop stop) {
   struct run *run = &solver->assembly.run;
   struct solution solution;
+  run->controls.can_turn_to_double = false; /* draws cannot */
   TRY(checkpointer_status(run->controls.checkpointer));
   /* Draws must not replace the checkpoint of a solve that can go on. */
   if (stop != REC_STOP_CONVERGED && stop != REC_STOP_PRECISION_FLOOR) {
@@ -56,19 +67,51 @@ rec_status run_end(rec_solver *solver, rec_stop stop) {
   return explain_stop(&solver->report, &solver->assembly, (long long)solver->report.iterations);
 }
 
+/* A run in mixed precision may end with no result, and say that it needs double. */
 static rec_status run_solve(rec_solver *solver) {
-  TRY(run_begin(solver, false));
-  return run_end(solver, solve_iterate(&solver->assembly.run));
+  struct request *request = &solver->request;
+  struct controls controls;
+  TRY(begin_controls(solver, &controls));
+  if (controls.checkpointer && solver->checkpoint.needs_double) {
+    request->needs_double = true;
+    return REC_OK;
+  }
+  TRY(begin_solve(solver, &controls, false));
+  const rec_stop stop = solve_iterate(&solver->assembly.run);
+  if (controls.can_turn_to_double &&
+      (stop == REC_STOP_PRECISION_FLOOR || stop == REC_STOP_FAILED)) {
+    request->needs_double = request->starts_afresh = true;
+    return REC_OK;
+  }
+  return run_end(solver, stop);
 }
 
+static rec_status solve_again_in_double(rec_solver *solver) {
+  const int64_t ffts = engine_of(solver)->ffts;
+  const double start_time = solver->start_time;
+  TRY(prepare_run(solver, TO_SOLVE));
+  engine_of(solver)->ffts = ffts;
+  solver->start_time = start_time;
+  enter_engine(solver);
+  return leave_engine(solver, run_solve(solver));
+}
+
+/* With warm starts, later solves stay in double, as they will be much like this one. */
 rec_status rec_solve(rec_solver *solver) {
   REQUIRE(solver);
-  if (solver->request.options.method == METHOD_TAO && solver->extension) {
-    return solver->extension->solve_with_tao(solver->request.communicator);
+  struct request *request = &solver->request;
+  if (request->options.method == METHOD_TAO && solver->extension) {
+    return solver->extension->solve_with_tao(request->communicator);
   }
   TRY(prepare_run(solver, TO_SOLVE));
   enter_engine(solver);
-  return leave_engine(solver, run_solve(solver));
+  rec_status status = leave_engine(solver, run_solve(solver));
+  if (status == REC_OK && solver->result == RESULT_NONE) {
+    status = solve_again_in_double(solver);
+  }
+  request->needs_double &= request->options.warm_start != 0;
+  request->starts_afresh = false;
+  return status;
 }
 
 static rec_status run_simulation(rec_solver *solver) {

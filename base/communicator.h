@@ -4,6 +4,7 @@
 #define BASE_COMMUNICATOR_H
 
 #include "base/grid.h"
+#include "base/variants.h"
 
 /* What one workspace exchanges. Each buffer holds a block for every rank. */
 struct exchanges {
@@ -22,11 +23,13 @@ struct communicator {
   /* The status and the message of the first rank that failed. */
   rec_status (*agree)(struct communicator *self, rec_status status);
 
-  rec_status (*connect)(struct communicator *self, const struct exchanges *exchanges);
-  void (*disconnect)(struct communicator *self);
+  /* It keeps one connection for each precision. */
+  rec_status (*connect)(struct communicator *self, enum precision precision,
+                        const struct exchanges *exchanges);
+  void (*disconnect)(struct communicator *self, enum precision precision);
 
   /* Block j of buffers[from] on rank i becomes block i of the other buffer on rank j. */
-  void (*transpose)(struct communicator *self, int from);
+  void (*transpose)(struct communicator *self, enum precision precision, int from);
 };
 
 static inline int ranks_on_node(const struct communicator *communicator) {

@@ -30,7 +30,8 @@ static bool is_in_part(const struct entry *entry, enum part part) {
 static void transfer_part(struct checkpoint *checkpoint, enum part part, bool loads) {
   struct assembly *assembly = checkpoint->assembly;
   const struct snapshot snapshot = {loads ? &checkpoint->latest : &checkpoint->next,
-                                    workspace_of(checkpoint), part_names[part], loads};
+                                    workspace_of(checkpoint), part_names[part], loads,
+                                    loads && was_mixed(&checkpoint->latest)};
   if (part == PART_FIT) {
     fit_snapshot(&assembly->fit, &checkpoint->request->problem.model, &snapshot);
   } else if (part == PART_FIT_SOLVE) {
@@ -190,7 +191,7 @@ static rec_status count_samples(struct checkpoint *checkpoint) {
 
 static rec_status open_to_resume(struct checkpoint *checkpoint) {
   struct report *report = checkpoint->report;
-  const bool resumes = checkpoint->request->options.resumes;
+  const bool resumes = checkpoint->request->options.resumes && !checkpoint->request->starts_afresh;
   struct archive *latest = &checkpoint->latest;
   TRY(archive_open(latest, checkpoint->path, ranks_of(checkpoint),
                    resumes ? workspace_of(checkpoint)->blocks[0] : NULL));
@@ -209,6 +210,7 @@ static rec_status open_to_resume(struct checkpoint *checkpoint) {
     archive_close(latest);
     return REC_OK;
   }
+  checkpoint->needs_double = is_mixed_precision(workspace_of(checkpoint)) && !was_mixed(latest);
   for (int64_t i = 0; i < latest->count; i++) {
     for (enum part part = 0; part < PART_COUNT; part++) {
       checkpoint->to_restore |= (unsigned)is_in_part(&latest->entries[i], part) << part;
@@ -267,8 +269,9 @@ static rec_status transfer_sample(struct checkpoint *checkpoint, int64_t number,
     TRY(archive_create(archive, path, checkpoint->path, ranks_of(checkpoint)));
     identity_save(&checkpoint->identity, archive);
   }
-  snapshot_vector(&(struct snapshot){archive, workspace, "sample", loads}, "field",
-                  checkpoint->assembly->sampling.draw);
+  snapshot_vector(
+      &(struct snapshot){archive, workspace, "sample", loads, loads && was_mixed(archive)}, "field",
+      checkpoint->assembly->sampling.draw);
   return loads ? archive_status(archive) : commit(checkpoint);
 }
 

@@ -15,6 +15,7 @@ struct checkpoint {
   struct controls controls;
   char path[OPTION_BYTES];
   bool keeps_samples;
+  bool needs_double; /* to go on with the same bits, where this run is in mixed precision */
   struct identity identity;
 
   struct archive latest, next;

@@ -130,6 +130,9 @@ static bool describe(const struct identity *identity, int index, struct trait *t
   }
   const char *name = rec_option_at(index - TRAIT_OPTIONS)->name;
   spell_option(name, options_get(&request->options, name), trait);
+  if (strcmp(name, "precision") == 0 && request->options.precision != PRECISION_CHOICE_SINGLE) {
+    spell_option(name, "double", trait); /* the others all give its result */
+  }
   for (int i = 0; i < COUNT_OF(free_options); i++) {
     if (strcmp(name, free_options[i]) == 0) {
       return false;
@@ -141,6 +144,9 @@ static bool describe(const struct identity *identity, int index, struct trait *t
 void identity_save(const struct identity *identity, struct archive *archive) {
   archive_put(archive, "inputs", sizeof identity->checksum, identity->checksum);
   archive_put(archive, "revision", sizeof(double), &(double){1});
+  if (identity->layout->engine.is_mixed) {
+    archive_put(archive, "mixed", sizeof(double), &(double){1});
+  }
   struct trait trait;
   for (int i = 0; i < TRAIT_COUNT; i++) {
     if (describe(identity, i, &trait)) {
@@ -148,6 +154,8 @@ void identity_save(const struct identity *identity, struct archive *archive) {
     }
   }
 }
+
+bool was_mixed(const struct archive *archive) { return archive_find(archive, "mixed"); }
 
 bool identity_is_obsolete(const struct identity *identity, const struct archive *archive) {
   const struct posterior_layout *layout = &identity->layout->posterior;

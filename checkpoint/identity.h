@@ -26,4 +26,7 @@ rec_status identity_check(const struct identity *identity, struct archive *archi
  * without an instrument was scaled wrongly. */
 bool identity_is_obsolete(const struct identity *identity, const struct archive *archive);
 
+/* Whether its run was in mixed precision. */
+bool was_mixed(const struct archive *archive);
+
 #endif

@@ -40,6 +40,9 @@ rec_status picture_prepare(struct picture *picture, const struct job *job) {
 }
 
 void picture_add_iteration(struct picture *picture, const rec_progress *progress) {
+  if (progress->iteration == 1) { /* the solve may have begun again, in double */
+    picture->points = 0;
+  }
   if (picture->points == MOST_POINTS) {
     picture->points /= 2;
     picture->stride *= 2;

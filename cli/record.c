@@ -67,8 +67,8 @@ static void record_options(struct job *job) {
 }
 
 const char *reported_word(const struct job *job, int index) {
-  static const char *const names[] = {"model", "likelihood", "backend",
-                                      "fft",   "method",     "stop_reason"};
+  static const char *const names[] = {"model",     "likelihood", "backend",    "fft",
+                                      "precision", "method",     "stop_reason"};
   return index < COUNT_OF(names) - (job->arguments->command == SOLVE ? 0 : 2) ? names[index] : NULL;
 }
 

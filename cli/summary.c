@@ -61,9 +61,10 @@ static void print_solution(const rec_solver *solver) {
   fprintf(stderr, "solver    %s: %s after %.0f iterations, estimated error %.2g\n",
           rec_report_text(solver, "method"), rec_report_text(solver, "stop_reason"),
           rec_report(solver, "iterations"), rec_report(solver, "estimated_error"));
-  fprintf(stderr, "cost      %.3g s, %.0f FFTs by %s, threads %.0f, memory at most %s",
+  fprintf(stderr,
+          "cost      %.3g s, %.0f FFTs by %s in %s precision, threads %.0f, memory at most %s",
           rec_report(solver, "seconds"), rec_report(solver, "ffts"), rec_report_text(solver, "fft"),
-          rec_report(solver, "threads"),
+          rec_report_text(solver, "precision"), rec_report(solver, "threads"),
           size_text((int64_t)rec_report(solver, "planned_bytes")).text);
   if (rec_report(solver, "ranks") > 1) {
     fprintf(stderr, " on each of %.0f ranks", rec_report(solver, "ranks"));

@@ -74,7 +74,7 @@ struct engine {
   const struct grid *grid;
   struct engine_settings settings;
   struct team team; /* the host's threads */
-  const struct row_loops *float_loops;
+  const struct row_loops *float_loops, *double_loops;
   int table_axes[3];         /* the fastest in a table first */
   int64_t first_line, lines; /* this rank's modes, by their number along the last axis */
   int64_t ffts, reductions, sent_bytes;
@@ -89,7 +89,7 @@ struct engine {
 /* Those of a vector's own precision. */
 static inline const struct row_loops *loops_of(const struct engine *engine,
                                                const struct vector *vector) {
-  return vector->element_bytes == sizeof(float) ? engine->float_loops : engine->team.loops;
+  return vector->element_bytes == sizeof(float) ? engine->float_loops : engine->double_loops;
 }
 
 /* The modes that this rank's table holds along an axis. */

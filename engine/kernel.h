@@ -27,6 +27,7 @@
 #define UPDATES(...) OPERANDS(real_output, IS_READ | IS_WRITTEN, __VA_ARGS__)
 #define READS_FLOATS(...) OPERANDS(float_input, IS_READ | IS_FLOAT, __VA_ARGS__)
 #define WRITES_FLOATS(...) OPERANDS(float_output, IS_WRITTEN | IS_FLOAT, __VA_ARGS__)
+#define UPDATES_FLOATS(...) OPERANDS(float_output, IS_READ | IS_WRITTEN | IS_FLOAT, __VA_ARGS__)
 #define SCALARS(...) SCALAR_STRUCT(real __VA_ARGS__)
 #define SCALAR_STRUCT(...) ((__VA_ARGS__;), (__VA_ARGS__;), (), ()) /* of reals alone */
 #define SUMS(...) ((), (), (), (double __VA_ARGS__;))

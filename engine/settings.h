@@ -20,6 +20,13 @@ struct engine_settings {
   int least_batching; /* above 0 only to test batches that cuFFT's work area would not call for */
   enum fft_library fft;
   const char *wisdom; /* the file that keeps FFTW's measured plans, or NULL; read at the start */
+  bool is_mixed;      /* in single precision on the CPU, with a second engine in double */
 };
+
+static inline const char *precision_name(const struct engine_settings *settings) {
+  return settings->is_mixed                        ? "mixed"
+         : settings->precision == PRECISION_SINGLE ? "single"
+                                                   : "double";
+}
 
 #endif

@@ -47,35 +47,71 @@ int64_t snapshot_count(const struct snapshot *snapshot, const char *name, int64_
   return value;
 }
 
-/* In the order of one rank that holds them all, and in the vector's own precision. */
-void snapshot_vector(const struct snapshot *snapshot, const char *name,
-                     const struct vector *vector) {
-  struct engine *engine = &snapshot->workspace->engine;
+/* Where this rank's part lies, in the order of one rank that holds them all. */
+struct extent {
+  int64_t first, whole;
+};
+
+static struct extent extent_of(const struct engine *engine, const struct vector *vector) {
   const struct grid *grid = engine->grid;
   const int64_t line = 2 * grid->n[0] * grid->n[1];
-  const int64_t first = vector->kind == VECTOR_MODES ? engine->first_line * line : grid->first_cell;
+  return vector->kind == VECTOR_MODES
+             ? (struct extent){engine->first_line * line, (grid->n[2] / 2 + 1) * line}
+             : (struct extent){grid->first_cell, grid->cells};
+}
+
+static void save_vector(const struct snapshot *snapshot, const char *name,
+                        const struct vector *vector) {
+  struct engine *engine = &snapshot->workspace->engine;
+  const struct extent extent = extent_of(engine, vector);
   const int64_t size = vector->element_bytes;
-  const int64_t bytes =
-      size * (vector->kind == VECTOR_MODES ? (grid->n[2] / 2 + 1) * line : grid->cells);
-  const struct phrase label = entry_name(snapshot, name);
-  struct entry *written =
-      snapshot->loads ? NULL : archive_add(snapshot->archive, label.text, bytes);
-  const struct entry *read =
-      snapshot->loads ? archive_expect(snapshot->archive, label.text, bytes) : NULL;
+  struct entry *entry =
+      archive_add(snapshot->archive, entry_name(snapshot, name).text, size * extent.whole);
   double *doubles = snapshot->workspace->blocks[0];
   void *stored = snapshot->workspace->blocks[1];
-  for (int64_t at = 0; at < vector->length; at += REC_BLOCK_CELLS) {
+  for (int64_t at = 0; entry && at < vector->length; at += REC_BLOCK_CELLS) {
     const int64_t count = least(REC_BLOCK_CELLS, vector->length - at);
-    if (written) {
-      (void)engine_read(engine, vector, at, count, doubles);
-      loops_of(engine, vector)->from_doubles(doubles, count, stored);
-      archive_write(snapshot->archive, written, (first + at) * size, count * size, stored);
-    } else if (read) {
-      archive_read(snapshot->archive, read, (first + at) * size, count * size, stored);
-      loops_of(engine, vector)->to_doubles(stored, count, doubles);
-      engine_write(engine, vector, at, count, doubles);
-    }
+    (void)engine_read(engine, vector, at, count, doubles);
+    loops_of(engine, vector)->from_doubles(doubles, count, stored);
+    archive_write(snapshot->archive, entry, (extent.first + at) * size, count * size, stored);
   }
+}
+
+static void load_vector(const struct snapshot *snapshot, const char *name,
+                        const struct vector *vector, bool adds) {
+  struct engine *engine = &snapshot->workspace->engine;
+  const struct extent extent = extent_of(engine, vector);
+  const struct row_loops *loops =
+      snapshot->holds_floats ? engine->float_loops : loops_of(engine, vector);
+  const int64_t size = loops->real_bytes;
+  const struct entry *entry =
+      archive_expect(snapshot->archive, entry_name(snapshot, name).text, size * extent.whole);
+  double *doubles = snapshot->workspace->blocks[0];
+  void *stored = snapshot->workspace->blocks[1];
+  for (int64_t at = 0; entry && at < vector->length; at += REC_BLOCK_CELLS) {
+    const int64_t count = least(REC_BLOCK_CELLS, vector->length - at);
+    archive_read(snapshot->archive, entry, (extent.first + at) * size, count * size, stored);
+    loops->to_doubles(stored, count, doubles);
+    if (adds) {
+      (void)engine_read(engine, vector, at, count, stored);
+      engine->double_loops->add_scaled(1, stored, count, doubles);
+    }
+    engine_write(engine, vector, at, count, doubles);
+  }
+}
+
+void snapshot_vector(const struct snapshot *snapshot, const char *name,
+                     const struct vector *vector) {
+  if (snapshot->loads) {
+    load_vector(snapshot, name, vector, false);
+  } else {
+    save_vector(snapshot, name, vector);
+  }
+}
+
+void snapshot_add_vector(const struct snapshot *snapshot, const char *name,
+                         const struct vector *vector) {
+  load_vector(snapshot, name, vector, true);
 }
 
 void snapshot_numbered_vector(const struct snapshot *snapshot, const char *name, int number,

@@ -14,6 +14,7 @@ struct snapshot {
   struct workspace *workspace;
   const char *part; /* the entries are named PART.NAME */
   bool loads;
+  bool holds_floats; /* whatever the vectors do, since it was made in mixed precision */
 };
 
 /* For an entry that earlier releases did not write. */
@@ -34,9 +35,14 @@ int64_t snapshot_count(const struct snapshot *snapshot, const char *name, int64_
                        int64_t most);
 #define ANY_COUNT (INT64_C(1) << 53)
 
+/* It is saved in its own precision. */
 void snapshot_vector(const struct snapshot *snapshot, const char *name,
                      const struct vector *vector);
 void snapshot_numbered_vector(const struct snapshot *snapshot, const char *name, int number,
                               const struct vector *vector);
+
+/* When loading: adds the saved vector to this one. */
+void snapshot_add_vector(const struct snapshot *snapshot, const char *name,
+                         const struct vector *vector);
 
 #endif

@@ -9,7 +9,8 @@ enum vector_kind {
   VECTOR_CELLS,
   VECTOR_FLOAT_CELLS, /* in single precision always, for a preconditioner, which may be rough */
   VECTOR_MODES,       /* the real and imaginary parts of a half spectrum, in the engine's order */
-  VECTOR_TABLE        /* a function of |k_0|, |k_1| and |k_2|; if it is whole, any even one of k */
+  VECTOR_TABLE,       /* a function of |k_0|, |k_1| and |k_2|; if it is whole, any even one of k */
+  VECTOR_DOUBLE_TABLE /* for the second engine of mixed precision */
 };
 
 struct vector {

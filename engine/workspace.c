@@ -4,13 +4,12 @@
 
 #include <assert.h>
 
-void workspace_begin(struct workspace *workspace, const struct grid *grid,
-                     const struct engine_settings *settings) {
-  *workspace = (struct workspace){.grid = *grid,
-                                  .engine = {.grid = &workspace->grid, .settings = *settings}};
-  struct engine *engine = &workspace->engine;
+static void set_up_engine(struct engine *engine, const struct grid *grid,
+                          const struct engine_settings *settings) {
+  *engine = (struct engine){.grid = grid, .settings = *settings};
   engine->team.loops = row_loops_for(settings->precision, settings->instructions);
   engine->float_loops = row_loops_for(PRECISION_SINGLE, settings->instructions);
+  engine->double_loops = row_loops_for(PRECISION_DOUBLE, settings->instructions);
   engine->team.threads = settings->threads;
   engine->team.gives_way = settings->gives_way;
   const struct communicator *communicator = settings->communicator;
@@ -20,11 +19,29 @@ void workspace_begin(struct workspace *workspace, const struct grid *grid,
   engine->lines = least(share, half - engine->first_line);
 }
 
+void workspace_begin(struct workspace *workspace, const struct grid *grid,
+                     const struct engine_settings *settings) {
+  *workspace = (struct workspace){.grid = *grid};
+  set_up_engine(&workspace->engine, &workspace->grid, settings);
+  if (settings->is_mixed) {
+    struct engine_settings in_double = *settings;
+    in_double.precision = PRECISION_DOUBLE;
+    set_up_engine(&workspace->in_double, &workspace->grid, &in_double);
+  }
+}
+
 struct vector *workspace_vector(struct workspace *workspace, const char *name,
                                 enum vector_kind kind) {
   assert(workspace->vector_count < MOST_VECTORS);
   struct vector *vector = &workspace->vectors[workspace->vector_count++];
   *vector = (struct vector){.name = name, .kind = kind};
+  return vector;
+}
+
+struct vector *workspace_transient_vector(struct workspace *workspace, const char *name) {
+  assert(!workspace->tenant);
+  struct vector *vector = workspace_vector(workspace, name, VECTOR_FLOAT_CELLS);
+  workspace->tenant = is_mixed_precision(workspace) ? vector : NULL;
   return vector;
 }
 
@@ -37,14 +54,38 @@ void *workspace_state(struct workspace *workspace, size_t bytes) {
 
 static void size_vector(const struct engine *engine, struct vector *vector) {
   const int64_t *n = engine->grid->n;
-  const int64_t lengths[] = {[VECTOR_CELLS] = engine->grid->own_cells,
-                             [VECTOR_FLOAT_CELLS] = engine->grid->own_cells,
-                             [VECTOR_MODES] = 2 * engine->lines * n[1] * n[0],
-                             [VECTOR_TABLE] =
-                                 engine->lines * table_extent(engine, 1) * table_extent(engine, 0)};
-  vector->length = lengths[vector->kind];
-  vector->element_bytes = real_bytes_of(
-      vector->kind == VECTOR_FLOAT_CELLS ? PRECISION_SINGLE : engine->settings.precision);
+  const int64_t entries = engine->lines * table_extent(engine, 1) * table_extent(engine, 0);
+  const int64_t real_bytes = real_bytes_of(engine->settings.precision);
+  const struct {
+    int64_t length, element_bytes;
+  } sizes[] = {[VECTOR_CELLS] = {engine->grid->own_cells, real_bytes},
+               [VECTOR_FLOAT_CELLS] = {engine->grid->own_cells, sizeof(float)},
+               [VECTOR_MODES] = {2 * engine->lines * n[1] * n[0], real_bytes},
+               [VECTOR_TABLE] = {entries, real_bytes},
+               [VECTOR_DOUBLE_TABLE] = {entries, sizeof(double)}};
+  vector->length = sizes[vector->kind].length;
+  vector->element_bytes = sizes[vector->kind].element_bytes;
+}
+
+static int64_t tenant_offset(const struct workspace *workspace) {
+  return arena_span(cpu_buffer_bytes(&workspace->engine.cpu));
+}
+
+static void plan_on_cpu(struct workspace *workspace) {
+  struct cpu_engine *cpu = &workspace->engine.cpu;
+  struct arena *arena = &workspace->arena;
+  cpu_engine_plan(&workspace->engine, arena);
+  int64_t bytes = cpu_buffer_bytes(cpu);
+  if (is_mixed_precision(workspace)) {
+    cpu_engine_plan(&workspace->in_double, arena);
+    team_request(&workspace->in_double.team, arena);
+    bytes = greatest(cpu_buffer_bytes(&workspace->in_double.cpu),
+                     tenant_offset(workspace) + workspace->grid.own_cells * (int64_t)sizeof(float));
+  }
+  arena_request(arena, "transform buffer", bytes, &cpu->buffer);
+  if (cpu->communicator) {
+    arena_request(arena, "transpose", bytes, &cpu->exchange);
+  }
 }
 
 static void plan_on_gpu(struct workspace *workspace) {
@@ -68,12 +109,12 @@ void workspace_plan(struct workspace *workspace) {
   if (engine->settings.gpu) {
     plan_on_gpu(workspace);
   } else {
-    cpu_engine_plan(engine, &workspace->arena);
+    plan_on_cpu(workspace);
   }
   team_request(&engine->team, &workspace->arena);
   for (int i = 0; i < workspace->vector_count; i++) {
     struct vector *vector = &workspace->vectors[i];
-    if (!vector->on_device) {
+    if (!vector->on_device && vector != workspace->tenant) {
       arena_request(&workspace->arena, vector->name, vector->length * vector->element_bytes,
                     &vector->values);
     }
@@ -86,10 +127,35 @@ void workspace_plan(struct workspace *workspace) {
 
 rec_status workspace_allocate(struct workspace *workspace) {
   TRY(engine_agree(&workspace->engine, arena_commit(&workspace->arena)));
-  return engine_start(&workspace->engine);
+  TRY(engine_start(&workspace->engine));
+  if (!is_mixed_precision(workspace)) {
+    return REC_OK;
+  }
+  workspace->in_double.cpu.buffer = workspace->engine.cpu.buffer;
+  workspace->in_double.cpu.exchange = workspace->engine.cpu.exchange;
+  if (workspace->tenant) {
+    workspace->tenant->values = (char *)workspace->engine.cpu.buffer + tenant_offset(workspace);
+  }
+  return engine_start(&workspace->in_double);
+}
+
+struct engine *workspace_begin_double(struct workspace *workspace) {
+  cpu_clear_padding(&workspace->in_double.cpu);
+  return &workspace->in_double;
+}
+
+void workspace_end_double(struct workspace *workspace) {
+  struct engine *engine = &workspace->engine;
+  struct engine *in_double = &workspace->in_double;
+  engine->ffts += in_double->ffts;
+  engine->reductions += in_double->reductions;
+  engine->sent_bytes += in_double->sent_bytes;
+  in_double->ffts = in_double->reductions = in_double->sent_bytes = 0;
+  cpu_clear_padding(&engine->cpu);
 }
 
 void workspace_release(struct workspace *workspace) {
+  engine_stop(&workspace->in_double);
   engine_stop(&workspace->engine);
   arena_release(&workspace->arena);
 }

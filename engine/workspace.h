@@ -12,6 +12,8 @@ struct workspace {
   struct grid grid;
   struct arena arena;
   struct engine engine;
+  struct engine in_double;        /* only in mixed precision */
+  struct vector *tenant;          /* see workspace_transient_vector */
   void *blocks[WORKSPACE_BLOCKS]; /* REC_BLOCK_CELLS doubles each, for reading and writing */
   struct failure callers_failure; /* of its functions, which are not called after one */
 
@@ -29,6 +31,10 @@ void workspace_begin(struct workspace *workspace, const struct grid *grid,
 struct vector *workspace_vector(struct workspace *workspace, const char *name,
                                 enum vector_kind kind);
 
+/* Float cells that are lost to each workspace_begin_double. In mixed precision they take no memory,
+ * since they lie in the half of the buffer that single precision leaves idle. Only one may ask. */
+struct vector *workspace_transient_vector(struct workspace *workspace, const char *name);
+
 /* Zeros that last as long as the workspace, for the private state of a method or an operator. */
 void *workspace_state(struct workspace *workspace, size_t bytes);
 
@@ -39,6 +45,16 @@ void workspace_plan(struct workspace *workspace);
 rec_status workspace_allocate(struct workspace *workspace);
 void workspace_release(struct workspace *workspace);
 
+/* In mixed precision, filters in double lie between these. Their kernels take the vectors as
+ * floats. The two engines share one buffer, so no filter may be under way. */
+struct engine *workspace_begin_double(struct workspace *workspace);
+void workspace_end_double(struct workspace *workspace);
+
+static inline bool is_mixed_precision(const struct workspace *workspace) {
+  return workspace->engine.settings.is_mixed;
+}
+
+/* Of the vectors, and so true in mixed precision too. */
 static inline bool is_single_precision(const struct workspace *workspace) {
   return workspace->engine.settings.precision == PRECISION_SINGLE;
 }

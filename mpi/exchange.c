@@ -39,7 +39,8 @@ rec_status ranks_agree(struct communicator *self, rec_status status) {
 /* The blocks form a square matrix with one row on each rank. The two flags spare FFTW the local
  * transposes, of which there is nothing to do. It only moves the numbers, so doubles serve floats
  * too. */
-rec_status ranks_connect(struct communicator *self, const struct exchanges *exchanges) {
+rec_status ranks_connect(struct communicator *self, enum precision precision,
+                         const struct exchanges *exchanges) {
   struct ranks *ranks = (struct ranks *)self;
   const int64_t doubles = exchanges->block_bytes / (int64_t)sizeof(double);
   if (doubles * self->ranks > INT_MAX) {
@@ -49,26 +50,26 @@ rec_status ranks_connect(struct communicator *self, const struct exchanges *exch
   }
   fftw_mpi_init();
   for (int from = 0; from < 2; from++) {
-    ranks->transposes[from] = fftw_mpi_plan_many_transpose(
+    ranks->transposes[precision][from] = fftw_mpi_plan_many_transpose(
         self->ranks, self->ranks, doubles, 1, 1, exchanges->buffers[from],
         exchanges->buffers[!from], ranks->comm,
         FFTW_ESTIMATE | FFTW_DESTROY_INPUT | FFTW_MPI_TRANSPOSED_IN | FFTW_MPI_TRANSPOSED_OUT);
   }
 
-  return ranks->transposes[0] && ranks->transposes[1]
+  return ranks->transposes[precision][0] && ranks->transposes[precision][1]
              ? REC_OK
              : refuse(REC_SYSTEM_FAILURE,
                       "FFTW cannot plan a transpose; link the standard FFTW 3 library");
 }
 
-void ranks_disconnect(struct communicator *self) {
+void ranks_disconnect(struct communicator *self, enum precision precision) {
   struct ranks *ranks = (struct ranks *)self;
   for (int from = 0; from < 2; from++) {
-    fftw_destroy_plan(ranks->transposes[from]);
-    ranks->transposes[from] = NULL;
+    fftw_destroy_plan(ranks->transposes[precision][from]);
+    ranks->transposes[precision][from] = NULL;
   }
 }
 
-void ranks_transpose(struct communicator *self, int from) {
-  fftw_execute(((struct ranks *)self)->transposes[from]);
+void ranks_transpose(struct communicator *self, enum precision precision, int from) {
+  fftw_execute(((struct ranks *)self)->transposes[precision][from]);
 }

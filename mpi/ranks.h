@@ -25,7 +25,7 @@ struct ranks {
   MPI_Comm comm;
   bool uses_our_petsc;
 
-  fftw_plan transposes[2];
+  fftw_plan transposes[2][2]; /* by precision and direction */
 
   struct route inputs[MOST_VECS], output;
 };
@@ -47,9 +47,10 @@ rec_status agree_over(MPI_Comm comm, rec_status status);
 /* The functions of the communicator and the extension, in exchange.c, vecs.c and tao.c. */
 void ranks_reduce(struct communicator *self, double *values, int count, int first_maximum);
 rec_status ranks_agree(struct communicator *self, rec_status status);
-rec_status ranks_connect(struct communicator *self, const struct exchanges *exchanges);
-void ranks_disconnect(struct communicator *self);
-void ranks_transpose(struct communicator *self, int from);
+rec_status ranks_connect(struct communicator *self, enum precision precision,
+                         const struct exchanges *exchanges);
+void ranks_disconnect(struct communicator *self, enum precision precision);
+void ranks_transpose(struct communicator *self, enum precision precision, int from);
 
 rec_status ranks_gather_inputs(struct communicator *self, const struct grid *grid);
 rec_status ranks_solve_with_tao(struct communicator *self);

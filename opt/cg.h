@@ -15,9 +15,19 @@ struct cg_system {
 
 struct cg {
   struct cg_system system;
-  double rho; /* the last r' z; 0 to start afresh */
+  double least_eigenvalue; /* a lower bound on those of M A; 0 if none is known */
+  double rho;              /* the last r' z; 0 to start afresh */
+  double alpha;            /* the last step; 1 / alpha is a mean of those eigenvalues */
+  double radau;            /* cg_error_bound over rho; infinite if there is none */
 };
 
+/* An iteration in its two halves: all but `advance`, which is to follow if this succeeds. */
+enum step_result cg_find_step(struct cg *cg);
+void cg_take_step(const struct cg *cg);
+
 enum step_result cg_iterate(struct cg *cg);
+
+/* A bound on e' A e for the error e that the last step left; or infinity. */
+double cg_error_bound(const struct cg *cg);
 
 #endif

@@ -7,8 +7,12 @@
 
 void report_begin(struct report *report, const struct grid *grid) {
 #define UNKNOWN(name, is_integer) .name = NAN,
-  *report = (struct report){QUANTITIES(UNKNOWN).model = "none", .likelihood = "none",
-                            .method = "none", .backend = "none", .fft = "none"};
+  *report = (struct report){QUANTITIES(UNKNOWN).model = "none",
+                            .likelihood = "none",
+                            .method = "none",
+                            .backend = "none",
+                            .fft = "none",
+                            .precision = "none"};
 #undef UNKNOWN
   report->cells = (double)grid->inner_cells;
   report->k_min = grid->k_min;
@@ -138,6 +142,7 @@ void report_plan(struct report *report, const struct run_plan *plan,
   report->threads = engine->threads;
   report->backend = engine->gpu ? "cuda" : "cpu";
   report->fft = engine->gpu ? "cufft" : engine->fft == FFT_FFTW ? "fftw" : "simd";
+  report->precision = precision_name(engine);
   append(report->backend_detail, sizeof report->backend_detail, "%s", backend->detail);
   if (backend->detail_is_warning) {
     append(report_new_note(report), NOTE_BYTES, "the CPU runs in place of the GPU, since %s",

@@ -55,7 +55,7 @@ struct report {
   QUANTITIES(MEMBER)
 #undef MEMBER
   rec_stop stop;
-  const char *model, *likelihood, *method, *backend, *fft;
+  const char *model, *likelihood, *method, *backend, *fft, *precision;
   char backend_detail[600];
   int note_count;
   char notes[MOST_NOTES][NOTE_BYTES];

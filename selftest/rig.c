@@ -29,7 +29,7 @@ void rig_plan(struct rig *rig, const struct grid *grid, const struct engine_sett
   plan_vectors(rig, VECTOR_CELLS, &rig->spare, 1);
   plan_vectors(rig, VECTOR_CELLS, rig->cells + 2, MOST_OPERANDS - 2);
   plan_vectors(rig, VECTOR_MODES, rig->modes + 1, MOST_MODE_OPERANDS - 1);
-  plan_vectors(rig, VECTOR_FLOAT_CELLS, &rig->floats, 1);
+  plan_vectors(rig, VECTOR_FLOAT_CELLS, rig->floats, MOST_FLOAT_OPERANDS);
   workspace_plan(&rig->workspace);
 }
 
@@ -102,7 +102,12 @@ static struct vector *vector_for(struct rig *rig, const struct kernel *kernel,
     assert(i - operands->table_count < MOST_MODE_OPERANDS);
     return rig->modes[i - operands->table_count];
   }
-  return operands->access[i] & IS_FLOAT ? rig->floats : rig->cells[i];
+  int earlier_floats = 0;
+  for (int j = 0; j < i; j++) {
+    earlier_floats += (operands->access[j] & IS_FLOAT) != 0;
+  }
+  assert(earlier_floats < MOST_FLOAT_OPERANDS || !(operands->access[i] & IS_FLOAT));
+  return operands->access[i] & IS_FLOAT ? rig->floats[earlier_floats] : rig->cells[i];
 }
 
 union argument {

@@ -10,12 +10,12 @@ enum { TRIAL_DOTS = KERNEL_COUNT, TRIAL_COMBINE, TRIAL_COUNT };
 
 const char *trial_name(int trial);
 
-enum { MOST_MODE_OPERANDS = 2 };
+enum { MOST_FLOAT_OPERANDS = 6, MOST_MODE_OPERANDS = 2 };
 
 struct rig {
   struct workspace workspace;
   struct vector *tables[MOST_TABLES_READ], *cells[MOST_OPERANDS], *modes[MOST_MODE_OPERANDS];
-  struct vector *floats, *spare;
+  struct vector *floats[MOST_FLOAT_OPERANDS], *spare;
 };
 
 /* For a grid of one block at most. The rig must not move, and must be closed. */

@@ -63,7 +63,8 @@ static rec_status refuse(const struct request *request, const struct run_plan *p
 static rec_status plan_on_gpu(struct backend *backend, const struct request *request,
                               const struct assembly *held, struct run_plan *plan) {
   struct layout layout = plan->layout;
-  struct gpu *gpu = layout.engine.gpu = &backend->gpu;
+  struct gpu *gpu = &backend->gpu;
+  move_to_gpu(&layout, gpu);
   gpu->failure.status = REC_OK;
   layout.engine.least_batching = backend->least_batching;
   TRY(choose_budget(backend, request, held, &layout));

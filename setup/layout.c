@@ -10,6 +10,13 @@
 
 enum { CELLS_WORTH_A_THREAD = 1 << 16 };
 
+/* A smaller grid has little time or memory to save, and in double a hard problem takes fewer steps.
+ */
+enum { CELLS_WORTH_MIXING = (1 << 16) + 1 };
+
+/* Mixed precision keeps the data and the field as floats, which must lie well within this. */
+static const double finest_mixed_tolerance = 1e-5;
+
 /* OpenMP counts the cores that this process may use, but not the other ranks that may use them too,
  * nor a quota of time on them. */
 static int64_t share_of_cores(const struct request *request) {
@@ -30,14 +37,27 @@ static int choose_threads(const struct request *request, const struct options *o
                               : least(useful, share_of_cores(request)));
 }
 
+static bool mixes_precisions(const struct request *request, const struct options *options,
+                             const struct layout *layout) {
+  const bool is_wanted =
+      options->precision == PRECISION_CHOICE_MIXED ||
+      (options->precision == PRECISION_CHOICE_AUTO && layout->grid.cells >= CELLS_WORTH_MIXING);
+  return is_wanted && !request->needs_double && layout->method &&
+         layout->method->has_mixed_precision && options->tolerance >= finest_mixed_tolerance;
+}
+
 static struct engine_settings choose_engine(const struct request *request,
-                                            const struct options *options, const struct grid *grid,
-                                            enum purpose purpose) {
+                                            const struct options *options,
+                                            const struct layout *layout, enum purpose purpose) {
+  const struct grid *grid = &layout->grid;
+  const bool is_mixed = mixes_precisions(request, options, layout);
+  const bool is_single =
+      options->precision == PRECISION_CHOICE_SINGLE && purpose != TO_CHECK_GRADIENT;
   struct communicator *communicator = request->communicator;
   const char *wisdom = options_get(&request->options, "wisdom");
   struct engine_settings engine = {
-      .precision =
-          purpose == TO_CHECK_GRADIENT ? PRECISION_DOUBLE : (enum precision)options->precision,
+      .precision = is_single || is_mixed ? PRECISION_SINGLE : PRECISION_DOUBLE,
+      .is_mixed = is_mixed,
       .instructions = widest_instructions(),
       .threads = choose_threads(request, options, grid),
       .gives_way = options->threads == AUTOMATIC,
@@ -51,33 +71,47 @@ static struct engine_settings choose_engine(const struct request *request,
   return engine;
 }
 
+static void add_method(struct layout *layout, const struct request *request,
+                       const struct options *options, const struct model *model,
+                       enum purpose purpose) {
+  const enum method_choice choice = method_choice_for(options, purpose);
+  layout->method = choose_method(request, options, model, choice);
+  layout->for_tao = choice == METHOD_TAO;
+  layout->history = layout->for_tao ? 1 : (int)greatest(options->history, 0);
+  layout->diagnoses = options->diagnoses;
+  layout->probes = wants_fit(request, purpose) ? probes_for(&layout->grid) : 0;
+  layout->posterior.in_data_space = layout->method->in_data_space;
+  layout->posterior.constrains_mean = layout->method->in_data_space && model->free_mean;
+  layout->posterior.samples = options->diagnoses || options->samples > 0;
+}
+
 struct layout choose_layout(const struct request *request, const struct options *options,
                             const struct grid *grid, enum purpose purpose) {
   const struct model model = choose_model(request, options);
-  struct layout layout = {*grid, choose_engine(request, options, grid, purpose),
+  struct layout layout = {*grid,
                           .posterior = {.kind = model.kind,
                                         .has_instrument = has_instrument(&model.instrument),
                                         .has_noise_power = request->problem.noise_spectrum.rows > 0,
                                         .simulates = purpose == TO_SIMULATE}};
   append(layout.wisdom, sizeof layout.wisdom, "%s", options_get(options, "wisdom"));
-  if (purpose == TO_SIMULATE || purpose == TO_CHECK_GRADIENT) {
-    return layout;
+  if (purpose != TO_SIMULATE && purpose != TO_CHECK_GRADIENT) {
+    add_method(&layout, request, options, &model, purpose);
   }
-  const enum method_choice choice = method_choice_for(options, purpose);
-  layout.method = choose_method(request, options, &model, choice);
-  layout.for_tao = choice == METHOD_TAO;
-  layout.history = layout.for_tao ? 1 : (int)greatest(options->history, 0);
-  layout.diagnoses = options->diagnoses;
-  layout.probes = wants_fit(request, purpose) ? probes_for(grid) : 0;
-  layout.posterior.in_data_space = layout.method->in_data_space;
-  layout.posterior.constrains_mean = layout.method->in_data_space && model.free_mean;
-  layout.posterior.samples = options->diagnoses || options->samples > 0;
+  layout.engine = choose_engine(request, options, &layout, purpose);
   return layout;
 }
 
+void move_to_gpu(struct layout *layout, struct gpu *gpu) {
+  layout->engine.gpu = gpu;
+  if (gpu && layout->engine.is_mixed) {
+    layout->engine.is_mixed = false;
+    layout->engine.precision = PRECISION_DOUBLE;
+  }
+}
+
 static bool same_engine(const struct engine_settings *a, const struct engine_settings *b) {
-  return a->precision == b->precision && a->threads == b->threads && a->gives_way == b->gives_way &&
-         a->whole_tables == b->whole_tables && a->gpu == b->gpu &&
+  return a->precision == b->precision && a->is_mixed == b->is_mixed && a->threads == b->threads &&
+         a->gives_way == b->gives_way && a->whole_tables == b->whole_tables && a->gpu == b->gpu &&
          a->device_budget == b->device_budget && a->fft == b->fft;
 }
 

@@ -21,6 +21,9 @@ struct layout {
 struct layout choose_layout(const struct request *request, const struct options *options,
                             const struct grid *grid, enum purpose purpose);
 
+/* A GPU has no mixed precision, and runs in double instead. NULL leaves it on the CPU. */
+void move_to_gpu(struct layout *layout, struct gpu *gpu);
+
 bool same_layout(const struct layout *a, const struct layout *b);
 
 #endif

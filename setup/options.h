@@ -6,6 +6,12 @@
 #include "model/model.h"
 
 enum method_choice { METHOD_AUTO, METHOD_CG, METHOD_NEWTON, METHOD_LBFGS, METHOD_TAO };
+enum precision_choice {
+  PRECISION_CHOICE_AUTO,
+  PRECISION_CHOICE_MIXED,
+  PRECISION_CHOICE_DOUBLE,
+  PRECISION_CHOICE_SINGLE
+};
 enum backend_choice { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA };
 enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
 enum model_choice { MODEL_AUTO, MODEL_FIRST_KIND };

@@ -68,7 +68,7 @@ static int64_t bytes_with(const struct request *request, const struct run_plan *
     }
   }
   struct layout layout = choose_layout(request, &options, &plan->layout.grid, purpose);
-  layout.engine.gpu = plan->layout.engine.gpu;
+  move_to_gpu(&layout, plan->layout.engine.gpu);
   layout.engine.device_budget = plan->layout.engine.device_budget;
   return plan_of(request, &layout).host.bytes;
 }

@@ -16,6 +16,8 @@ struct request {
   unsigned stated_revision; /* of the options, when those were set */
   bool power_is_auto;       /* as the caller has said */
   bool has_own_power;       /* or else the problem's spectrum is the last estimate, if any */
+  bool needs_double;        /* in place of mixed precision, for the run at hand */
+  bool starts_afresh;       /* that run, whatever its checkpoint holds */
   struct transfer transfer;
   struct callers_functions callers;
   char *labels[INPUT_COUNT + 3]; /* the caller's, if any; the last are the tables' */

@@ -37,6 +37,7 @@ struct controls {
   void *context;
   struct checkpointer *checkpointer; /* or NULL */
   bool ends_work;                    /* so that its end is worth a checkpoint */
+  bool can_turn_to_double;           /* from mixed precision, by stopping at the floor */
 };
 
 /* Tells the caller of the progress, and asks whether to go on. */

@@ -9,12 +9,13 @@
 /* The current iterate, in the solver's units. Norms are over the whole grid. */
 struct iterate {
   double chi2;
-  double gap;        /* a bound on chi2 - min chi2 */
-  double dual;       /* chi2 - gap without its rounding, from a method whose gap is tight */
-  double mean;       /* of the field, beyond the observation's offset */
-  double step;       /* |change of the field| in the last iteration, its mean included */
-  double field_norm; /* |field - mean|; a guess until `measure` has run */
-  double rounding;   /* the norm of the rounding errors in y = N^-1 (data - model), over epsilon */
+  double gap;         /* a bound on chi2 - min chi2 */
+  double tighter_gap; /* a better bound on the squared error of x, if it is above 0 */
+  double dual;        /* chi2 - gap without its rounding, from a method whose gap is tight */
+  double mean;        /* of the field, beyond the observation's offset */
+  double step;        /* |change of the field| in the last iteration, its mean included */
+  double field_norm;  /* |field - mean|; a guess until `measure` has run */
+  double rounding;    /* the norm of the rounding errors in y = N^-1 (data - model), over epsilon */
   bool is_provisional; /* the last step says nothing of convergence */
 };
 
@@ -48,6 +49,10 @@ struct method {
   void (*start)(struct minimiser *minimiser, bool resume, double tolerance);
   enum step_result (*iterate)(struct minimiser *minimiser);
 
+  /* The same, for a caller that reads nothing but `now` until `finish`, so that the method may
+   * change its unknowns; or NULL. If it can turn to double, it does so by finding no descent. */
+  enum step_result (*iterate_freely)(struct minimiser *minimiser, bool can_turn_to_double);
+
   /* Makes field_norm exact; NULL if it always is. */
   void (*measure)(struct minimiser *minimiser);
 
@@ -70,6 +75,7 @@ struct method {
   struct loan (*lend)(struct minimiser *minimiser);
 
   bool in_data_space; /* so that it cannot start from a given field */
+  bool has_mixed_precision;
   bool gap_is_tight;  /* near chi2 - min chi2, and not only above it */
   bool repeats_decay; /* its steps shrink alike in every solve of one system */
 

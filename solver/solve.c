@@ -122,7 +122,11 @@ static rec_stop iterate(struct run *run) {
   if (run->progress.iteration >= run->controls.max_iterations) {
     return REC_STOP_ITERATION_LIMIT;
   }
-  const enum step_result result = run->minimiser->method->iterate(run->minimiser);
+  const struct method *method = run->minimiser->method;
+  const enum step_result result =
+      method->iterate_freely
+          ? method->iterate_freely(run->minimiser, run->controls.can_turn_to_double)
+          : method->iterate(run->minimiser);
   if (result != STEP_TAKEN && result != STEP_BLOCKED) {
     return result == STEP_NO_DESCENT ? REC_STOP_PRECISION_FLOOR : REC_STOP_FAILED;
   }

@@ -114,9 +114,9 @@ static double allowance_for_nonlinear_mean(const struct minimiser *minimiser) {
 }
 
 /* The prior alone gives chi2 / 2 a curvature of 1 in the whitened modes, and S <= 1. So unless the
- * likelihood takes curvature away, the error is at most the root of the gap. */
-static double error_by_gap(const struct minimiser *minimiser) {
-  const double root = sqrt(minimiser->now.gap);
+ * likelihood takes curvature away, the error is at most the root of a gap. */
+static double error_by_gap(const struct minimiser *minimiser, double gap) {
+  const double root = sqrt(gap);
   if (!minimiser->posterior->free_mean || root == 0) {
     return root;
   }
@@ -126,11 +126,14 @@ static double error_by_gap(const struct minimiser *minimiser) {
 
 double stopping_distance(const struct stopping *stopping, const struct minimiser *minimiser) {
   const struct posterior *posterior = minimiser->posterior;
+  const struct iterate *now = &minimiser->now;
   const bool is_proven = posterior->is_convex && (is_wiener(posterior) || !posterior->free_mean);
-  const double bound = error_by_gap(minimiser);
+  const double bound = error_by_gap(minimiser, now->gap);
   const double doubt = stopping->is_at_floor ? least_doubt_at_floor : least_doubt;
   const double lowest = (posterior->is_convex ? minimiser->method->share_of_bound : doubt) * bound;
-  const double highest = is_proven ? bound : most_doubt * bound;
+  const double highest =
+      fmin(is_proven ? bound : most_doubt * bound,
+           now->tighter_gap > 0 ? error_by_gap(minimiser, now->tighter_gap) : INFINITY);
   return lowest < highest ? fmin(fmax(steps_to_come(stopping), lowest), highest) : highest;
 }
 

@@ -4,6 +4,8 @@
 #include "engine/cpu/cpu_transforms.h"
 #include "engine/cpu/slabs.h"
 
+#include <string.h>
+
 /* A kernel takes short columns together, until it has this many modes to repay the call. */
 enum { MODES_WORTH_A_CALL = 256 };
 
@@ -75,6 +77,7 @@ void cpu_engine_plan(struct engine *engine, struct arena *arena) {
                              .team = team,
                              .transforms = engine->settings.fft == FFT_FFTW ? &transforms_by_fftw
                                                                             : &transforms_by_simd,
+                             .precision = engine->settings.precision,
                              .whole_tables = engine->settings.whole_tables,
                              .half = n[2] / 2 + 1,
                              .columns = (n[2] / 2 + 1) * n[1],
@@ -94,8 +97,22 @@ void cpu_engine_plan(struct engine *engine, struct arena *arena) {
   cpu->piece_columns = divide_up(cpu->half, ranks) * n[1];
   cpu->piece_bytes = padded_bytes(cpu, cpu->piece_columns);
   cpu->block_bytes = divide_up(n[0], ranks) * cpu->piece_bytes;
-  arena_request(arena, "transform buffer", ranks * cpu->block_bytes, &cpu->buffer);
-  if (ranks > 1) {
-    arena_request(arena, "transpose", ranks * cpu->block_bytes, &cpu->exchange);
+}
+
+int64_t cpu_buffer_bytes(const struct cpu_engine *cpu) {
+  return (cpu->communicator ? cpu->communicator->ranks : 1) * cpu->block_bytes;
+}
+
+/* Over several ranks whole pieces can be padding. */
+void cpu_clear_padding(const struct cpu_engine *cpu) {
+  if (cpu->communicator) {
+    memset(cpu->exchange, 0, (size_t)cpu_buffer_bytes(cpu));
+    memset(cpu->buffer, 0, (size_t)cpu_buffer_bytes(cpu));
+    return;
+  }
+  const int64_t used = cpu->columns * cpu->complex_bytes;
+  for (int64_t plane = 0; plane < cpu->grid->n[0]; plane++) {
+    memset((char *)cpu->buffer + plane * cpu->plane_bytes + used, 0,
+           (size_t)(cpu->plane_bytes - used));
   }
 }

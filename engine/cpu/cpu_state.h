@@ -18,6 +18,7 @@ struct cpu_engine {
   const struct team *team;
   const struct cpu_transforms *transforms;
   struct algebra algebra;
+  enum precision precision;
   bool whole_tables;
   int64_t half, columns; /* n2 / 2 + 1, and that times n1 */
   int64_t complex_bytes, row_bytes;

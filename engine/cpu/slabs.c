@@ -8,7 +8,8 @@
 rec_status slabs_connect(struct cpu_engine *cpu) {
   planner_lock();
   const rec_status status = cpu->communicator->connect(
-      cpu->communicator, &(struct exchanges){cpu->block_bytes, {cpu->exchange, cpu->buffer}});
+      cpu->communicator, cpu->precision,
+      &(struct exchanges){cpu->block_bytes, {cpu->exchange, cpu->buffer}});
   planner_unlock();
   cpu->is_connected = true;
   return status;
@@ -17,7 +18,7 @@ rec_status slabs_connect(struct cpu_engine *cpu) {
 void slabs_disconnect(struct cpu_engine *cpu) {
   if (cpu->is_connected) {
     planner_lock();
-    cpu->communicator->disconnect(cpu->communicator);
+    cpu->communicator->disconnect(cpu->communicator, cpu->precision);
     planner_unlock();
   }
   cpu->is_connected = false;
@@ -44,6 +45,6 @@ void slabs_copy(const struct cpu_engine *cpu, int64_t plane, int64_t first, int6
 }
 
 int64_t slabs_transpose(const struct cpu_engine *cpu, bool back) {
-  cpu->communicator->transpose(cpu->communicator, back);
+  cpu->communicator->transpose(cpu->communicator, cpu->precision, back);
   return (cpu->communicator->ranks - 1) * cpu->block_bytes;
 }

@@ -1,35 +1,35 @@
-/* The linear model in data space: conjugate gradients on (C + N) y = d - mean, and s = S B y.
- *
- * A free mean adds the constraint sum y = 0. Taking the mean w' r / w' 1, with w = M 1, out of each
- * residual gives directions that keep it, and what was taken adds up to the mean. */
-#include "solver/method.h"
-
+/* The method for the linear model in data space. It iterates on the dual, in mixed precision with
+ * its refinement, and turns to the completion where the dual's preconditioner fails. */
 #include "engine/basic_kernels.h"
-#include "engine/vector_algebra.h"
-#include "opt/cg.h"
+#include "solver/cg/completion.h"
 #include "solver/cg/data_space_kernels.h"
-#include "solver/cg/preconditioner.h"
+#include "solver/cg/refinement.h"
 
-/* Deep in a hole the fill magnifies rounding, up to 1e-9 of the field in double. That breaks the
- * constraint by as much, unless one more pass restores it. It does so below this tolerance. */
-static const double tolerance_of_constraint = 1e-7;
+#include <float.h>
+#include <stdlib.h>
+#define TUNE(name, value) (getenv(#name) ? atof(getenv(#name)) : (value))
+
+/* The first step measures the dual's stiffness, a mean eigenvalue of M (C + N) that is 1 at best.
+ */
+#define stiffness_for_completion TUNE(STIFF, 1e30)
+
+/* Single precision is not worth its further iterations past these. */
+#define stiffness_for_double TUNE(SDOUBLE, 1e4)
+enum { LONGEST_MIXED_SOLVE = 300 };
+
+/* The share of the tolerance that the rounding of the data may take up. */
+static const double room_for_rounding = 0.2;
+
+enum form { DUAL_ON_TRIAL, DUAL, COMPLETION };
 
 struct data_space {
-  struct minimiser minimiser;
-  struct workspace *workspace;
-  const struct prior *prior;
-  struct vector *residual, *direction, *noise, *mean_weights;
-
-  struct preconditioner preconditioner;
-  bool is_built;
-  uint64_t prior_revision, noise_hash; /* that it was built for */
-  double mean_weight_sum;              /* 1' M 1 */
-
-  struct cg cg;
-  bool free_mean, restores_constraint;
-  double shift;             /* the part of the mean that the residual still holds */
-  double rounded_squares;   /* |y|^2, summed over the iterations */
-  double slope, field_step; /* r' p, and |S B p| */
+  struct wiener_system system;
+  struct dual dual;
+  struct completion completion;
+  struct refinement refinement; /* in mixed precision */
+  enum form form;
+  int64_t steps; /* in this form */
+  double tolerance, first_mean;
   bool field_in_buffer;
 };
 
@@ -37,219 +37,180 @@ static struct data_space *own_of(struct minimiser *minimiser) {
   return (struct data_space *)minimiser;
 }
 
-/* The residual starts as the data and takes their vector, and the direction shares the field. With
- * a fixed mean the weights' sums are ignored, so any vector already being read will do for them. */
+static bool is_mixed(const struct data_space *own) {
+  return is_mixed_precision(own->system.workspace);
+}
+
+/* The direction shares the field. Unless the refinement needs the data, the residual takes their
+ * vector. */
 static struct minimiser *plan(struct posterior *posterior, MAYBE_UNUSED int history) {
-  struct workspace *workspace = posterior->workspace;
-  struct data_space *own = workspace_state(workspace, sizeof *own);
-  *own = (struct data_space){{&data_space_method, .posterior = posterior},
-                             workspace,
-                             posterior->prior,
-                             .residual = posterior->term.data,
-                             .direction = posterior->field,
-                             .noise = posterior->term.noise};
-  preconditioner_plan(&own->preconditioner, workspace);
-  own->minimiser.unknowns = workspace_vector(workspace, "solution", VECTOR_CELLS);
-  own->mean_weights = posterior->prior->layout.constrains_mean
-                          ? workspace_vector(workspace, "free mean", VECTOR_CELLS)
-                          : own->noise;
-  return &own->minimiser;
-}
-
-static double precondition(void *context) {
-  struct data_space *own = context;
-  own->field_in_buffer = false;
-  return preconditioner_begin(&own->preconditioner, own->residual, own->shift);
-}
-
-/* After the pass that loads p, whose sums arrive with this. Returns p' C p, and leaves C p one pass
- * from done. */
-static double begin_product(struct data_space *own) {
-  const struct prior_tables *tables = &own->prior->tables;
-  struct apply_covariance_sums modes;
-  engine_modes(&own->workspace->engine, FILTER,
-               CALL(apply_covariance, &modes, .response = tables->response, .root = tables->root));
-  own->field_step = sqrt(modes.field_squares);
-  return modes.p_covariance_p;
-}
-
-/* Takes the direction's sum out of it, for a free mean. Returns p' (C + N) p. */
-static double constrain_direction(struct data_space *own, double sum) {
-  struct load_direction_sums cells;
-  engine_load(&own->workspace->engine,
-              CALL(load_direction, &cells, .mean_weights = own->mean_weights, .noise = own->noise,
-                   .residual = own->residual, .direction = own->direction,
-                   .along_weights = own->free_mean ? sum / own->mean_weight_sum : 0,
-                   .shift = own->shift));
-  const double p_covariance_p = begin_product(own);
-  own->slope = cells.p_r;
-  return cells.p_noise_p + p_covariance_p;
-}
-
-static double update_direction(void *context, double beta, double *slope) {
-  struct data_space *own = context;
-  const struct complete_direction arguments =
-      preconditioner_finish(&own->preconditioner, own->residual, own->shift, beta, own->direction);
-  struct complete_direction_sums cells;
-  const struct call last_pass = {&complete_direction_kernel, &arguments, &cells};
-  double curvature = 0;
-  if (own->restores_constraint) {
-    engine_store(&own->workspace->engine, &last_pass);
-    curvature = constrain_direction(own, cells.p);
-  } else {
-    engine_relay(&own->workspace->engine, &last_pass);
-    const double p_covariance_p = begin_product(own);
-    curvature = cells.p_noise_p + p_covariance_p;
-    own->slope = cells.p_r;
+  struct data_space *own = workspace_state(posterior->workspace, sizeof *own);
+  own->system = (struct wiener_system){{&data_space_method, .posterior = posterior},
+                                       posterior->workspace,
+                                       posterior->prior,
+                                       .data = posterior->term.data,
+                                       .residual = posterior->term.data,
+                                       .direction = posterior->field,
+                                       .noise = posterior->term.noise};
+  dual_plan(&own->dual, &own->system);
+  if (is_mixed(own)) {
+    refinement_plan(&own->refinement, &own->dual);
   }
-  *slope = own->slope;
-  return curvature;
-}
-
-#define STEP_ARGUMENTS(own)                                                                        \
-  .noise = (own)->noise, .direction = (own)->direction, .mean_weights = (own)->mean_weights,       \
-  .solution = (own)->minimiser.unknowns, .residual = (own)->residual, .shift = (own)->shift
-
-static void assess_residual(struct data_space *own, const struct cg_step_sums *sums) {
-  struct iterate *now = &own->minimiser.now;
-  const double sum_w = own->minimiser.posterior->term.observation.tally[SUM_W];
-  own->shift = own->free_mean ? sums->r_weights / own->mean_weight_sum : 0;
-  const double gap =
-      sums->r_r_over_noise + own->shift * (own->shift * sum_w - 2 * sums->r_over_noise);
-  now->mean += own->shift;
-  now->gap = fabs(gap); /* rounding can leave it just below zero */
-  now->chi2 = now->dual + now->gap;
-  /* Each update of y leaves an error that the residual never sees; so does the last transform. */
-  own->rounded_squares += sums->y_y;
-  now->rounding = sqrt(own->rounded_squares / 4 + 4 * sums->y_y);
-}
-
-/* The dual, 2 y' d - y' (C + N) y, rises to min chi2. */
-static void advance(void *context, double alpha) {
-  struct data_space *own = context;
-  struct iterate *now = &own->minimiser.now;
-  struct cg_step_sums sums;
-  engine_store(&own->workspace->engine, CALL(cg_step, &sums, STEP_ARGUMENTS(own), .step = alpha));
-  now->dual += alpha * own->slope;
-  assess_residual(own, &sums);
-
-  const double step = alpha * own->field_step;
-  now->step =
-      hypot(step, own->shift * own->prior->mean_unit * sqrt((double)own->workspace->grid.cells));
-  now->field_norm = hypot(now->field_norm, step); /* steps are nearly orthogonal */
-}
-
-/* w = M 1, where 1 is 0 less a shift of -1. */
-static void build_mean_weights(struct data_space *own) {
-  struct engine *engine = &own->workspace->engine;
-  vector_zero(engine, own->direction);
-  vector_zero(engine, own->mean_weights);
-  preconditioner_begin(&own->preconditioner, own->direction, -1);
-  const struct complete_direction arguments =
-      preconditioner_finish(&own->preconditioner, own->direction, -1, 0, own->mean_weights);
-  struct complete_direction_sums sums;
-  engine_store(engine, &(struct call){&complete_direction_kernel, &arguments, &sums});
-  own->mean_weight_sum = sums.p;
-}
-
-static void ready_preconditioner(struct data_space *own, const struct noise_range *range) {
-  if (own->is_built && own->prior_revision == own->prior->revision &&
-      own->noise_hash == range->hash) {
-    return;
-  }
-  preconditioner_build(&own->preconditioner, own->prior, own->noise, range);
-  if (own->free_mean) {
-    build_mean_weights(own);
-  }
-  own->is_built = true;
-  own->prior_revision = own->prior->revision;
-  own->noise_hash = range->hash;
-  own->minimiser.decay = 0;
-}
-
-/* The earlier y becomes a first direction, so that an exact step along it fits it to new units or
- * unrelated data, and the start is never worse than zero. Returns its curvature. */
-static double take_up_direction(struct data_space *own) {
-  struct keep_observed_sums sums;
-  engine_sweep(&own->workspace->engine,
-               CALL(keep_observed, &sums, .solution = own->minimiser.unknowns, .noise = own->noise,
-                    .direction = own->direction));
-  return constrain_direction(own, sums.p);
+  return &own->system.minimiser;
 }
 
 static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   struct data_space *own = own_of(minimiser);
-  struct engine *engine = &own->workspace->engine;
-  const struct term *term = &minimiser->posterior->term;
-  const double *tally = term->observation.tally;
-  own->free_mean = minimiser->posterior->free_mean;
-  own->restores_constraint = own->free_mean && (tolerance < tolerance_of_constraint ||
-                                                is_single_precision(own->workspace));
-  ready_preconditioner(own, &term->noise_range);
-  own->cg = (struct cg){.system = {own, precondition, update_direction, advance}};
-  own->rounded_squares = 0;
-  own->shift = own->free_mean ? tally[SUM_W_D] / tally[SUM_W] : 0;
+  own->system.free_mean = minimiser->posterior->free_mean;
+  own->form = DUAL_ON_TRIAL;
+  own->steps = 0;
+  own->tolerance = tolerance;
   own->field_in_buffer = false;
-  minimiser->now = (struct iterate){.mean = own->shift};
+  refinement_start(&own->refinement);
+  dual_start(&own->dual, resume, tolerance);
+  own->first_mean = minimiser->now.mean;
+}
 
-  double curvature = 0;
-  if (resume) {
-    curvature = take_up_direction(own);
-  } else {
-    vector_zero(engine, own->direction);
+static enum step_result find_dual_step(struct data_space *own) {
+  own->field_in_buffer = false;
+  if (is_mixed(own)) {
+    refinement_go_on(&own->refinement);
   }
-  vector_zero(engine, minimiser->unknowns);
-
-  if (curvature > 0) {
-    advance(own, own->slope / curvature);
-  } else {
-    struct cg_step_sums sums;
-    engine_sweep(engine, CALL_WITH(&cg_start_kernel, cg_step, &sums, STEP_ARGUMENTS(own)));
-    assess_residual(own, &sums);
-  }
+  return cg_find_step(&own->dual.cg);
 }
 
 static enum step_result iterate(struct minimiser *minimiser) {
-  return cg_iterate(&own_of(minimiser)->cg);
+  struct data_space *own = own_of(minimiser);
+  const enum step_result result = find_dual_step(own);
+  if (result == STEP_TAKEN) {
+    cg_take_step(&own->dual.cg);
+  }
+  return result;
+}
+
+static bool needs_double(const struct data_space *own, double stiffness) {
+  const struct prior *prior = own->system.prior;
+  const double prior_norm = sqrt(prior->field_variance * (double)own->system.workspace->grid.cells);
+  const double rounding = FLT_EPSILON * rounding_of_data(&own->system) * prior->gain_rms;
+  return stiffness > stiffness_for_double ||
+         rounding > room_for_rounding * own->tolerance * prior_norm;
+}
+
+/* The trial leaves the data as they are until the form is chosen, since a stiff dual's first steps
+ * are large enough to round them. */
+static enum step_result try_dual(struct data_space *own, bool can_turn_to_double) {
+  const enum step_result result = find_dual_step(own);
+  if (result != STEP_TAKEN) {
+    return result;
+  }
+  const double stiffness = 1 / own->dual.cg.alpha;
+  if (getenv("SHOW"))
+    fprintf(stderr, "stiffness %.3g cmax/n %.3g\n", stiffness,
+            own->system.prior->largest_signal *
+                own->system.minimiser.posterior->term.noise_range.largest_weight);
+  if (can_turn_to_double && needs_double(own, stiffness)) {
+    return STEP_NO_DESCENT;
+  }
+  if (!is_mixed(own) && stiffness > stiffness_for_completion &&
+      completion_prepare(&own->completion, &own->system)) {
+    own->form = COMPLETION;
+    completion_start(&own->completion);
+    return STEP_TAKEN;
+  }
+  own->form = DUAL;
+  cg_take_step(&own->dual.cg);
+  return STEP_TAKEN;
+}
+
+static enum step_result iterate_freely(struct minimiser *minimiser, bool can_turn_to_double) {
+  struct data_space *own = own_of(minimiser);
+  own->steps++;
+  switch (own->form) {
+  case DUAL_ON_TRIAL:
+    return try_dual(own, can_turn_to_double);
+  case COMPLETION:
+    return cg_iterate(&own->completion.cg);
+  default:
+    return can_turn_to_double && own->steps > LONGEST_MIXED_SOLVE ? STEP_NO_DESCENT
+                                                                  : iterate(minimiser);
+  }
+}
+
+static void begin_field(struct data_space *own) {
+  const struct prior_tables *tables = &own->system.prior->tables;
+  struct engine *engine = engine_of_system(&own->system);
+  struct field_of_solution_sums sums;
+  engine_load(engine, CALL(copy_in, NULL, .source = own->system.minimiser.unknowns));
+  engine_modes(engine, FILTER,
+               CALL(field_of_solution, &sums, .response = tables->response, .root = tables->root));
+  own->system.minimiser.now.field_norm = sqrt(sums.field_squares);
+  own->field_in_buffer = true;
 }
 
 static void measure(struct minimiser *minimiser) {
   struct data_space *own = own_of(minimiser);
-  const struct prior_tables *tables = &own->prior->tables;
-  struct field_of_solution_sums sums;
-  engine_load(&own->workspace->engine, CALL(copy_in, NULL, .source = minimiser->unknowns));
-  engine_modes(&own->workspace->engine, FILTER,
-               CALL(field_of_solution, &sums, .response = tables->response, .root = tables->root));
-  minimiser->now.field_norm = sqrt(sums.field_squares);
-  own->field_in_buffer = true;
+  if (own->form == COMPLETION) {
+    completion_measure(&own->completion);
+  } else if (is_mixed(own)) {
+    refinement_confirm(&own->refinement);
+  } else {
+    begin_field(own);
+  }
 }
 
 static void finish(struct minimiser *minimiser) {
   struct data_space *own = own_of(minimiser);
-  if (!own->field_in_buffer) {
-    measure(minimiser);
+  if (own->form == COMPLETION) {
+    completion_finish(&own->completion);
+  } else if (is_mixed(own)) {
+    refinement_finish(&own->refinement);
+  } else {
+    if (!own->field_in_buffer) {
+      begin_field(own);
+    }
+    engine_store(engine_of_system(&own->system),
+                 CALL(copy_out, NULL, .target = minimiser->posterior->field));
+    own->field_in_buffer = false;
   }
-  engine_store(&own->workspace->engine,
-               CALL(copy_out, NULL, .target = minimiser->posterior->field));
-  own->field_in_buffer = false;
 }
 
+/* Earlier releases knew only the dual. */
 static void snapshot(struct minimiser *minimiser, const struct snapshot *file, bool goes_on) {
   struct data_space *own = own_of(minimiser);
-  SNAPSHOT_NUMBERS(file, "cg", &own->cg.rho, &own->shift, &minimiser->now.dual,
-                   &own->rounded_squares);
+  const bool has_form = snapshot_has(file, "form");
+  own->form = has_form ? (enum form)snapshot_count(file, "form", own->form, COMPLETION) : DUAL;
+  own->steps = has_form ? snapshot_count(file, "steps_in_form", own->steps, ANY_COUNT) : 0;
+  if (file->holds_floats && !is_mixed(own)) {
+    const struct iterate saved = minimiser->now;
+    minimiser->now.mean = own->first_mean;
+    resume_mixed_snapshot(&own->dual, file);
+    minimiser->now.field_norm = saved.field_norm;
+    return;
+  }
+  if (own->form == COMPLETION) {
+    if (file->loads) {
+      completion_prepare(&own->completion, &own->system);
+      own->system.shift = 0;
+    }
+    completion_snapshot(&own->completion, file);
+  } else {
+    dual_snapshot(&own->dual, file);
+  }
+  if (is_mixed(own)) {
+    refinement_snapshot(&own->refinement, file);
+  }
   snapshot_vector(file, "solution", minimiser->unknowns);
-  snapshot_vector(file, "residual", own->residual);
+  snapshot_vector(file, "residual", own->system.residual);
   if (goes_on) {
-    snapshot_vector(file, "direction", own->direction);
+    snapshot_vector(file, "direction", own->system.direction);
   }
 }
 
 static void residual(struct minimiser *minimiser, struct vector *out) {
-  const struct data_space *own = own_of(minimiser);
-  engine_sweep(&own->workspace->engine,
-               CALL(data_less_model, NULL, .residual = own->residual, .noise = own->noise,
-                    .solution = minimiser->unknowns, .out = out, .shift = own->shift));
+  const struct wiener_system *system = &own_of(minimiser)->system;
+  engine_sweep(engine_of_system(system),
+               CALL(data_less_model, NULL, .residual = system->residual, .noise = system->noise,
+                    .solution = minimiser->unknowns, .out = out, .shift = system->shift));
 }
 
 const struct method data_space_method = {.name = "cg",
@@ -257,11 +218,13 @@ const struct method data_space_method = {.name = "cg",
                                          .plan = plan,
                                          .start = start,
                                          .iterate = iterate,
+                                         .iterate_freely = iterate_freely,
                                          .measure = measure,
                                          .finish = finish,
                                          .snapshot = snapshot,
                                          .residual = residual,
                                          .in_data_space = true,
+                                         .has_mixed_precision = true,
                                          .gap_is_tight = true,
                                          .repeats_decay = true,
                                          .share_of_bound = SHARE_IN_DATA_SPACE};

@@ -23,28 +23,49 @@ MODE_KERNEL(apply_covariance, TABLES(response, root), SUMS(p_covariance_p, field
   return arg->response[entry] * white;
 }
 
+#define RESIDUAL_SUMS SUMS(r_r_over_noise, r_over_noise, r_weights, y_y)
+
 /* y += step p and r -= shift + step (C p + N p), where `value` is C p. */
 KERNEL_ARGUMENTS(cg_step, READS(noise, direction, mean_weights), UPDATES(solution, residual),
-                 SCALARS(step, shift), SUMS(r_r_over_noise, r_over_noise, r_weights, y_y))
+                 SCALARS(step, shift), RESIDUAL_SUMS)
+
+/* Returns r, which is 0 in an unobserved cell. */
+INLINE real sum_residual(real misfit, real noise, real mean_weight, real y,
+                         struct cg_step_sums *term) {
+  const real r = noise > 0 ? misfit : 0;
+  const real weighted = r * reciprocal(noise);
+  term->r_r_over_noise = product(r, weighted);
+  term->r_over_noise = weighted;
+  term->r_weights = product(r, mean_weight);
+  term->y_y = product(y, y);
+  return r;
+}
 
 CELL_KERNEL_WITH(cg_step, cg_step) {
   const real noise = arg->noise[i];
   const real p = arg->direction[i];
   const real y = arg->solution[i] + arg->step * p;
   const real moved = arg->residual[i] - arg->shift - arg->step * (value + noise * p);
-  const real r = noise > 0 ? moved : 0;
-  const real weighted = r * reciprocal(noise);
-  term->r_weights = product(r, arg->mean_weights[i]);
+  arg->residual[i] = sum_residual(moved, noise, arg->mean_weights[i], y, term);
   arg->solution[i] = y;
-  arg->residual[i] = r;
-  term->r_r_over_noise = product(r, weighted);
-  term->r_over_noise = weighted;
-  term->y_y = product(y, y);
   return 0;
 }
 
 /* The same with no step, and nothing in the buffer to read. */
-CELL_KERNEL_WITH(cg_start, cg_step) { return cg_step_body(arg, i, 0, term); }
+CELL_KERNEL_WITH(cg_stand, cg_step) { return cg_step_body(arg, i, 0, term); }
+
+/* y = p = 0, and r = d - shift. */
+CELL_KERNEL(cg_start, READS(data, noise, mean_weights), WRITES(solution, residual, direction),
+            SCALARS(shift), RESIDUAL_SUMS) {
+  struct cg_step_sums sums;
+  arg->residual[i] =
+      sum_residual(arg->data[i] - arg->shift, arg->noise[i], arg->mean_weights[i], 0, &sums);
+  term->r_r_over_noise = sums.r_r_over_noise;
+  term->r_over_noise = sums.r_over_noise;
+  term->r_weights = sums.r_weights;
+  arg->solution[i] = arg->direction[i] = 0;
+  return 0;
+}
 
 /* An earlier y as a direction, on the cells observed now. */
 CELL_KERNEL(keep_observed, READS(solution, noise), WRITES(direction), SUMS(p)) {
@@ -71,6 +92,7 @@ CELL_KERNEL(data_less_model, READS(residual, noise, solution), WRITES(out), SCAL
   CELL(load_direction)                                                                             \
   MODE(apply_covariance)                                                                           \
   CELL(cg_step)                                                                                    \
+  CELL(cg_stand)                                                                                   \
   CELL(cg_start)                                                                                   \
   CELL(keep_observed)                                                                              \
   MODE(field_of_solution)                                                                          \

@@ -1,7 +1,7 @@
 #include "solver/cg/preconditioner.h"
 
-#include "engine/basic_kernels.h"
 #include "engine/tables.h"
+#include "solver/cg/grading.h"
 
 /* The spread t of G, which is empirical. Holes alone want
  * a narrow mean. Noisy cells want a wide one, which halves with each unit of the spectrum's slope.
@@ -21,9 +21,13 @@ static const double fading_in_double = 1e-7;
 static const double fading_in_single = 3e-4;
 
 void preconditioner_plan(struct preconditioner *preconditioner, struct workspace *workspace) {
-  *preconditioner = (struct preconditioner){.workspace = workspace};
-  preconditioner->fills = workspace_vector(workspace, "preconditioner", VECTOR_FLOAT_CELLS);
-  preconditioner->blur = workspace_vector(workspace, "preconditioner", VECTOR_TABLE);
+  static const char name[] = "preconditioner";
+  struct zones *zones = &preconditioner->zones;
+  *preconditioner = (struct preconditioner){
+      .zones = {workspace,
+                .fading = is_single_precision(workspace) ? fading_in_single : fading_in_double}};
+  zones->fills = workspace_transient_vector(workspace, name);
+  zones->blur = workspace_vector(workspace, name, VECTOR_TABLE);
 }
 
 struct blur {
@@ -55,100 +59,145 @@ static double choose_spread(const struct prior *prior, const struct grid *grid, 
   return noise_varies ? fmin(fmax(wide, narrowest_spread), widest_spread) : spread_for_holes;
 }
 
-static void filter_by_blur(const struct preconditioner *own) {
-  engine_modes(&own->workspace->engine, FILTER, CALL(multiply, NULL, .factor = own->blur));
+static void tabulate_blur(struct preconditioner *own, double spread) {
+  struct zones *zones = &own->zones;
+  if (own->blur_spread != spread) {
+    const struct blur blur = {&zones->workspace->grid, spread};
+    tabulate(zones->workspace, &(struct tabulation){blur_entry, &blur, {zones->blur}}, NULL, 0);
+    own->blur_spread = spread;
+    zones->blur_peak = 0;
+    blur_entry(&blur, &(struct table_entry){0}, &zones->blur_peak, NULL);
+  }
+}
+
+static void build_fills(const struct zones *zones, struct noise_levels levels) {
+  struct engine *engine = &zones->workspace->engine;
+  engine_load(engine, CALL(load_scales, NULL, .noise = zones->noise, .levels = levels));
+  filter_by_blur(zones);
+  engine_store(engine, CALL(store_fills, NULL, .noise = zones->noise, .fills = zones->fills,
+                            .levels = levels, .fading = zones->fading));
 }
 
 /* n lies one standard deviation below the mean of log N, since E mends noisy cells better than
  * quiet ones. */
-static void measure_noise(struct preconditioner *own, const struct noise_range *range) {
-  struct noise_moments_sums sums;
-  engine_sweep(&own->workspace->engine,
-               CALL(noise_moments, &sums, .noise = own->noise, .levels = own->levels));
-  const double mean = sums.logs / sums.cells;
-  const double scatter = sqrt(fmax(sums.squared_logs / sums.cells - mean * mean, 0));
-  own->levels.typical = fmax(exp2(mean - scatter), 1 / range->largest_weight);
-  own->has_faint_cells = sums.cells < range->observed_cells;
-}
-
-static void build_fills(struct preconditioner *own, double spread) {
-  struct workspace *workspace = own->workspace;
-  if (own->blur_spread != spread) {
-    const struct blur blur = {&workspace->grid, spread};
-    tabulate(workspace, &(struct tabulation){blur_entry, &blur, {own->blur}}, NULL, 0);
-    own->blur_spread = spread;
-  }
-  engine_load(&workspace->engine,
-              CALL(load_scales, NULL, .noise = own->noise, .levels = own->levels));
-  filter_by_blur(own);
-  engine_store(
-      &workspace->engine,
-      CALL(store_fills, NULL, .noise = own->noise, .fills = own->fills, .levels = own->levels,
-           .fading = is_single_precision(workspace) ? fading_in_single : fading_in_double));
-}
-
 void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
                           const struct vector *noise, const struct noise_range *range) {
-  const struct grid *grid = &preconditioner->workspace->grid;
+  struct zones *zones = &preconditioner->zones;
+  const struct grid *grid = &zones->workspace->grid;
   const bool noise_varies = range->largest_weight > 1 / range->largest_variance;
   const double hidden = 1 - range->observed_cells / (double)grid->cells;
-  struct noise_levels *levels = &preconditioner->levels;
-  preconditioner->noise = noise;
-  preconditioner->response = prior->tables.response;
+  const bool fills_holes = noise_varies || hidden > 0;
+  zones->noise = noise;
+  zones->response = prior->tables.response;
   preconditioner->lift = lift_by_holes * hidden * prior->data_variance;
-  preconditioner->fills_holes = noise_varies || hidden > 0;
   preconditioner->has_faint_cells = false;
-  *levels = (struct noise_levels){.typical = range->largest_variance,
-                                  .faint = fmax(prior->largest_signal, 2 / range->largest_weight)};
-  if (noise_varies) {
-    measure_noise(preconditioner, range);
+  preconditioner->bounds_inverse = !noise_varies;
+  if (fills_holes) {
+    tabulate_blur(preconditioner, choose_spread(prior, grid, noise_varies));
   }
-  levels->pivot = fmax(prior->median_signal, levels->typical);
-  if (preconditioner->fills_holes) {
-    build_fills(preconditioner, choose_spread(prior, grid, noise_varies));
+  struct noise_levels levels = {.typical = range->largest_variance,
+                                .faint = fmax(prior->largest_signal, 2 / range->largest_weight)};
+  if (noise_varies) {
+    const struct octaves octaves = measure_octaves(zones, levels);
+    preconditioner->has_faint_cells = octaves.cells < range->observed_cells;
+    if (grade_noise(zones, range, levels.faint, octaves)) {
+      return;
+    }
+    levels.typical = fmax(exp2(octaves.mean - octaves.scatter), 1 / range->largest_weight);
+  }
+  levels.pivot = fmax(prior->median_signal, levels.typical);
+  zones->count = 1;
+  zones->zone[0] = (struct zone){levels, fills_holes};
+  if (fills_holes) {
+    build_fills(zones, levels);
   }
 }
 
-double preconditioner_begin(const struct preconditioner *preconditioner,
-                            const struct vector *source, double shift) {
-  struct engine *engine = &preconditioner->workspace->engine;
-  const struct vector *noise = preconditioner->noise;
-  const struct noise_levels levels = preconditioner->levels;
-  engine_load(engine, CALL(scale_residual, NULL, .source = source, .noise = noise, .levels = levels,
-                           .shift = shift));
-  if (preconditioner->fills_holes) {
-    filter_by_blur(preconditioner);
-    engine_relay(engine, CALL(fill_holes, NULL, .source = source, .noise = noise,
-                              .fills = preconditioner->fills, .levels = levels, .shift = shift));
+/* ---- Applying it ---- */
+
+struct zone_kernels {
+  const struct kernel *residual, *fill, *fill_adjoint, *direction;
+};
+
+#define ZONE_KERNELS(kind)                                                                         \
+  {                                                                                                \
+    &kind##_residual_kernel, &kind##_fill_kernel, &kind##_fill_adjoint_kernel,                     \
+        &kind##_direction_kernel                                                                   \
+  }
+
+static const struct zone_kernels *kernels_of(const struct zones *zones) {
+  static const struct zone_kernels kernels[] = {ZONE_KERNELS(level), ZONE_KERNELS(graded)};
+  return &kernels[zones->count > 1];
+}
+
+/* A device need not stream what a kernel does not read. */
+static const struct vector *grades_of(const struct zones *zones) {
+  return zones->count > 1 ? zones->fills : NULL;
+}
+
+/* As far as v = (C + n)^-1 E D r. Returns the zone's part of r' z. */
+static double begin_zone(const struct preconditioner *own, const struct zone *zone,
+                         const struct vector *source, double shift, enum direction direction) {
+  const struct zones *zones = &own->zones;
+  struct engine *engine = &zones->workspace->engine;
+  engine_load(engine, CALL_WITH(kernels_of(zones)->residual, scale_residual, NULL, source,
+                                zones->noise, grades_of(zones), zone->levels, shift));
+  if (zone->fills_holes) {
+    filter_by_blur(zones);
+    engine_relay(engine, CALL_WITH(kernels_of(zones)->fill, scale_residual, NULL, source,
+                                   zones->noise, zones->fills, zone->levels, shift));
   }
   struct invert_covariance_sums modes;
-  engine_modes(engine, FILTER,
-               CALL(invert_covariance, &modes, .response = preconditioner->response,
-                    .typical_noise = levels.typical, .lift = preconditioner->lift));
-  struct weigh_faint_cells_sums faint = {0};
-  if (preconditioner->has_faint_cells) {
-    engine_sweep(engine, CALL(weigh_faint_cells, &faint, .source = source, .noise = noise,
-                              .levels = levels, .shift = shift));
-  }
-  return modes.r_z + faint.r_z;
+  engine_modes(engine, direction,
+               CALL(invert_covariance, &modes, .response = zones->response,
+                    .typical_noise = zone->levels.typical, .lift = own->lift));
+  return modes.r_z;
 }
 
-struct complete_direction preconditioner_finish(const struct preconditioner *preconditioner,
-                                                const struct vector *source, double shift,
-                                                double keep, struct vector *direction) {
-  struct engine *engine = &preconditioner->workspace->engine;
-  const struct vector *noise = preconditioner->noise;
-  const struct noise_levels levels = preconditioner->levels;
-  if (preconditioner->fills_holes) {
-    engine_relay(engine,
-                 CALL(fill_holes_adjoint, NULL, .noise = noise, .fills = preconditioner->fills,
-                      .direction = direction, .levels = levels, .keep = keep));
-    filter_by_blur(preconditioner);
+/* The direction needs r' z before any part of z. There is no vector to keep those parts in, so all
+ * zones but the first begin twice. */
+double preconditioner_begin(const struct preconditioner *preconditioner,
+                            const struct vector *source, double shift) {
+  const struct zones *zones = &preconditioner->zones;
+  double r_z = 0;
+  for (int i = zones->count - 1; i >= 0; i--) {
+    r_z += begin_zone(preconditioner, &zones->zone[i], source, shift, i > 0 ? ANALYSE : FILTER);
+  }
+  struct weigh_faint_cells_sums faint = {0};
+  if (preconditioner->has_faint_cells) {
+    engine_sweep(&zones->workspace->engine,
+                 CALL(weigh_faint_cells, &faint, .source = source, .noise = zones->noise,
+                      .levels = zones->zone[0].levels, .shift = shift));
+  }
+  return r_z + faint.r_z;
+}
+
+void preconditioner_finish(const struct preconditioner *preconditioner, const struct vector *source,
+                           double shift, double keep, struct vector *direction,
+                           void (*last_pass)(struct engine *engine, const struct call *call),
+                           struct complete_direction_sums *sums) {
+  const struct zones *zones = &preconditioner->zones;
+  struct engine *engine = &zones->workspace->engine;
+  if (preconditioner->has_faint_cells) {
+    engine_sweep(engine, CALL(add_faint_cells, NULL, source, zones->noise, direction,
+                              zones->zone[0].levels, shift, keep));
     keep = 1;
   }
-  if (preconditioner->has_faint_cells) {
-    engine_sweep(engine, CALL(add_faint_cells, NULL, .source = source, .noise = noise,
-                              .direction = direction, .levels = levels, .shift = shift));
+  for (int i = 0; i < zones->count; i++, keep = 1) {
+    const struct zone *zone = &zones->zone[i];
+    const bool is_last = i == zones->count - 1;
+    if (i > 0) {
+      begin_zone(preconditioner, zone, source, shift, FILTER);
+    }
+    if (zone->fills_holes) {
+      engine_relay(engine, CALL_WITH(kernels_of(zones)->fill_adjoint, fill_holes_adjoint, NULL,
+                                     zones->noise, zones->fills, direction, zone->levels, keep));
+      filter_by_blur(zones);
+      keep = 1;
+    }
+    (is_last ? last_pass : engine_store)(
+        engine,
+        CALL_WITH(kernels_of(zones)->direction, complete_direction, is_last ? sums : NULL, source,
+                  zones->noise, grades_of(zones), direction, zone->levels, shift, keep));
   }
-  return (struct complete_direction){source, noise, direction, levels, shift, keep};
 }

@@ -3,24 +3,27 @@
  * n is a low typical noise, and D corrects for the local noise; it is 0 where nothing is observed.
  * E = 1 + F G gives each cell back what D took, from a mean of the cells around it, whose weights G
  * fall as a power of the distance. So it fills holes, and D acts on small scales alone. A faint
- * cell, whose noise drowns every mode, counts as unobserved in all that, and gets 1 / N. */
+ * cell, whose noise drowns every mode, counts as unobserved in all that, and gets 1 / N.
+ *
+ * Where the noise varies smoothly over decades, M is a sum of such zones. Each has an n of its
+ * own, and its D a window on the cells whose noise is near that. */
 #ifndef SOLVER_CG_PRECONDITIONER_H
 #define SOLVER_CG_PRECONDITIONER_H
 
-#include "model/term.h"
-#include "solver/cg/preconditioner_kernels.h"
+#include "solver/cg/zones.h"
 
 struct preconditioner {
-  struct workspace *workspace;
-  struct vector *fills, *blur; /* F, and the table of G */
-  double blur_spread;          /* that the table is for, or 0 */
+  struct zones zones;
+  double blur_spread; /* that the table of G is for, or 0 */
+  double lift;        /* added to C at k = 0 */
+  bool has_faint_cells;
 
-  const struct vector *noise, *response;
-  struct noise_levels levels;
-  double lift; /* added to C at k = 0 */
-  bool has_faint_cells, fills_holes;
+  /* Whether M >= (C + N)^-1, but for the lift. For uniform noise, r' (C + N)^-1 r is the least of
+   * x' (C + n)^-1 x over all ways x to fill the holes of r. */
+  bool bounds_inverse;
 };
 
+/* In mixed precision it must be built again after each filter in double. */
 void preconditioner_plan(struct preconditioner *preconditioner, struct workspace *workspace);
 
 void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
@@ -30,10 +33,11 @@ void preconditioner_build(struct preconditioner *preconditioner, const struct pr
 double preconditioner_begin(const struct preconditioner *preconditioner,
                             const struct vector *source, double shift);
 
-/* The second half, with the same source and shift, up to its last pass. Returns the arguments for
- * that, which a store or a relay must run: then direction = z + keep direction. */
-struct complete_direction preconditioner_finish(const struct preconditioner *preconditioner,
-                                                const struct vector *source, double shift,
-                                                double keep, struct vector *direction);
+/* The second half, with the same source and shift: direction = z + keep direction. Its last pass is
+ * engine_store, or engine_relay to go on with the direction, and delivers the sums as that does. */
+void preconditioner_finish(const struct preconditioner *preconditioner, const struct vector *source,
+                           double shift, double keep, struct vector *direction,
+                           void (*last_pass)(struct engine *engine, const struct call *call),
+                           struct complete_direction_sums *sums);
 
 #endif

@@ -1,0 +1,157 @@
+#include "solver/cg/completion.h"
+
+#include "engine/basic_kernels.h"
+#include "solver/cg/completion_kernels.h"
+#include "solver/cg/data_space_kernels.h"
+
+static double cells_in(const struct wiener_system *system) {
+  return (double)system->workspace->grid.cells;
+}
+
+/* After a pass that loads a vector, and one pass from P times it. */
+static struct apply_precision_sums begin_precision(const struct completion *own) {
+  const struct prior_tables *tables = &own->system->prior->tables;
+  struct apply_precision_sums sums;
+  engine_modes(engine_of_system(own->system), FILTER,
+               CALL(apply_precision, &sums, .response = tables->response, .root = tables->root,
+                    .least = own->least_noise, .at_zero = !own->system->free_mean));
+  return sums;
+}
+
+static void load_completed(const struct completion *own) {
+  engine_load(engine_of_system(own->system),
+              CALL(copy_in, NULL, .source = own->system->minimiser.unknowns));
+}
+
+static double precondition(void *context) { return ((const struct completion *)context)->r_z; }
+
+static double update_direction(void *context, double beta, double *slope) {
+  struct completion *own = context;
+  const struct wiener_system *system = own->system;
+  struct completion_direction_sums cells;
+  engine_load(engine_of_system(system),
+              CALL(completion_direction, &cells, .noise = system->noise,
+                   .residual = system->residual, .direction = system->direction,
+                   .least = own->least_noise, .keep = beta));
+  const struct apply_precision_sums modes = begin_precision(own);
+  own->field_step = sqrt(modes.field_squares);
+  own->mean_step = system->free_mean ? cells.p / cells_in(system) : 0;
+  *slope = own->slope = cells.p_r;
+  return modes.p_precision_p + cells.p_v_p;
+}
+
+/* C <= 1 gives the gap. A free mean takes from P the part of a vector that is constant, which for
+ * one in the holes is at most their share of the grid. */
+static void move_residual(struct completion *own,
+                          void (*pass)(struct engine *, const struct call *), double step,
+                          bool moves) {
+  struct wiener_system *system = own->system;
+  const double observed = system->minimiser.posterior->term.noise_range.observed_cells;
+  struct completion_step_sums sums;
+  pass(engine_of_system(system),
+       CALL(completion_step, &sums, .noise = system->noise, .direction = system->direction,
+            .completed = system->minimiser.unknowns, .residual = system->residual,
+            .least = own->least_noise, .step = step, .moves = moves));
+  own->r_z = sums.r_z;
+  system->minimiser.now.gap = sums.gap * (system->free_mean ? cells_in(system) / observed : 1);
+}
+
+static void advance(void *context, double alpha) {
+  struct completion *own = context;
+  struct iterate *now = &own->system->minimiser.now;
+  move_residual(own, engine_store, alpha, true);
+  now->chi2 -= alpha * own->slope;
+  now->mean -= alpha * own->mean_step;
+  const double norm = now->field_norm; /* these steps undo the first guess, and do not add to it */
+  record_step(own->system, alpha * own->field_step, alpha * own->mean_step);
+  now->field_norm = norm;
+}
+
+bool completion_prepare(struct completion *completion, struct wiener_system *system) {
+  *completion = (struct completion){
+      system,
+      {.system = {completion, precondition, update_direction, advance}},
+      .least_noise = 1 / system->minimiser.posterior->term.noise_range.largest_weight};
+  struct count_quieter_sums quieter;
+  engine_sweep(engine_of_system(system), CALL(count_quieter, &quieter, .noise = system->noise,
+                                              .least = completion->least_noise));
+  return quieter.cells == 0;
+}
+
+/* |y|^2 <= e' P e / n. The gain of S B P is at most that of S B / n too, so this is cautious. */
+static void set_norms(const struct completion *own, const struct apply_precision_sums *modes) {
+  struct iterate *now = &own->system->minimiser.now;
+  now->field_norm = sqrt(modes->field_squares);
+  now->rounding = sqrt(modes->p_precision_p / own->least_noise);
+  now->tighter_gap = INFINITY;
+}
+
+void completion_start(struct completion *completion) {
+  struct wiener_system *system = completion->system;
+  const struct prior_tables *tables = &system->prior->tables;
+  struct engine *engine = engine_of_system(system);
+  struct iterate *now = &system->minimiser.now;
+  struct complete_data_sums cells;
+  load_completed(completion);
+  engine_modes(engine, FILTER,
+               CALL(apply_covariance, NULL, .response = tables->response, .root = tables->root));
+  engine_relay(engine, CALL(complete_data, &cells, .noise = system->noise,
+                            .completed = system->minimiser.unknowns, .residual = system->residual,
+                            .least = completion->least_noise, .shift = system->shift));
+  const struct apply_precision_sums modes = begin_precision(completion);
+  move_residual(completion, engine_store, -1, false);
+  set_norms(completion, &modes);
+  completion->given_mean = now->mean;
+  system->shift = 0;
+  now->chi2 = modes.p_precision_p + cells.u_v_u;
+  now->mean += system->free_mean ? cells.e / cells_in(system) : 0;
+}
+
+/* A residual that had drifted far from the true one spoils the directions. */
+static const double most_drift = 4;
+
+void completion_measure(struct completion *completion) {
+  struct wiener_system *system = completion->system;
+  const double drifted = completion->r_z;
+  struct refresh_completion_sums cells;
+  load_completed(completion);
+  const struct apply_precision_sums modes = begin_precision(completion);
+  engine_store(engine_of_system(system),
+               CALL(refresh_completion, &cells, .noise = system->noise,
+                    .residual = system->residual, .least = completion->least_noise));
+  move_residual(completion, engine_sweep, 0, false);
+  set_norms(completion, &modes);
+  system->minimiser.now.chi2 = modes.whitened_squares + cells.misfit;
+  completion->cg.rho *= completion->r_z < most_drift * drifted;
+}
+
+void completion_finish(struct completion *completion) {
+  const struct wiener_system *system = completion->system;
+  const struct prior_tables *tables = &system->prior->tables;
+  struct engine *engine = engine_of_system(system);
+  load_completed(completion);
+  engine_modes(engine, FILTER,
+               CALL(field_of_completed, NULL, .response = tables->response, .root = tables->root,
+                    .least = completion->least_noise, .at_zero = !system->free_mean));
+  engine_store(engine, CALL(copy_out, NULL, .target = system->minimiser.posterior->field));
+  load_completed(completion);
+  begin_precision(completion);
+  engine_store(engine, CALL(leave_completion, NULL, .noise = system->noise,
+                            .solution = system->minimiser.unknowns, .residual = system->residual,
+                            .least = completion->least_noise));
+}
+
+void completion_abandon(const struct completion *completion) {
+  const struct wiener_system *system = completion->system;
+  load_completed(completion);
+  begin_precision(completion);
+  engine_store(engine_of_system(system),
+               CALL(recover_data, NULL, .noise = system->noise,
+                    .completed = system->minimiser.unknowns, .residual = system->residual,
+                    .least = completion->least_noise, .mean = completion->given_mean));
+}
+
+void completion_snapshot(struct completion *completion, const struct snapshot *file) {
+  SNAPSHOT_NUMBERS(file, "completion", &completion->cg.rho, &completion->r_z,
+                   &completion->given_mean, &completion->system->minimiser.now.tighter_gap);
+}

@@ -1,0 +1,40 @@
+/* Conjugate gradients on what the data lack. With n the least noise, they look for the whole map
+ * e = d - u, of uniform noise n, whose Wiener filter is the answer: y = P e, with P = (C + n)^-1.
+ *
+ * u is the noise that each cell has beyond n, and is free in a hole. With V = 1 / (N - n), it
+ * lowers e' P e + u' V u to min chi2, by solving (P + V) u = P d. An iteration takes two transforms
+ * and needs no fill, so this serves where no fill is good enough for the dual. But it is slow in a
+ * hole that hides much signal. */
+#ifndef SOLVER_CG_COMPLETION_H
+#define SOLVER_CG_COMPLETION_H
+
+#include "opt/cg.h"
+#include "solver/cg/system.h"
+
+struct completion {
+  struct wiener_system *system; /* its unknowns hold e */
+  struct cg cg;                 /* which takes the iterations */
+  double least_noise;
+  double given_mean; /* what was taken from the data before e was formed */
+  double r_z;
+  double slope, field_step, mean_step; /* r' p, |S B P p|, and the mean of p */
+};
+
+/* False if the term does not know its least noise. */
+bool completion_prepare(struct completion *completion, struct wiener_system *system);
+
+/* After that: takes over the vectors, and goes on from their y. */
+void completion_start(struct completion *completion);
+
+/* Makes field_norm, chi2 and the gap exact. */
+void completion_measure(struct completion *completion);
+
+/* Sets the posterior's field, and hands back the vectors. y is then not quite 0 in the holes. */
+void completion_finish(struct completion *completion);
+
+/* Or gives up, and leaves the data in the residual's vector. */
+void completion_abandon(const struct completion *completion);
+
+void completion_snapshot(struct completion *completion, const struct snapshot *file);
+
+#endif
