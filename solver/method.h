@@ -56,6 +56,9 @@ struct method {
   /* Makes field_norm exact; NULL if it always is. */
   void (*measure)(struct minimiser *minimiser);
 
+  /* After that, if the solve would still end: checks `now` by a way that rounds less; or NULL. */
+  void (*confirm)(struct minimiser *minimiser);
+
   /* Sets the posterior's field, less any mean that its vectors leave out, and its signal. */
   void (*finish)(struct minimiser *minimiser);
 

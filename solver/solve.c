@@ -93,10 +93,14 @@ static void update_progress(struct run *run) {
 }
 
 static rec_stop assess(struct run *run) {
+  const struct method *method = run->minimiser->method;
+  void (*const checks[])(struct minimiser *) = {method->measure, method->confirm};
   rec_stop stop = judge(run);
-  if (stop != REC_STOP_NONE && run->minimiser->method->measure) {
-    run->minimiser->method->measure(run->minimiser);
-    stop = judge(run);
+  for (int i = 0; i < COUNT_OF(checks) && stop != REC_STOP_NONE; i++) {
+    if (checks[i]) {
+      checks[i](run->minimiser);
+      stop = judge(run);
+    }
   }
   update_progress(run);
   return isfinite(run->minimiser->now.chi2) ? stop : REC_STOP_FAILED;

@@ -152,9 +152,16 @@ static void measure(struct minimiser *minimiser) {
   if (own->form == COMPLETION) {
     completion_measure(&own->completion);
   } else if (is_mixed(own)) {
-    refinement_confirm(&own->refinement);
+    refinement_measure(&own->refinement);
   } else {
     begin_field(own);
+  }
+}
+
+static void confirm(struct minimiser *minimiser) {
+  struct data_space *own = own_of(minimiser);
+  if (is_mixed(own)) {
+    refinement_confirm(&own->refinement);
   }
 }
 
@@ -220,6 +227,7 @@ const struct method data_space_method = {.name = "cg",
                                          .iterate = iterate,
                                          .iterate_freely = iterate_freely,
                                          .measure = measure,
+                                         .confirm = confirm,
                                          .finish = finish,
                                          .snapshot = snapshot,
                                          .residual = residual,

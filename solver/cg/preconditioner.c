@@ -18,7 +18,8 @@ static const double lift_by_holes = 20;
 
 /* Far from any datum the fill fades, before rounding can swamp it: at about the root of epsilon. */
 static const double fading_in_double = 1e-7;
-static const double fading_in_single = 3e-4;
+#include <stdlib.h>
+#define fading_in_single (getenv("FADING") ? atof(getenv("FADING")) : 3e-4)
 
 void preconditioner_plan(struct preconditioner *preconditioner, struct workspace *workspace) {
   static const char name[] = "preconditioner";
@@ -32,7 +33,7 @@ void preconditioner_plan(struct preconditioner *preconditioner, struct workspace
 
 struct blur {
   const struct grid *grid;
-  double spread;
+  double spread, tail;
 };
 
 /* G = sum over l of 4^-l / (1 + 4^l t L)^2, where L is the lattice Laplacian. Each term is positive
@@ -48,7 +49,7 @@ static void blur_entry(const void *context, const struct table_entry *entry, dou
   for (int64_t reach = 1; reach < greatest(greatest(n[0], n[1]), n[2]); reach *= 2) {
     const double area = (double)(reach * reach);
     const double damping = 1 + blur->spread * area * laplacian;
-    values[0] += 1 / (area * damping * damping);
+    values[0] += fmax(1 / area, blur->tail / (double)reach) / (damping * damping);
   }
 }
 
@@ -62,7 +63,8 @@ static double choose_spread(const struct prior *prior, const struct grid *grid, 
 static void tabulate_blur(struct preconditioner *own, double spread) {
   struct zones *zones = &own->zones;
   if (own->blur_spread != spread) {
-    const struct blur blur = {&zones->workspace->grid, spread};
+    const struct blur blur = {&zones->workspace->grid, spread,
+                              getenv("TAIL") ? atof(getenv("TAIL")) : 0};
     tabulate(zones->workspace, &(struct tabulation){blur_entry, &blur, {zones->blur}}, NULL, 0);
     own->blur_spread = spread;
     zones->blur_peak = 0;

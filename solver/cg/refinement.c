@@ -53,23 +53,37 @@ static struct engine *begin_filter_in_double(const struct refinement *own) {
   return engine;
 }
 
-static void find_true_residual(const struct refinement *own) {
-  struct wiener_system *system = own->dual->system;
+void refinement_measure(struct refinement *refinement) {
+  struct wiener_system *system = refinement->dual->system;
   const struct prior_tables *exact = &system->prior->exact;
-  struct iterate *now = &system->minimiser.now;
+  if (refinement->is_in_buffer || refinement->is_confirmed) {
+    return;
+  }
   struct apply_covariance_sums modes;
-  struct store_true_residual_sums cells;
-  struct engine *engine = begin_filter_in_double(own);
-  engine_modes(engine, FILTER,
+  engine_modes(begin_filter_in_double(refinement), FILTER,
                CALL(apply_covariance, &modes, .response = exact->response, .root = exact->root));
-  engine_store(engine,
+  system->minimiser.now.field_norm = sqrt(modes.field_squares);
+  refinement->is_in_buffer = true;
+}
+
+static void leave_buffer(struct refinement *own) {
+  if (own->is_in_buffer) {
+    workspace_end_double(own->dual->system->workspace);
+  }
+  own->is_in_buffer = false;
+}
+
+static void find_true_residual(struct refinement *own) {
+  struct wiener_system *system = own->dual->system;
+  struct store_true_residual_sums cells;
+  refinement_measure(own);
+  engine_store(&system->workspace->in_double,
                CALL(store_true_residual, &cells, WHOLE_SOLUTION_OF(own), .data = system->data,
                     .noise = system->noise, .residual = system->residual,
-                    .signal = system->direction, .mean = now->mean));
-  workspace_end_double(system->workspace);
+                    .signal = system->direction, .mean = system->minimiser.now.mean));
+  leave_buffer(own);
   system->shift = 0;
-  now->dual = cells.dual;
-  now->field_norm = sqrt(modes.field_squares);
+  system->minimiser.now.dual = cells.dual;
 }
 
 /* What stalled corrections leave counts as rounding. */
@@ -92,6 +106,7 @@ void refinement_confirm(struct refinement *refinement) {
 
 void refinement_go_on(struct refinement *refinement) {
   const struct wiener_system *system = refinement->dual->system;
+  leave_buffer(refinement);
   if (refinement->is_confirmed) {
     engine_sweep(engine_of_system(system),
                  CALL(settle_solution, NULL, .solution = system->minimiser.unknowns,

@@ -10,6 +10,7 @@ struct refinement {
   struct dual *dual;
   struct vector *settled; /* the part of y that is set aside */
   bool has_settled;
+  bool is_in_buffer;    /* C y is, in double and one pass from done */
   bool is_confirmed;    /* the residual is the true one of this y */
   bool has_signal;      /* and the posterior's field is C y */
   double confirmed_gap; /* the last; infinite at first */
@@ -22,7 +23,10 @@ void refinement_start(struct refinement *refinement);
 /* The error that rounding the data to floats leaves, for any y. As `rounding` in struct iterate. */
 double rounding_of_data(const struct wiener_system *system);
 
-/* Makes field_norm, chi2 and the gap exact. */
+/* Makes field_norm exact, and leaves the directions as they are. */
+void refinement_measure(struct refinement *refinement);
+
+/* Makes chi2 and the gap exact too. */
 void refinement_confirm(struct refinement *refinement);
 
 /* Before each iteration of the dual. */
