@@ -1,6 +1,7 @@
 #include "solver/cg/preconditioner.h"
 
 #include "engine/tables.h"
+#include "solver/cg/data_space_kernels.h"
 #include "solver/cg/grading.h"
 
 /* The spread t of G, which is empirical. Holes alone want
@@ -10,11 +11,6 @@ static const double spread_for_holes = 0.08;
 static const double spread_at_slope_2 = 0.7;
 static const double narrowest_spread = 0.15;
 static const double widest_spread = 0.8;
-
-/* C is 0 at k = 0, but holes can take up a constant, so the observed cells do not see it so. This
- * is what they see, over the data's variance and the hidden share of the grid, and is empirical
- * too. */
-static const double lift_by_holes = 20;
 
 /* Far from any datum the fill fades, before rounding can swamp it: at about the root of epsilon. */
 static const double fading_in_double = 1e-7;
@@ -57,6 +53,8 @@ static double choose_spread(const struct prior *prior, const struct grid *grid, 
   const double slope = log(prior->largest_signal / prior->median_signal) /
                        log(fmax(grid->k_max / grid->k_min / 2, 2));
   const double wide = spread_at_slope_2 * exp2(2 - slope);
+  if (getenv("SPREAD"))
+    return atof(getenv("SPREAD"));
   return noise_varies ? fmin(fmax(wide, narrowest_spread), widest_spread) : spread_for_holes;
 }
 
@@ -82,8 +80,8 @@ static void build_fills(const struct zones *zones, struct noise_levels levels) {
 
 /* n lies one standard deviation below the mean of log N, since E mends noisy cells better than
  * quiet ones. */
-void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
-                          const struct vector *noise, const struct noise_range *range) {
+static void build_zones(struct preconditioner *preconditioner, const struct prior *prior,
+                        const struct vector *noise, const struct noise_range *range) {
   struct zones *zones = &preconditioner->zones;
   const struct grid *grid = &zones->workspace->grid;
   const bool noise_varies = range->largest_weight > 1 / range->largest_variance;
@@ -91,7 +89,6 @@ void preconditioner_build(struct preconditioner *preconditioner, const struct pr
   const bool fills_holes = noise_varies || hidden > 0;
   zones->noise = noise;
   zones->response = prior->tables.response;
-  preconditioner->lift = lift_by_holes * hidden * prior->data_variance;
   preconditioner->has_faint_cells = false;
   preconditioner->bounds_inverse = !noise_varies;
   if (fills_holes) {
@@ -105,11 +102,14 @@ void preconditioner_build(struct preconditioner *preconditioner, const struct pr
     if (grade_noise(zones, range, levels.faint, octaves)) {
       return;
     }
-    levels.typical = fmax(exp2(octaves.mean - octaves.scatter), 1 / range->largest_weight);
+    levels.typical =
+        fmax(exp2(octaves.mean - (getenv("BELOW") ? atof(getenv("BELOW")) : 1) * octaves.scatter),
+             1 / range->largest_weight);
   }
-  levels.pivot = fmax(prior->median_signal, levels.typical);
+  levels.pivot =
+      fmax((getenv("PIVOT") ? atof(getenv("PIVOT")) : 1) * prior->median_signal, levels.typical);
   zones->count = 1;
-  zones->zone[0] = (struct zone){levels, fills_holes};
+  zones->zone[0] = (struct zone){levels, .fills_holes = fills_holes};
   if (fills_holes) {
     build_fills(zones, levels);
   }
@@ -118,13 +118,13 @@ void preconditioner_build(struct preconditioner *preconditioner, const struct pr
 /* ---- Applying it ---- */
 
 struct zone_kernels {
-  const struct kernel *residual, *fill, *fill_adjoint, *direction;
+  const struct kernel *residual, *fill, *fill_adjoint, *total, *direction;
 };
 
 #define ZONE_KERNELS(kind)                                                                         \
   {                                                                                                \
     &kind##_residual_kernel, &kind##_fill_kernel, &kind##_fill_adjoint_kernel,                     \
-        &kind##_direction_kernel                                                                   \
+        &kind##_total_kernel, &kind##_direction_kernel                                             \
   }
 
 static const struct zone_kernels *kernels_of(const struct zones *zones) {
@@ -135,6 +135,37 @@ static const struct zone_kernels *kernels_of(const struct zones *zones) {
 /* A device need not stream what a kernel does not read. */
 static const struct vector *grades_of(const struct zones *zones) {
   return zones->count > 1 ? zones->fills : NULL;
+}
+
+/* With a fixed mean C is 0 at k = 0, but the filled data's total 1' E D d is not: the holes hide
+ * part of the field's. So that mode takes its true variance, or else it would be an outlier. */
+static double measure_lift(const struct zones *zones, const struct zone *zone) {
+  struct engine *engine = &zones->workspace->engine;
+  struct weigh_total_sums cells;
+  struct apply_covariance_sums modes;
+  if (zone->fills_holes) {
+    engine_load(engine, CALL(load_fills, NULL, .fills = zones->fills));
+    filter_by_blur(zones);
+  }
+  (zone->fills_holes ? engine_relay : engine_load)(
+      engine, CALL_WITH(kernels_of(zones)->total, weigh_total, &cells, zones->noise,
+                        grades_of(zones), zone->levels, .is_filled = zone->fills_holes));
+  engine_modes(
+      engine, ANALYSE,
+      CALL(apply_covariance, &modes, .response = zones->response, .root = zones->response));
+  const double variance =
+      (modes.p_covariance_p + cells.v_noise_v) / (double)zones->workspace->grid.cells;
+  return fmax(variance - zone->levels.typical, 0) * (getenv("LIFT") ? atof(getenv("LIFT")) : 1);
+}
+
+void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
+                          const struct vector *noise, const struct noise_range *range) {
+  struct zones *zones = &preconditioner->zones;
+  build_zones(preconditioner, prior, noise, range);
+  const bool is_whole = zones->count == 1 && !zones->zone[0].fills_holes;
+  for (int i = 0; i < zones->count && !is_whole && !prior->layout.constrains_mean; i++) {
+    zones->zone[i].lift = measure_lift(zones, &zones->zone[i]);
+  }
 }
 
 /* As far as v = (C + n)^-1 E D r. Returns the zone's part of r' z. */
@@ -152,7 +183,7 @@ static double begin_zone(const struct preconditioner *own, const struct zone *zo
   struct invert_covariance_sums modes;
   engine_modes(engine, direction,
                CALL(invert_covariance, &modes, .response = zones->response,
-                    .typical_noise = zone->levels.typical, .lift = own->lift));
+                    .typical_noise = zone->levels.typical, .lift = zone->lift));
   return modes.r_z;
 }
 

@@ -15,7 +15,6 @@
 struct preconditioner {
   struct zones zones;
   double blur_spread; /* that the table of G is for, or 0 */
-  double lift;        /* added to C at k = 0 */
   bool has_faint_cells;
 
   /* Whether M >= (C + N)^-1, but for the lift. For uniform noise, r' (C + N)^-1 r is the least of

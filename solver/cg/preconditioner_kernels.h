@@ -99,6 +99,8 @@ CELL_KERNEL(store_fills, READS(noise), WRITES_FLOATS(fills), LEVELS, SCALARS(fad
   return 0;
 }
 
+CELL_KERNEL(load_fills, READS_FLOATS(fills)) { return arg->fills[i]; }
+
 /* ---- Applying a zone: D E' (C + n)^-1 E D. `fills` may be NULL where D and F do not use it. ----
  */
 
@@ -107,6 +109,9 @@ KERNEL_ARGUMENTS(fill_holes_adjoint, READS(noise), READS_FLOATS(fills), UPDATES(
                  SCALARS(keep))
 KERNEL_ARGUMENTS(complete_direction, READS(source, noise), READS_FLOATS(fills), UPDATES(direction),
                  LEVELS, SCALARS(shift, keep), SUMS(p_noise_p, p, p_r))
+
+KERNEL_ARGUMENTS(weigh_total, READS(noise), READS_FLOATS(fills), LEVELS, SCALARS(is_filled),
+                 SUMS(v_noise_v))
 
 #define SCALE(kind) kind##_scale(arg->levels, arg->noise[i], arg->fills, i)
 
@@ -124,6 +129,12 @@ KERNEL_ARGUMENTS(complete_direction, READS(source, noise), READS_FLOATS(fills), 
     arg->direction[i] = arg->keep * arg->direction[i] + SCALE(kind) * value;                       \
     return arg->fills[i] * value;                                                                  \
   }                                                                                                \
+  /* v = D E' 1, where `value` is G F. */                                                          \
+  CELL_KERNEL_WITH(kind##_total, weigh_total) {                                                    \
+    const real v = SCALE(kind) * (1 + (arg->is_filled > 0 ? value : 0));                           \
+    term->v_noise_v = product(v, arg->noise[i] * v);                                               \
+    return v;                                                                                      \
+  }                                                                                                \
   /* p = keep p + D value. It passes on p, with the sums that conjugate gradients need of it. */   \
   CELL_KERNEL_WITH(kind##_direction, complete_direction) {                                         \
     const real p = arg->keep * arg->direction[i] + SCALE(kind) * value;                            \
@@ -140,6 +151,7 @@ DEFINE_ZONE_KERNELS(graded)
   CELL(kind##_residual)                                                                            \
   CELL(kind##_fill)                                                                                \
   CELL(kind##_fill_adjoint)                                                                        \
+  CELL(kind##_total)                                                                               \
   CELL(kind##_direction)
 
 /* v = (C + n)^-1 E x, where C = response^2, and `lift` is added to it at k = 0. */
@@ -174,6 +186,7 @@ CELL_KERNEL(add_faint_cells, READS(source, noise), UPDATES(direction), LEVELS,
 #define PRECONDITIONER_KERNELS(CELL, MODE)                                                         \
   CELL(noise_moments)                                                                              \
   CELL(load_scales)                                                                                \
+  CELL(load_fills)                                                                                 \
   CELL(store_fills)                                                                                \
   LIST_ZONE_KERNELS(CELL, level)                                                                   \
   LIST_ZONE_KERNELS(CELL, graded)                                                                  \

@@ -9,6 +9,7 @@
 struct zone {
   struct noise_levels levels;
   bool fills_holes;
+  double lift; /* added to C at k = 0 */
 };
 
 struct zones {
