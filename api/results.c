@@ -1,5 +1,7 @@
 #include "api/results.h"
 
+#include "model/intake_loops.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -147,40 +149,29 @@ rec_status rec_get_grid(rec_solver *solver, const char *name, void *values, rec_
 }
 
 /* Moments about the field's mean, which is near the truth's, so that they do not cancel. */
-enum { COUNT, SUM, SQUARES, SQUARED_ERROR, MOMENTS };
-
-static rec_status sum_moments(rec_solver *solver, double *moments) {
+static rec_status sum_moments(rec_solver *solver, struct truth_moments *moments) {
   struct result_grid grid;
   TRY(find_result(solver, "field", &grid));
-  const double *field = solver->assembly.workspace.blocks[0];
-  double *truth = solver->assembly.workspace.blocks[1];
+  struct engine *engine = engine_of(solver);
+  void *const *blocks = solver->assembly.workspace.blocks;
   struct source padded = solver->request.problem.input[INPUT_TRUTH];
   padded.padding = NAN;
   for (struct block block = {0}; grid_next_block(&solver->request.problem.grid, &block);) {
-    TRY(engine_read_source(engine_of(solver), &padded, &block, truth));
+    TRY(engine_read_source(engine, &padded, &block, blocks[1]));
     TRY(read_block(solver, &grid, &block));
-    double own[MOMENTS] = {0};
-    for (int64_t i = 0; i < block.cells; i++) {
-      if (isfinite(truth[i])) {
-        own[COUNT]++;
-        own[SUM] += truth[i] - grid.mean;
-        own[SQUARES] += (truth[i] - grid.mean) * (truth[i] - grid.mean);
-        own[SQUARED_ERROR] += (field[i] - truth[i]) * (field[i] - truth[i]);
-      }
-    }
-    for (int i = 0; i < MOMENTS; i++) {
-      moments[i] += own[i];
-    }
+    intake_loops_for(PRECISION_DOUBLE, engine->settings.instructions)
+        ->compare(blocks[1], blocks[0], block.cells, grid.mean, moments);
   }
   return REC_OK;
 }
 
 rec_status compare_with_truth(rec_solver *solver) {
-  double moments[MOMENTS] = {0};
-  TRY(agree(solver->request.communicator, sum_moments(solver, moments)));
-  engine_reduce(engine_of(solver), moments, MOMENTS, MOMENTS);
+  enum { MOMENTS = sizeof(struct truth_moments) / sizeof(double) };
+  struct truth_moments moments = {0};
+  TRY(agree(solver->request.communicator, sum_moments(solver, &moments)));
+  engine_reduce(engine_of(solver), (double *)&moments, MOMENTS, MOMENTS);
   const double scatter =
-      moments[COUNT] > 0 ? moments[SQUARES] - moments[SUM] * moments[SUM] / moments[COUNT] : 0;
-  solver->report.truth_error = scatter > 0 ? sqrt(moments[SQUARED_ERROR] / scatter) : NAN;
+      moments.count > 0 ? moments.squares - moments.sum * moments.sum / moments.count : 0;
+  solver->report.truth_error = scatter > 0 ? sqrt(moments.squared_error / scatter) : NAN;
   return REC_OK;
 }

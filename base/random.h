@@ -2,7 +2,7 @@
 #ifndef BASE_RANDOM_H
 #define BASE_RANDOM_H
 
-#include <stdint.h>
+#include "base/variants.h"
 
 /* Seeds must go on giving the same numbers, so these values never change. */
 enum stream {
@@ -23,8 +23,12 @@ static inline uint32_t stream_of(enum stream stream, enum draw_kind kind, int64_
 /* Two independent numbers, uniform between 0 and 1 and never either. */
 void random_uniform_pair(uint64_t seed, uint32_t stream, int64_t place, double pair[2]);
 
-/* Numbers `first` to `first + count - 1` of a stream of unit Gaussians. */
-void random_normals(uint64_t seed, uint32_t stream, int64_t first, int64_t count, double *out);
+struct random_loops {
+  /* Numbers `first` to `first + count - 1` of a stream of unit Gaussians. */
+  void (*normals)(uint64_t seed, uint32_t stream, int64_t first, int64_t count, void *out);
+};
+
+DECLARE_VARIANTS(random_loops)
 
 /* A Poisson count with this mean, which must be finite and not negative. */
 double random_count(uint64_t seed, int64_t place, double mean);

@@ -1,5 +1,5 @@
-/* exp and log to a few units in the last place. Unlike the C library's they vectorise everywhere,
- * and give the same bits on every back end. */
+/* exp, log, cos and sin to a few units in the last place. Unlike the C library's they vectorise
+ * everywhere, and give the same bits on every back end. */
 #ifndef BASE_REAL_MATH_H
 #define BASE_REAL_MATH_H
 
@@ -9,10 +9,10 @@
 
 #ifdef SINGLE_PRECISION
 typedef uint32_t real_bits;
-enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127, EXP_TERMS = 7, LOG_TERMS = 4 };
+enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127, EXP_TERMS = 7, LOG_TERMS = 4, TURN_TERMS = 4 };
 #else
 typedef uint64_t real_bits;
-enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023, EXP_TERMS = 13, LOG_TERMS = 10 };
+enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023, EXP_TERMS = 13, LOG_TERMS = 10, TURN_TERMS = 8 };
 #endif
 
 union real_or_bits {
@@ -67,6 +67,27 @@ INLINE real real_log(real x) {
   }
   const real result = n * LOG_2_HIGH + (n * LOG_2_LOW + z * series);
   return ((n > -BIAS) & (n <= BIAS)) ? result : (real)NAN;
+}
+
+struct phasor {
+  real cosine, sine;
+};
+
+/* Of the angle 2 pi turns, for 0 to 1 turns: whole quarters, and series for the rest. */
+INLINE struct phasor real_turn(real turns) {
+  const real shifted = 4 * turns + WHOLE;
+  const real r = (4 * turns - (shifted - WHOLE)) * (real)M_PI_2;
+  real cosine = 1;
+  real sinc = 1;
+  UNROLL for (int i = 2 * TURN_TERMS; i > 0; i -= 2) {
+    cosine = 1 - r * r * (real)(1.0 / (i * (i - 1))) * cosine;
+    sinc = 1 - r * r * (real)(1.0 / (i * (i + 1))) * sinc;
+  }
+  const real_bits quarters = bits_of(shifted);
+  const real x = quarters & 1 ? -r * sinc : cosine;
+  const real y = quarters & 1 ? cosine : r * sinc;
+  const struct phasor result = {quarters & 2 ? -x : x, quarters & 2 ? -y : y};
+  return result;
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "base/row_loops.h"
 
-#include "base/real.h"
+#include "base/real_math.h"
 
 static void repeat(const void *restrict table, int64_t count, void *restrict out) {
   for (int64_t j = 0; j < count; j++) {
@@ -43,5 +43,17 @@ static void to_doubles(const void *restrict values, int64_t count, double *restr
   }
 }
 
-const struct row_loops THIS_VARIANT(row_loops) = {sizeof(real), repeat,       unfold,    dot,
-                                                  add_scaled,   from_doubles, to_doubles};
+static void exps(int64_t count, void *values) {
+  for (int64_t j = 0; j < count; j++) {
+    ((real *)values)[j] = real_exp(((real *)values)[j]);
+  }
+}
+
+static void logs(int64_t count, void *values) {
+  for (int64_t j = 0; j < count; j++) {
+    ((real *)values)[j] = real_log(((real *)values)[j]);
+  }
+}
+
+const struct row_loops THIS_VARIANT(row_loops) = {sizeof(real), repeat,     unfold, dot, add_scaled,
+                                                  from_doubles, to_doubles, exps,   logs};

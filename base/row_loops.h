@@ -17,6 +17,10 @@ struct row_loops {
   void (*add_scaled)(double factor, const void *x, int64_t count, void *out);
   void (*from_doubles)(const double *doubles, int64_t count, void *out);
   void (*to_doubles)(const void *values, int64_t count, double *out);
+
+  /* In place, by base/real_math.h. */
+  void (*exps)(int64_t count, void *values);
+  void (*logs)(int64_t count, void *values);
 };
 
 DECLARE_VARIANTS(row_loops)

@@ -12,6 +12,10 @@ static inline int64_t real_bytes_of(enum precision precision) {
   return precision == PRECISION_SINGLE ? sizeof(float) : sizeof(double);
 }
 
+static inline enum precision precision_of_bytes(int64_t real_bytes) {
+  return real_bytes == sizeof(float) ? PRECISION_SINGLE : PRECISION_DOUBLE;
+}
+
 /* The widest set that this build and this processor share. */
 enum instructions widest_instructions(void);
 

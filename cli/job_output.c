@@ -38,6 +38,7 @@ static rec_status create_output(struct job *job) {
       job->arguments->command == SOLVE ? rec_get(job->solver, "checkpoint") : "";
   TRY(*checkpoint ? spare_checkpoint(name, checkpoint) : REC_OK);
   job->output.checkpoint = *checkpoint ? checkpoint : NULL;
+  job->output.is_final = output_format(name) == &hdf5_format;
   return is_first_process() ? output_create(&job->output, name) : REC_OK;
 }
 

@@ -54,7 +54,7 @@ enum tally {
 };
 
 struct admission {
-  enum verdict verdict;
+  int64_t verdict;        /* as wide as the rest, which suits vector code */
   double given, variance; /* zeros unless observed */
 };
 
@@ -63,81 +63,92 @@ struct admission {
 #define MOST_VARIANCE 1e24
 #define LARGEST_DATUM 1e15
 
-INLINE struct admission reject(enum verdict verdict) { return (struct admission){verdict, 0, 0}; }
+/* These two choose by masking bits. A compiler would turn a chain of `?:` into branches, and then a
+ * loop over cells could not vectorise. */
+INLINE int64_t overrule(int64_t verdict, bool applies, enum verdict cause) {
+  return verdict ^ ((verdict ^ cause) & -(int64_t)applies);
+}
 
-/* No NaN meets an ordered comparison, on which the host program may trap. */
+INLINE double only_if(bool applies, double value) {
+  int64_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  bits &= -(int64_t)applies;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+/* It computes with whatever an unobserved cell holds, so the host must hold floating-point
+ * exceptions around it. */
 INLINE struct admission admit(const struct intake *intake, double datum, double noise,
                               double mask) {
-  if (mask != 1) {
-    return reject(mask == 0 ? CELL_MASKED : FAULT_MASK);
-  }
-  if (isnan(datum)) {
-    return reject(CELL_NO_DATUM);
-  }
   const bool counts = intake->noise_kind == NOISE_EXPOSURE;
-  if (isnan(noise) || noise == 0) {
-    return reject(counts && noise == 0 && datum != 0 ? FAULT_UNEXPOSED : CELL_NO_NOISE);
-  }
-  if (noise < 0) {
-    return reject(FAULT_NOISE);
-  }
   const double scale = intake->scale;
   const double variance = intake->variance_factor * noise * scale *
                           (intake->noise_kind == NOISE_SIGMA ? noise * scale : scale);
-  if (variance > intake->most_variance) {
-    return reject(CELL_NO_NOISE);
-  }
   const double given = (datum - intake->offset) * scale;
-  if (counts && (datum < 0 || datum != floor(datum))) {
-    return reject(FAULT_COUNT);
-  }
-  if (fabs(given) > LARGEST_DATUM) {
-    return reject(FAULT_DATUM);
-  }
-  return (struct admission){CELL_OBSERVED, given,
-                            variance > LEAST_VARIANCE ? variance : LEAST_VARIANCE};
+
+  int64_t verdict = overrule(CELL_OBSERVED, fabs(given) > LARGEST_DATUM, FAULT_DATUM);
+  verdict = overrule(verdict, counts & ((datum < 0) | (datum != floor(datum))), FAULT_COUNT);
+  verdict = overrule(verdict, variance > intake->most_variance, CELL_NO_NOISE);
+  verdict = overrule(verdict, !(noise > 0), CELL_NO_NOISE);
+  verdict = overrule(verdict, noise < 0, FAULT_NOISE);
+  verdict = overrule(verdict, counts & (noise == 0) & (datum != 0), FAULT_UNEXPOSED);
+  verdict = overrule(verdict, isnan(datum), CELL_NO_DATUM);
+  verdict = overrule(verdict, mask != 1, FAULT_MASK);
+  verdict = overrule(verdict, mask == 0, CELL_MASKED);
+  const double held = variance > LEAST_VARIANCE ? variance : LEAST_VARIANCE;
+  return (struct admission){verdict, only_if(verdict == CELL_OBSERVED, given),
+                            only_if(verdict == CELL_OBSERVED, held)};
 }
 
 INLINE void raise_to(double *most, double value) { *most = value > *most ? value : *most; }
 
-/* Two numbers of 24 bits, so that their sums are exact in any order up to 2^29 cells. */
-INLINE void add_hash(double *tally, int64_t cell, double variance) {
+INLINE uint64_t hash_of_noise(int64_t cell, double variance) {
   uint64_t hash = 0;
   memcpy(&hash, &variance, sizeof hash);
   hash += (uint64_t)cell * UINT64_C(0x9e3779b97f4a7c15);
   hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
-  hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
-  tally[SUM_HASH_LOW] += (int32_t)(hash >> 16 & 0xffffff);
-  tally[SUM_HASH_HIGH] += (int32_t)(hash >> 40);
+  return (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
 }
 
-/* Returns d. Every index is a constant, so that the tally can stay in registers. */
-INLINE double add_to_tally(double *tally, const struct intake *intake, int64_t cell,
+/* Returns d. The tally's entries lie `stride` apart. Every index is a constant, so that it can stay
+ * in registers. */
+INLINE double add_to_tally(double *tally, int64_t stride, const struct intake *intake, int64_t cell,
                            struct admission admission) {
-  if (admission.verdict != CELL_OBSERVED) {
-    tally[CELL_MASKED] += admission.verdict == CELL_MASKED;
-    tally[CELL_NO_DATUM] += admission.verdict == CELL_NO_DATUM;
-    tally[CELL_NO_NOISE] += admission.verdict == CELL_NO_NOISE;
-    raise_to(&tally[ANY_FAULT], admission.verdict >= FAULT_MASK);
-    return 0;
-  }
+  const double observed = only_if(admission.verdict == CELL_OBSERVED, 1);
   const double d = admission.given - intake->excess * admission.variance;
-  const double w = 1 / admission.variance;
-  tally[CELL_OBSERVED] += 1;
-  tally[SUM_NOISE] += admission.variance;
-  tally[SUM_W] += w;
-  tally[SUM_W_W] += w * w;
-  tally[SUM_GIVEN] += admission.given;
-  tally[SUM_GIVEN_GIVEN] += admission.given * admission.given;
-  tally[SUM_W_D] += w * d;
-  tally[SUM_W_D_D] += w * d * d;
+  const double w = observed / (admission.variance + (1 - observed));
+  tally[stride * CELL_OBSERVED] += observed;
+  tally[stride * CELL_MASKED] += only_if(admission.verdict == CELL_MASKED, 1);
+  tally[stride * CELL_NO_DATUM] += only_if(admission.verdict == CELL_NO_DATUM, 1);
+  tally[stride * CELL_NO_NOISE] += only_if(admission.verdict == CELL_NO_NOISE, 1);
+  tally[stride * SUM_NOISE] += admission.variance;
+  tally[stride * SUM_W] += w;
+  tally[stride * SUM_W_W] += w * w;
+  tally[stride * SUM_GIVEN] += admission.given;
+  tally[stride * SUM_GIVEN_GIVEN] += admission.given * admission.given;
+  tally[stride * SUM_W_D] += w * d;
+  tally[stride * SUM_W_D_D] += w * d * d;
   if (intake->noise_kind == NOISE_EXPOSURE && d > 0) {
-    tally[SUM_SATURATED] += 2 * d * (log(d * w) - 1);
+    tally[stride * SUM_SATURATED] += 2 * d * (log(d * w) - 1);
   }
-  add_hash(tally, cell, admission.variance);
-  raise_to(&tally[MOST_NOISE], admission.variance);
-  raise_to(&tally[MOST_W], w);
+  /* Two numbers of 24 bits, so that their sums are exact in any order up to 2^29 cells. */
+  const uint64_t hash = hash_of_noise(cell, admission.variance);
+  tally[stride * SUM_HASH_LOW] += observed * (int32_t)(hash >> 16 & 0xffffff);
+  tally[stride * SUM_HASH_HIGH] += observed * (int32_t)(hash >> 40);
+  raise_to(&tally[stride * MOST_NOISE], admission.variance);
+  raise_to(&tally[stride * MOST_W], w);
+  raise_to(&tally[stride * ANY_FAULT], only_if(admission.verdict >= FAULT_MASK, 1));
   return d;
+}
+
+INLINE void join_tallies(double *total, const double *part, int64_t stride) {
+  for (int i = 0; i < TALLY_FIRST_MAXIMUM; i++) {
+    total[i] += part[stride * i];
+  }
+  for (int i = TALLY_FIRST_MAXIMUM; i < TALLY_COUNT; i++) {
+    raise_to(&total[i], part[stride * i]);
+  }
 }
 
 #endif

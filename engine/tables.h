@@ -7,10 +7,8 @@
 enum { MOST_TABLES = WORKSPACE_BLOCKS - 1 };
 
 struct table_entry {
-  int64_t index;   /* in its block */
   int64_t mode[3]; /* along each of the grid's n[3]; above n / 2 only in a whole table */
   double copies;   /* how many modes of the full spectrum share the entry */
-  int64_t *hint;   /* 0 at first, then whatever the function left there for the last entry */
 };
 
 /* Writes one value for each table, and may add to `sums`. Called from several threads. */
@@ -27,11 +25,37 @@ struct tabulation {
 void tabulate(struct workspace *workspace, const struct tabulation *tabulation, double *sums,
               int sum_count);
 
-/* The same for the `count` entries from `first`, which must fit a block; it adds to this rank's
- * sums. Each table's values stay in the workspace's block of its number, and the last block is left
- * alone. */
-void tabulate_block(struct workspace *workspace, const struct tabulation *tabulation, int64_t first,
-                    int64_t count, double *sums, int sum_count);
+/* ---- The same in strips, for vector code ---- */
+
+enum { STRIP_ENTRIES = 256 };
+
+/* Consecutive entries of a table, or modes of a vector, which lie as a whole table's entries do. */
+struct strip {
+  int64_t first, count;
+  double k_squared[STRIP_ENTRIES], copies[STRIP_ENTRIES];
+};
+
+void describe_strip(const struct engine *engine, bool is_whole, int64_t first, int64_t count,
+                    struct strip *strip);
+
+/* ln |k| of each, with k_min in place of k = 0. */
+void strip_log_k(const struct engine *engine, const struct strip *strip, double *log_k);
+
+/* Writes values[table][0 to count - 1]. */
+typedef void (*strip_function)(const void *context, const struct strip *strip,
+                               double *const *values, double *sums);
+
+/* Leaves the `count` entries from `first` of each table in the workspace's block of its number, and
+ * adds to this rank's sums. The last block is left alone. */
+void tabulate_block(struct workspace *workspace, strip_function function, const void *context,
+                    int64_t first, int64_t count, double *sums, int sum_count);
+
+/* Stores that block in those of the MOST_TABLES tables that are not NULL. */
+void store_block(struct workspace *workspace, const struct vector *const *tables, int64_t first,
+                 int64_t count);
+
+/* Steps to the mode of a table's next entry. */
+void table_next_mode(const struct engine *engine, int64_t *mode);
 
 void table_mode(const struct engine *engine, int64_t entry, int64_t *mode);
 

@@ -1,6 +1,6 @@
 #include "inference/bands.h"
 
-#include "engine/tables.h"
+#include "inference/band_loops.h"
 
 enum { MODES_WORTH_A_THREAD = 2048, SUM_COUNT = sizeof(struct band_sums) / sizeof(double) };
 
@@ -33,101 +33,71 @@ struct bands bands_for(const struct grid *grid, double gap, double ratio, bool s
   return bands;
 }
 
+/* Modes from `first` on, which the host can read. */
 struct job {
   const struct engine *engine;
   const struct bands *bands;
   const double *factors; /* or NULL, to sum */
   int64_t first;
-  double *a, *b;
+  struct vector a, b;
 };
 
-static void add_mode(struct band_sums *sums, int node, double weight, double copies, double k,
-                     const double *a, const double *b) {
-  sums->node[node].modes += weight * copies;
-  sums->node[node].k += weight * copies * k;
-  sums->node[node].a += weight * copies * a[0];
-  sums->node[node].aa += weight * (a[0] * a[0] + a[1] * a[1]);
-  sums->node[node].ab += weight * (a[0] * b[0] + a[1] * b[1]);
-  sums->node[node].bb += weight * (b[0] * b[0] + b[1] * b[1]);
-}
-
-static void visit_mode(const struct job *job, const int64_t *mode, double *a, double *b, int *node,
-                       struct band_sums *sums) {
-  const struct bands *bands = job->bands;
-  double vector[3];
-  wave_vector(job->engine->grid, mode, vector);
-  const double k = sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
-  const double log_k = k > 0 ? log(k) : bands->log_k[0];
-  while (*node > 0 && log_k < bands->log_k[*node]) {
-    --*node;
-  }
-  while (*node + 2 < bands->count && log_k >= bands->log_k[*node + 1]) {
-    ++*node;
-  }
-  const double share = bands->shares ? (log_k - bands->log_k[*node]) /
-                                           (bands->log_k[*node + 1] - bands->log_k[*node])
-                                     : 0;
-  if (job->factors) {
-    const double factor = (1 - share) * job->factors[*node] + share * job->factors[*node + 1];
-    b[0] = factor * a[0];
-    b[1] = factor * a[1];
-  } else if (k > 0) {
-    const double copies = mode[2] == 0 || 2 * mode[2] == job->engine->grid->n[2] ? 1 : 2;
-    add_mode(sums, *node, 1 - share, copies, k, a, b);
-    add_mode(sums, *node + 1, share, copies, k, a, b);
-    sums->node[*node].shared_bb += share * (1 - share) * (b[0] * b[0] + b[1] * b[1]);
-  }
-}
-
-/* A vector's modes are in the order of a whole table's. */
 static void bands_task(const void *context, __attribute__((unused)) char *scratch, int64_t first,
                        int64_t end, double *sums) {
   const struct job *job = context;
-  const struct engine *engine = job->engine;
-  const int64_t extents[] = {engine->grid->n[0], engine->grid->n[1], engine->lines};
-  const int fastest = engine->table_axes[0];
-  int node = 0;
-  for (int64_t at = first; at < end;) {
-    int64_t mode[3];
-    int64_t rest = job->first + at;
-    for (int i = 0; i < 3; i++) {
-      mode[engine->table_axes[i]] = rest % extents[engine->table_axes[i]];
-      rest /= extents[engine->table_axes[i]];
-    }
-    const int64_t run_end = least(end, at + extents[fastest] - mode[fastest]);
-    for (mode[2] += engine->first_line; at < run_end; at++, mode[fastest]++) {
-      visit_mode(job, mode, job->a + 2 * at, job->b + 2 * at, &node, (struct band_sums *)sums);
+  const struct band_loops *loops =
+      band_loops_for(precision_of_bytes(job->a.element_bytes), job->engine->settings.instructions);
+  for (int64_t at = first; at < end; at += STRIP_ENTRIES) {
+    struct strip strip;
+    double log_k[STRIP_ENTRIES];
+    describe_strip(job->engine, true, job->first + at, least(STRIP_ENTRIES, end - at), &strip);
+    strip_log_k(job->engine, &strip, log_k);
+    const void *a = element_of(&job->a, 2 * at);
+    void *b = element_of(&job->b, 2 * at);
+    if (job->factors) {
+      loops->weigh(job->bands, job->factors, strip.count, log_k, a, b);
+    } else {
+      loops->add(job->bands, &strip, log_k, a, b, (struct band_sums *)sums);
     }
   }
 }
 
-static void visit_blocks(const struct mode_pair *pair, const struct bands *bands,
-                         const double *factors, double *totals) {
+static void run_job(const struct job *job, double *totals) {
   _Static_assert((int)SUM_COUNT <= (int)TEAM_MOST_SUMS, "room for the sums");
+  double part[SUM_COUNT];
+  team_run(&job->engine->team, bands_task, job, job->a.length / 2, MODES_WORTH_A_THREAD, part,
+           totals ? SUM_COUNT : 0);
+  for (int i = 0; i < SUM_COUNT && totals; i++) {
+    totals[i] += part[i];
+  }
+}
+
+static void visit_modes(const struct mode_pair *pair, const struct bands *bands,
+                        const double *factors, double *totals) {
   struct workspace *workspace = pair->workspace;
   struct engine *engine = &workspace->engine;
-  struct job job = {engine, bands, factors, 0, workspace->blocks[0], workspace->blocks[1]};
+  if (!pair->a->on_device && !pair->b->on_device) {
+    run_job(&(struct job){engine, bands, factors, 0, *pair->a, *pair->b}, totals);
+    return;
+  }
   for (int64_t at = 0; at < pair->a->length; at += REC_BLOCK_CELLS) {
     const int64_t count = least(REC_BLOCK_CELLS, pair->a->length - at);
-    job.first = at / 2;
     for (int i = 0; i < (factors ? 1 : 2); i++) {
       (void)engine_read(engine, i == 0 ? pair->a : pair->b, at, count, workspace->blocks[i]);
     }
-    double part[SUM_COUNT];
-    team_run(&engine->team, bands_task, &job, count / 2, MODES_WORTH_A_THREAD, part,
-             factors ? 0 : SUM_COUNT);
+    run_job(&(struct job){engine, bands, factors, at / 2,
+                          vector_of_doubles(workspace->blocks[0], count),
+                          vector_of_doubles(workspace->blocks[1], count)},
+            totals);
     if (factors) {
-      engine_write(engine, pair->b, at, count, job.b);
-    }
-    for (int i = 0; i < SUM_COUNT && totals; i++) {
-      totals[i] += part[i];
+      engine_write(engine, pair->b, at, count, workspace->blocks[1]);
     }
   }
 }
 
 void bands_add(const struct mode_pair *pair, const struct bands *bands, struct band_sums *sums) {
   double totals[SUM_COUNT] = {0};
-  visit_blocks(pair, bands, NULL, totals);
+  visit_modes(pair, bands, NULL, totals);
   engine_reduce(&pair->workspace->engine, totals, SUM_COUNT, SUM_COUNT);
   for (int i = 0; i < SUM_COUNT; i++) {
     ((double *)sums)[i] += totals[i];
@@ -135,5 +105,5 @@ void bands_add(const struct mode_pair *pair, const struct bands *bands, struct b
 }
 
 void bands_weigh(const struct mode_pair *pair, const struct bands *bands, const double *factors) {
-  visit_blocks(pair, bands, factors, NULL);
+  visit_modes(pair, bands, factors, NULL);
 }

@@ -106,7 +106,7 @@ static void choose_unknowns(struct fitting *fitting) {
   marginal->unknown_of_noise = fit->of_noise ? marginal->unknowns++ : NOT_FITTED;
   for (int node = 0; node < marginal->nodes.count && fit->of_power; node++) {
     fitting->fit->scoring.start[node] =
-        spectrum_log_power(&fitting->problem->spectrum, marginal->nodes.log_k[node], &(int64_t){0});
+        spectrum_log_power(&fitting->problem->spectrum, marginal->nodes.log_k[node]);
   }
 }
 

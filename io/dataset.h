@@ -96,8 +96,8 @@ int64_t flatten_block(const struct axes *axes, const int64_t *start, const int64
 rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,
                           const double *write);
 
-/* The same, with the caller's selection in memory. */
-rec_status transfer_selection(hid_t dataset, const int64_t *start, const int64_t *count,
-                              hid_t in_memory, double *read, const double *write);
+/* Reads it into the caller's selection in memory. */
+rec_status read_selection(hid_t dataset, const int64_t *start, const int64_t *count,
+                          hid_t in_memory, double *values);
 
 #endif

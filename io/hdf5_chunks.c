@@ -94,7 +94,7 @@ static rec_status read_piece(const struct dataset *dataset, const struct piece *
   const hid_t in_memory = H5Screate_simple(dataset->stored.ndim, (const hsize_t *)count, NULL);
   H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, within, NULL, (const hsize_t *)piece->count, NULL);
   const rec_status status =
-      transfer_selection(dataset->id, piece->start, piece->count, in_memory, values, NULL);
+      read_selection(dataset->id, piece->start, piece->count, in_memory, values);
   H5Sclose(in_memory);
   return status;
 }

@@ -193,33 +193,6 @@ static void close_dataset(struct dataset *dataset) {
   dataset->chunks.is_written = NULL;
 }
 
-rec_status transfer_selection(hid_t dataset, const int64_t *start, const int64_t *count,
-                              hid_t in_memory, double *read, const double *write) {
-  const hid_t in_file = H5Dget_space(dataset);
-  if (H5Sget_simple_extent_ndims(in_file) > 0) {
-    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, (const hsize_t *)start, NULL,
-                        (const hsize_t *)count, NULL);
-  }
-  const herr_t result =
-      read ? H5Dread(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, read)
-           : H5Dwrite(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, write);
-  const rec_status status =
-      result < 0 ? FAIL(REC_SYSTEM_FAILURE, "%s", hdf5_reason().text) : REC_OK;
-  H5Sclose(in_file);
-  return status;
-}
-
-rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,
-                          const double *write) {
-  const hid_t in_file = H5Dget_space(dataset);
-  const hid_t in_memory =
-      H5Screate_simple(H5Sget_simple_extent_ndims(in_file), (const hsize_t *)count, NULL);
-  H5Sclose(in_file);
-  const rec_status status = transfer_selection(dataset, start, count, in_memory, read, write);
-  H5Sclose(in_memory);
-  return status;
-}
-
 static rec_status read_block(struct dataset *dataset, const int64_t *start, const int64_t *count,
                              double *values) {
   if (!dataset->is_written) {

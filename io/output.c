@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { BLOCKS_WORTH_A_WRITE_BACK = 4 };
+
 void output_fail(struct output *output, const char *reason) {
   if (!output->failure.text[0]) {
     append(output->failure.text, sizeof output->failure.text, "%s", *reason ? reason : "I/O error");
@@ -160,12 +162,26 @@ void output_columns(struct output *output, const char *name, int count, const ch
   }
 }
 
+/* Lets the disk work while the rest is written, so that the commit's sync finds little to do. It is
+ * only a hint: a failure is still reported there. */
+static void start_write_back(struct output *output) {
+  if (!output->is_final || output->is_shared || ++output->blocks % BLOCKS_WORTH_A_WRITE_BACK != 0) {
+    return;
+  }
+  const int descriptor = open(output->temporary, O_WRONLY | O_CLOEXEC);
+  if (descriptor >= 0) {
+    (void)sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    close(descriptor);
+  }
+}
+
 rec_status output_block(struct output *output, hid_t dataset, const int64_t *start,
                         const int64_t *count, const double *values) {
   TRY(output_status(output));
   if (transfer_block(dataset, start, count, NULL, values) != REC_OK) {
     output_fail(output, rec_error());
   }
+  start_write_back(output);
   return output_status(output);
 }
 

@@ -12,6 +12,8 @@ struct output {
   char path[PATH_BYTES], temporary[PATH_BYTES];
   hid_t file;
   bool is_shared; /* open on several ranks, which can only close it together */
+  bool is_final;  /* and not the source of an export */
+  int64_t blocks; /* written so far */
   struct phrase failure;
 };
 

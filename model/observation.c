@@ -1,5 +1,11 @@
 #include "model/observation.h"
 
+#include "model/intake_loops.h"
+
+#include <fenv.h>
+
+enum { STRIP_CELLS = 4096, MOST_STRIPS = REC_BLOCK_CELLS / STRIP_CELLS };
+
 /* Users mark gaps by a huge noise, over data that mean nothing. Such cells would not move the
  * field, but would count in chi2 per cell. A fit of the noise would take them for proof that there
  * is little. It is right for any choice of cells by their noise, so it leaves out more. These are
@@ -54,29 +60,83 @@ static rec_status refuse_cell(const struct problem *problem, enum verdict fault,
                    grid_cell_text(&problem->grid, cell).text, faults[fault].remedy);
 }
 
+/* One block, in strips that the threads share. */
+struct intake_job {
+  const struct intake_loops *loops;
+  struct intake intake;
+  struct given_cells given;
+  struct vector data, noise; /* the block's part of each, on the host and in one precision */
+  double (*tallies)[TALLY_COUNT];
+};
+
+static void intake_task(const void *context, __attribute__((unused)) char *scratch, int64_t first,
+                        int64_t end, __attribute__((unused)) double *sums) {
+  const struct intake_job *job = context;
+  const struct given_cells *all = &job->given;
+  fenv_t callers;
+  feholdexcept(&callers);
+  for (int64_t at = first; at < end; at += STRIP_CELLS) {
+    const struct given_cells strip = {all->first + at, least(STRIP_CELLS, end - at), all->data + at,
+                                      all->noise + at, all->mask + at};
+    job->loops->take_in(&job->intake, &strip, element_of(&job->data, at),
+                        element_of(&job->noise, at), job->tallies[at / STRIP_CELLS]);
+  }
+  fesetenv(&callers);
+}
+
+static rec_status refuse_first_fault(const struct intake_job *job, const struct problem *problem) {
+  const struct given_cells *given = &job->given;
+  fenv_t callers;
+  feholdexcept(&callers);
+  rec_status status = REC_OK;
+  for (int64_t i = 0; i < given->count && status == REC_OK; i++) {
+    const double values[] = {given->data[i], given->noise[i], given->mask[i]};
+    const int64_t verdict = admit(&job->intake, values[0], values[1], values[2]).verdict;
+    if (verdict >= FAULT_MASK) {
+      status = refuse_cell(problem, (enum verdict)verdict, given->first + i, values);
+    }
+  }
+  fesetenv(&callers);
+  return status;
+}
+
+static rec_status take_in_block(struct term *term, const struct problem *problem,
+                                const struct source *source, const struct block *block,
+                                struct vector data, struct vector noise) {
+  struct workspace *workspace = term->chain.workspace;
+  struct engine *engine = &workspace->engine;
+  void *const *given = workspace->blocks + 2;
+  TRY(engine_read_source(engine, source, block, given[0]));
+  TRY(engine_read_source(engine, &problem->input[INPUT_NOISE], block, given[1]));
+  TRY(engine_read_source(engine, &problem->input[INPUT_MASK], block, given[2]));
+  double tallies[MOST_STRIPS][TALLY_COUNT] = {{0}};
+  const struct intake_job job = {
+      intake_loops_for(precision_of_bytes(data.element_bytes), engine->settings.instructions),
+      intake_for(term, problem),
+      {block->first, block->cells, given[0], given[1], given[2]},
+      data,
+      noise,
+      tallies};
+  team_run(&engine->team, intake_task, &job, block->cells, STRIP_CELLS, NULL, 0);
+  double *tally = term->observation.tally;
+  for (int strip = 0; strip < MOST_STRIPS; strip++) {
+    join_tallies(tally, tallies[strip], 1);
+  }
+  return tally[ANY_FAULT] > 0 ? refuse_first_fault(&job, problem) : REC_OK;
+}
+
+static struct vector part_from(const struct vector *vector, int64_t first) {
+  return (struct vector){.values = element_of(vector, first),
+                         .element_bytes = vector->element_bytes};
+}
+
 rec_status observe_block(struct term *term, const struct problem *problem,
                          const struct source *data, const struct block *block) {
-  struct workspace *workspace = term->chain.workspace;
+  void *const *blocks = term->chain.workspace->blocks;
   const struct source zeros = {SOURCE_UNIFORM, .uniform = 0};
-  double *values = workspace->blocks[0];
-  double *noise = workspace->blocks[1];
-  double *mask = workspace->blocks[2];
-  TRY(engine_read_source(&workspace->engine, data ? data : &zeros, block, values));
-  TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_NOISE], block, noise));
-  TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_MASK], block, mask));
-  const struct intake intake = intake_for(term, problem);
-  struct observation own = term->observation; /* which no store to a block can change */
-  for (int64_t i = 0; i < block->cells; i++) {
-    const struct admission admission = admit(&intake, values[i], noise[i], mask[i]);
-    if (admission.verdict >= FAULT_MASK) {
-      return refuse_cell(problem, admission.verdict, block->first + i,
-                         (const double[]){values[i], noise[i], mask[i]});
-    }
-    values[i] = add_to_tally(own.tally, &intake, block->first + i, admission);
-    noise[i] = admission.variance;
-  }
-  term->observation = own;
-  return REC_OK;
+  return take_in_block(term, problem, data ? data : &zeros, block,
+                       vector_of_doubles(blocks[0], block->cells),
+                       vector_of_doubles(blocks[1], block->cells));
 }
 
 rec_status conclude_observation(rec_status status, struct term *term,
@@ -110,10 +170,19 @@ static bool is_all_on_device(const struct problem *problem) {
 
 static rec_status read_blocks(struct term *term, const struct problem *problem) {
   struct workspace *workspace = term->chain.workspace;
+  const struct source *source = &problem->input[INPUT_DATA];
+  const bool is_direct = !term->data->on_device && !term->noise->on_device &&
+                         term->data->element_bytes == term->noise->element_bytes;
   for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
-    TRY(observe_block(term, problem, &problem->input[INPUT_DATA], &block));
-    engine_write(&workspace->engine, term->data, block.offset, block.cells, workspace->blocks[0]);
-    engine_write(&workspace->engine, term->noise, block.offset, block.cells, workspace->blocks[1]);
+    if (is_direct) {
+      TRY(take_in_block(term, problem, source, &block, part_from(term->data, block.offset),
+                        part_from(term->noise, block.offset)));
+    } else {
+      TRY(observe_block(term, problem, source, &block));
+      engine_write(&workspace->engine, term->data, block.offset, block.cells, workspace->blocks[0]);
+      engine_write(&workspace->engine, term->noise, block.offset, block.cells,
+                   workspace->blocks[1]);
+    }
   }
   return REC_OK;
 }
@@ -131,6 +200,7 @@ static rec_status read_cells(struct term *term, const struct problem *problem) {
       return conclude_observation(REC_OK, term, problem);
     }
     /* The host finds the faulty cell again, and names it. */
+    memset(observation->tally, 0, sizeof observation->tally);
   }
   return conclude_observation(read_blocks(term, problem), term, problem);
 }

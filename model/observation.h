@@ -8,7 +8,8 @@
 double variance_of_data(const double *tally);
 
 /* Leaves one block's data in the workspace's blocks[0] and its noise variance in blocks[1], with 0
- * in each unobserved cell, and adds it to the tally. With NULL `data` it takes zeros for them. */
+ * in each unobserved cell, and adds it to the tally. With NULL `data` it takes zeros for them. It
+ * overwrites the other blocks too. */
 rec_status observe_block(struct term *term, const struct problem *problem,
                          const struct source *data, const struct block *block);
 

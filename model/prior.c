@@ -1,5 +1,6 @@
 #include "model/prior.h"
 
+#include "base/real_math.h"
 #include "model/power_function.h"
 
 #include <math.h>
@@ -22,6 +23,7 @@ struct shape {
   const struct problem *problem;
   const struct posterior_layout *layout;
   spectral_filter filter;
+  const struct engine *engine;
   const double *powers; /* of the block, from the caller's function; or NULL */
   double log_peak, instrument_unit, log_noise_unit;
 };
@@ -33,60 +35,113 @@ static double unless_negligible(double amplitude) {
   return fabs(amplitude) < least_amplitude ? 0 : amplitude;
 }
 
-/* Under the constraint of a free mean, C at k = 0 has no effect on the answer. The preconditioner
- * is better if it continues its neighbours. */
-static double root_at(const struct shape *shape, const struct table_entry *entry, double k) {
-  if (k == 0 && !shape->layout->constrains_mean) {
-    return shape->problem->model.free_mean && !is_linear(&shape->problem->model);
+/* sqrt(P / unit). Anything far under the least amplitude is as good as 0, and kinder to exp. */
+static void amplitudes_of(const struct row_loops *loops, const struct spectrum *spectrum,
+                          double log_unit, const double *log_k, int64_t count, double *out) {
+  const double least_log = 2 * log(least_amplitude);
+  spectrum_log_powers(spectrum, log_k, count, out);
+  for (int64_t j = 0; j < count; j++) {
+    out[j] = larger((out[j] - log_unit) / 2, least_log);
   }
-  if (shape->powers) {
-    return sqrt(shape->powers[entry->index] / exp(shape->log_peak));
-  }
-  const double log_k = log(k > 0 ? k : shape->problem->grid.k_min);
-  return exp((spectrum_log_power(&shape->problem->spectrum, log_k, entry->hint) - shape->log_peak) /
-             2);
+  loops->exps(count, out);
 }
 
-static void prior_entry(const void *context, const struct table_entry *entry, double *values,
+/* Under the constraint of a free mean, C at k = 0 has no effect on the answer. The preconditioner
+ * is better if it continues its neighbours. */
+static void find_roots(const struct shape *shape, const struct strip *strip, double *root,
+                       double *noise_root) {
+  const struct problem *problem = shape->problem;
+  const struct row_loops *loops =
+      row_loops_for(PRECISION_DOUBLE, shape->engine->settings.instructions);
+  const bool has_zero_mode = strip->k_squared[0] == 0;
+  double log_k[STRIP_ENTRIES];
+  strip_log_k(shape->engine, strip, log_k);
+  if (shape->powers) {
+    const double *powers = shape->powers + strip->first % REC_BLOCK_CELLS;
+    const double peak = exp(shape->log_peak);
+    for (int64_t j = 0; j < strip->count; j++) {
+      root[j] = sqrt(powers[j] / peak);
+    }
+  } else {
+    amplitudes_of(loops, &problem->spectrum, shape->log_peak, log_k, strip->count, root);
+  }
+  if (has_zero_mode && !shape->layout->constrains_mean) {
+    root[0] = problem->model.free_mean && !is_linear(&problem->model);
+  }
+  if (shape->layout->has_noise_power) {
+    amplitudes_of(loops, &problem->noise_spectrum, shape->log_noise_unit, log_k, strip->count,
+                  noise_root);
+    noise_root[0] = has_zero_mode ? 0 : noise_root[0];
+  }
+}
+
+static void find_instrument(const struct shape *shape, const struct strip *strip, double *out) {
+  const struct problem *problem = shape->problem;
+  if (!shape->layout->has_instrument) {
+    for (int64_t j = 0; j < strip->count; j++) {
+      out[j] = 1 / shape->instrument_unit;
+    }
+    return;
+  }
+  int64_t mode[3];
+  table_mode(shape->engine, strip->first, mode);
+  for (int64_t j = 0; j < strip->count; j++, table_next_mode(shape->engine, mode)) {
+    double k[3];
+    wave_vector(&problem->grid, mode, k);
+    out[j] = instrument_at(&problem->model.instrument, &problem->grid, k) / shape->instrument_unit;
+  }
+}
+
+/* Of a positive normal number. */
+static int binary_exponent(double x) { return (int)(bits_of(x) >> MANTISSA_BITS) - EXPONENT_BIAS; }
+
+static void prior_strip(const void *context, const struct strip *strip, double *const *values,
                         double *sums) {
   const struct shape *shape = context;
-  const struct problem *problem = shape->problem;
-  const struct model *model = &problem->model;
-  double vector[3];
-  wave_vector(&problem->grid, entry->mode, vector);
-  const double k = sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
-  const double root = values[TABLE_ROOT] = unless_negligible(root_at(shape, entry, k));
-  const double instrument =
-      shape->layout->has_instrument ? instrument_at(&model->instrument, &problem->grid, vector) : 1;
-  values[TABLE_EXTRA] = instrument / shape->instrument_unit;
-  const double response = values[TABLE_RESPONSE] = unless_negligible(root * values[TABLE_EXTRA]);
-  const double filter = shape->filter ? shape->filter(model->parameter, k) : 0;
-  values[TABLE_FILTERED] = unless_negligible(root * filter);
-  const double signal = response * response;
-  double data = signal;
-  if (shape->layout->has_noise_power) {
-    const double log_noise =
-        k > 0 ? spectrum_log_power(&problem->noise_spectrum, log(k), &(int64_t){0}) : -INFINITY;
-    values[TABLE_EXTRA] = unless_negligible(exp((log_noise - shape->log_noise_unit) / 2));
-    data += values[TABLE_EXTRA] * values[TABLE_EXTRA];
+  const struct model *model = &shape->problem->model;
+  const bool has_noise_power = shape->layout->has_noise_power;
+  const bool of_linear_model = is_linear(model);
+  double noise_root[STRIP_ENTRIES];
+  find_roots(shape, strip, values[TABLE_ROOT], noise_root);
+  find_instrument(shape, strip, values[TABLE_EXTRA]);
+  double *filters = values[TABLE_FILTERED];
+  for (int64_t j = 0; j < strip->count; j++) {
+    filters[j] = shape->filter ? shape->filter(model->parameter, sqrt(strip->k_squared[j])) : 0;
   }
-  /* In data space, response^2 is C, root response is S B, and root^2 + extra^2 is S. */
-  if (shape->layout->has_noise_power && shape->layout->in_data_space && data > signal) {
-    values[TABLE_RESPONSE] = sqrt(data);
-    values[TABLE_ROOT] = root * response / sqrt(data);
-    values[TABLE_EXTRA] *= root / sqrt(data);
-  }
-  if (k > 0) {
-    const double copies = entry->copies;
-    sums[OF_FIELD] += copies * root * root;
-    sums[OF_SIGNAL] += copies * signal;
-    sums[OF_DATA] += copies * data;
-    sums[OF_CROSS] += copies * signal * filter;
-    sums[OF_FILTERED] += copies * signal * filter * filter;
-    sums[OF_GAIN_SQUARED] += copies * root * root * (is_linear(model) ? signal : root * root);
-    if (data > 0) {
-      sums[OF_OCTAVES - ilogb(fmin(data, 1))] += copies;
+  double own[OF_OCTAVES] = {0};
+  for (int64_t j = 0; j < strip->count; j++) {
+    const double root = values[TABLE_ROOT][j] = unless_negligible(values[TABLE_ROOT][j]);
+    const double response = values[TABLE_RESPONSE][j] =
+        unless_negligible(root * values[TABLE_EXTRA][j]);
+    const double filter = filters[j];
+    values[TABLE_FILTERED][j] = unless_negligible(root * filter);
+    const double signal = response * response;
+    double data = signal;
+    if (has_noise_power) {
+      values[TABLE_EXTRA][j] = unless_negligible(noise_root[j]);
+      data += values[TABLE_EXTRA][j] * values[TABLE_EXTRA][j];
     }
+    /* In data space, response^2 is C, root response is S B, and root^2 + extra^2 is S. */
+    if (has_noise_power && shape->layout->in_data_space && data > signal) {
+      values[TABLE_RESPONSE][j] = sqrt(data);
+      values[TABLE_ROOT][j] = root * response / sqrt(data);
+      values[TABLE_EXTRA][j] *= root / sqrt(data);
+    }
+    if (strip->k_squared[j] > 0) {
+      const double copies = strip->copies[j];
+      own[OF_FIELD] += copies * root * root;
+      own[OF_SIGNAL] += copies * signal;
+      own[OF_DATA] += copies * data;
+      own[OF_CROSS] += copies * signal * filter;
+      own[OF_FILTERED] += copies * signal * filter * filter;
+      own[OF_GAIN_SQUARED] += copies * root * root * (of_linear_model ? signal : root * root);
+      if (data > 0) {
+        sums[OF_OCTAVES - least(binary_exponent(data), 0)] += copies;
+      }
+    }
+  }
+  for (int i = 0; i < OF_OCTAVES; i++) {
+    sums[i] += own[i];
   }
 }
 
@@ -143,33 +198,29 @@ static rec_status choose_units(struct prior *prior, struct shape *shape,
   return REC_OK;
 }
 
+static void store_tables(const struct prior_tables *tables, struct workspace *workspace,
+                         int64_t first, int64_t count) {
+  const struct vector *const in_order[MOST_TABLES] = {
+      [TABLE_ROOT] = tables->root,
+      [TABLE_RESPONSE] = tables->response != tables->root ? tables->response : NULL,
+      [TABLE_EXTRA] = tables->noise_root ? tables->noise_root : tables->instrument,
+      [TABLE_FILTERED] = tables->filtered_root};
+  store_block(workspace, in_order, first, count);
+}
+
 static rec_status fill_tables(struct shape *shape, const struct prior *prior,
                               struct workspace *workspace, double *sums) {
-  const struct prior_tables *tables = &prior->tables;
-  const struct prior_tables *exact = &prior->exact;
-  const struct tabulation tabulation = {
-      prior_entry,
-      shape,
-      {[TABLE_ROOT] = tables->root,
-       [TABLE_RESPONSE] = tables->response != tables->root ? tables->response : NULL,
-       [TABLE_EXTRA] = tables->noise_root ? tables->noise_root : tables->instrument,
-       [TABLE_FILTERED] = tables->filtered_root}};
+  const int64_t length = prior->tables.root->length;
   double *powers = workspace->blocks[MOST_TABLES];
-  for (int64_t first = 0; first < tables->root->length; first += REC_BLOCK_CELLS) {
-    const int64_t count = least(REC_BLOCK_CELLS, tables->root->length - first);
+  for (int64_t first = 0; first < length; first += REC_BLOCK_CELLS) {
+    const int64_t count = least(REC_BLOCK_CELLS, length - first);
     if (shape->problem->power_function) {
       TRY(power_function_block(shape->problem, &workspace->engine, first, count, powers));
       shape->powers = powers;
     }
-    tabulate_block(workspace, &tabulation, first, count, sums, OF_OCTAVES + OCTAVES);
-    if (exact->root) {
-      engine_write(&workspace->engine, exact->root, first, count, workspace->blocks[TABLE_ROOT]);
-    }
-    if (exact->response && exact->response != exact->root) {
-      engine_write(
-          &workspace->engine, exact->response, first, count,
-          workspace->blocks[tabulation.tables[TABLE_RESPONSE] ? TABLE_RESPONSE : TABLE_ROOT]);
-    }
+    tabulate_block(workspace, prior_strip, shape, first, count, sums, OF_OCTAVES + OCTAVES);
+    store_tables(&prior->tables, workspace, first, count);
+    store_tables(&prior->exact, workspace, first, count);
   }
   return REC_OK;
 }
@@ -204,7 +255,7 @@ rec_status prior_build(struct prior *prior, const struct problem *problem,
   if (prior->is_built && prior->revision == problem->revision) {
     return REC_OK;
   }
-  struct shape shape = {problem, &prior->layout, .filter = prior->filter};
+  struct shape shape = {problem, &prior->layout, prior->filter, .engine = &workspace->engine};
   TRY(choose_units(prior, &shape, workspace));
   double sums[OF_OCTAVES + OCTAVES] = {0};
   if (isnormal(prior->field_unit) && isnormal(prior->data_unit)) {

@@ -11,34 +11,47 @@ enum { DRAWS_WORTH_A_THREAD = 1024 };
 static const double lowest_contrast = -1.0001;
 static const double largest_mean_count = 1e12;
 
-struct block_of_draws {
+struct white_noise {
+  const struct random_loops *loops;
   uint64_t seed;
   uint32_t stream;
   int64_t first_cell;
-  double *out;
+  const struct vector *out;
 };
 
 static void draw_task(const void *context, __attribute__((unused)) char *scratch, int64_t first,
                       int64_t end, __attribute__((unused)) double *sums) {
-  const struct block_of_draws *draw = context;
-  random_normals(draw->seed, draw->stream, draw->first_cell + first, end - first,
-                 draw->out + first);
+  const struct white_noise *noise = context;
+  noise->loops->normals(noise->seed, noise->stream, noise->first_cell + first, end - first,
+                        element_of(noise->out, first));
+}
+
+static void draw_on_host(const struct engine *engine, uint64_t seed, uint32_t stream,
+                         int64_t first_cell, const struct vector *out) {
+  const struct white_noise noise = {
+      random_loops_for(precision_of_bytes(out->element_bytes), engine->settings.instructions), seed,
+      stream, first_cell, out};
+  team_run(&engine->team, draw_task, &noise, out->length, DRAWS_WORTH_A_THREAD, NULL, 0);
 }
 
 /* Returns blocks[2], which observe_block also overwrites. */
 static const double *draw_block(const struct workspace *workspace, uint64_t seed, uint32_t stream,
                                 const struct block *block) {
-  const struct block_of_draws draw = {seed, stream, block->first, workspace->blocks[2]};
-  team_run(&workspace->engine.team, draw_task, &draw, block->cells, DRAWS_WORTH_A_THREAD, NULL, 0);
-  return draw.out;
+  const struct vector out = vector_of_doubles(workspace->blocks[2], block->cells);
+  draw_on_host(&workspace->engine, seed, stream, block->first, &out);
+  return out.values;
 }
 
 void draw_white(struct workspace *workspace, struct draw draw, enum stream stream,
                 const struct vector *vector) {
+  const uint32_t own_stream = stream_of(stream, draw.kind, draw.number);
+  if (!vector->on_device) {
+    draw_on_host(&workspace->engine, draw.seed, own_stream, workspace->grid.first_cell, vector);
+    return;
+  }
   for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
-    engine_write(
-        &workspace->engine, vector, block.offset, block.cells,
-        draw_block(workspace, draw.seed, stream_of(stream, draw.kind, draw.number), &block));
+    engine_write(&workspace->engine, vector, block.offset, block.cells,
+                 draw_block(workspace, draw.seed, own_stream, &block));
   }
 }
 

@@ -76,11 +76,11 @@ static int64_t find_segment(const struct spectrum *spectrum, double log_k) {
   return low;
 }
 
-double spectrum_log_power(const struct spectrum *spectrum, double log_k, int64_t *segment) {
-  if (log_k < spectrum->nodes[*segment].log_k || log_k >= spectrum->nodes[*segment + 1].log_k) {
-    *segment = find_segment(spectrum, log_k);
-  }
-  const struct node *left = &spectrum->nodes[*segment];
+static bool holds(const struct node *left, double log_k) {
+  return (log_k >= left[0].log_k) & (log_k < left[1].log_k);
+}
+
+static double along_segment(const struct node *left, double log_k) {
   const struct node *right = left + 1;
   if (isinf(left->log_power) || isinf(right->log_power)) {
     /* Beside a zero the power is zero. Past the table's end there is no slope to continue. */
@@ -93,12 +93,34 @@ double spectrum_log_power(const struct spectrum *spectrum, double log_k, int64_t
   return left->log_power + slope * (log_k - left->log_k);
 }
 
+double spectrum_log_power(const struct spectrum *spectrum, double log_k) {
+  return along_segment(spectrum->nodes + find_segment(spectrum, log_k), log_k);
+}
+
+void spectrum_log_powers(const struct spectrum *spectrum, const double *log_k, int64_t count,
+                         double *out) {
+  const struct node *nodes = spectrum->nodes;
+  const int64_t last = spectrum->rows - 1;
+  const double rows_per_log = (double)last / (nodes[last].log_k - nodes[0].log_k);
+  const struct node *left = nodes;
+  for (int64_t j = 0; j < count; j++) {
+    const double place = (log_k[j] - nodes[0].log_k) * rows_per_log;
+    const struct node *if_even = nodes + (place < 0              ? 0
+                                          : place < (double)last ? (int64_t)place
+                                                                 : last - 1);
+    if (last == 1 || holds(if_even, log_k[j])) {
+      left = if_even;
+    } else if (!holds(left, log_k[j])) {
+      left = nodes + find_segment(spectrum, log_k[j]);
+    }
+    out[j] = along_segment(left, log_k[j]);
+  }
+}
+
 double spectrum_log_peak(const struct spectrum *spectrum, double k_min, double k_max) {
   const double low = log(k_min);
   const double high = log(k_max);
-  int64_t segment = 0;
-  double peak = spectrum_log_power(spectrum, low, &segment);
-  peak = fmax(peak, spectrum_log_power(spectrum, high, &segment));
+  double peak = fmax(spectrum_log_power(spectrum, low), spectrum_log_power(spectrum, high));
   for (int64_t row = 0; row < spectrum->rows; row++) {
     if (spectrum->nodes[row].log_k > low && spectrum->nodes[row].log_k < high) {
       peak = fmax(peak, spectrum->nodes[row].log_power);

@@ -21,8 +21,11 @@ rec_status spectrum_set_law(struct spectrum *spectrum, double amplitude, double 
 
 void spectrum_free(struct spectrum *spectrum);
 
-/* log P. *segment, at first 0, remembers the place, which makes neighbouring calls fast. */
-double spectrum_log_power(const struct spectrum *spectrum, double log_k, int64_t *segment);
+double spectrum_log_power(const struct spectrum *spectrum, double log_k);
+
+/* The same for many, which is fastest if neighbours are close or the rows even in log k. */
+void spectrum_log_powers(const struct spectrum *spectrum, const double *log_k, int64_t count,
+                         double *out);
 
 /* The largest log P from k_min to k_max. */
 double spectrum_log_peak(const struct spectrum *spectrum, double k_min, double k_max);

@@ -1,4 +1,5 @@
-/* The kernels' exp and log against the C library's. It is built once for each precision. */
+/* The kernels' exp, log, cos and sin against the C library's. It is built once for each precision.
+ */
 #include "base/real_math.h"
 #include "tests/support.h"
 
@@ -25,8 +26,18 @@ TEST(log_matches_the_c_library) {
   assert_true(isnan(real_log(0)) && isnan(real_log(-1)) && isnan(real_log(INFINITY)));
 }
 
+TEST(a_turn_matches_the_c_library) {
+  for (int i = 0; i < 100000; i++) {
+    const real turns = i <= 8 ? (real)i / 8 : (real)fabs(next_random());
+    const long double angle = 2 * M_PIl * turns;
+    assert_below(fabs(real_turn(turns).cosine - (double)cosl(angle)), 2 * epsilon);
+    assert_below(fabs(real_turn(turns).sine - (double)sinl(angle)), 2 * epsilon);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(exp_matches_the_c_library),
-                                     cmocka_unit_test(log_matches_the_c_library)};
+                                     cmocka_unit_test(log_matches_the_c_library),
+                                     cmocka_unit_test(a_turn_matches_the_c_library)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,8 @@
 #include "base/random.h"
 #include "tests/support.h"
 
+#include <Random123/philox.h>
+
 enum { DRAWS = 3000 };
 
 static void draw(rec_solver *solver, int seed, double *truth, double *data) {
@@ -85,6 +87,37 @@ TEST(data_have_the_mask_the_mean_and_each_cells_noise_on_any_threads) {
   sample_free(&sample);
 }
 
+/* The definition of every release's numbers, by the C library. */
+static double plain_normal(uint64_t seed, uint32_t stream, int64_t number) {
+  const int64_t point = number / 2;
+  const philox4x32_ctr_t words =
+      philox4x32(((philox4x32_ctr_t){{(uint32_t)point, (uint32_t)(point >> 32), stream, 0}}),
+                 ((philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}}));
+  double uniform[2];
+  for (int i = 0; i < 2; i++) {
+    uniform[i] = ((double)(((uint64_t)words.v[i] << 32 | words.v[i + 2]) >> 12) + 0.5) * 0x1p-52;
+  }
+  return sqrt(-2 * log(uniform[0])) * (number % 2 ? sin : cos)(2 * M_PI * uniform[1]);
+}
+
+TEST(a_seed_gives_its_numbers_in_each_precision_and_instruction_set) {
+  enum { COUNT = 100002 };
+  static double doubles[COUNT + 1];
+  static float floats[COUNT + 1];
+  const uint64_t seed = UINT64_C(0x123456789abcdef);
+  const int64_t first = (INT64_C(1) << 33) - 1001;
+  for (enum instructions set = 0; set <= widest_instructions(); set++) {
+    random_loops_for(PRECISION_DOUBLE, set)->normals(seed, 77, first, COUNT, doubles);
+    random_loops_for(PRECISION_SINGLE, set)->normals(seed, 77, first, COUNT, floats);
+    for (int i = 0; i < COUNT; i++) {
+      const double exact = plain_normal(seed, 77, first + i);
+      assert_below(fabs(doubles[i] - exact), 1e-14);
+      assert_below(fabs(floats[i] - exact), 2e-6);
+    }
+    assert_true(doubles[COUNT] == 0 && floats[COUNT] == 0);
+  }
+}
+
 /* So no two cells share a draw, however blocks, threads and ranks divide the grid. */
 TEST(the_noise_of_a_cell_is_the_draw_of_its_number) {
   struct sample sample = sample_create((struct shape){2, {3, REC_BLOCK_CELLS / 2 - 1}});
@@ -93,7 +126,9 @@ TEST(the_noise_of_a_cell_is_the_draw_of_its_number) {
   double *truth = new_doubles(sample.cells);
   double *normals = new_doubles(sample.cells);
   draw(solver, 7, truth, sample.data);
-  random_normals(7, STREAM_NOISE, 0, sample.cells, normals);
+  for (int64_t i = 0; i < sample.cells; i++) {
+    normals[i] = plain_normal(7, STREAM_NOISE, i);
+  }
   for (int64_t i = 0; i < sample.cells; i++) {
     const double noise = (sample.data[i] - sample.bias * truth[i]) / sample.sigma[i];
     assert_true(sample.mask[i] == 0 || fabs(noise - normals[i]) < 1e-8);
@@ -108,6 +143,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_mode_has_its_variance),
       cmocka_unit_test(data_have_the_mask_the_mean_and_each_cells_noise_on_any_threads),
+      cmocka_unit_test(a_seed_gives_its_numbers_in_each_precision_and_instruction_set),
       cmocka_unit_test(the_noise_of_a_cell_is_the_draw_of_its_number),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -220,7 +220,7 @@ __global__ void __launch_bounds__(BLOCK) take_in(const intake_launch launch) {
                                         read(launch.mask, plane, row_in_plane, j));
       const int64_t cell = (plane * slab.n[1] + row_in_plane) * slab.n[2] + j;
       ((real *)launch.residual)[row * slab.n[2] + j] =
-          (real)add_to_tally(tally, &launch.intake, cell, admission);
+          (real)add_to_tally(tally, 1, &launch.intake, cell, admission);
       ((real *)launch.variance)[row * slab.n[2] + j] = (real)admission.variance;
     }
   }
