@@ -59,7 +59,8 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
 # a builder's own flags for the kernels.
-loop_sources = $(fft_loop_sources) $(base_loop_sources) kernels/cpu_loops.c $(kernel_headers)
+loop_sources = $(fft_loop_sources) $(base_loop_sources) $(inference_loop_sources) \
+  model/intake_loops.c model/intake_loops.h kernels/cpu_loops.c $(kernel_headers)
 kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \
   engine/call.h engine/intake.h engine/kernel.h engine/vector.h $(inference_kernel_headers) \
@@ -93,7 +94,7 @@ libio_la_SOURCES = \
   io/export.c io/export.h io/fits.c io/fits_export.c io/hdf5_box.c io/hdf5_box.h \
   io/gaps.c io/gaps.h io/hdf5_chunks.c io/hdf5_chunks.h \
   io/hdf5_dataset.c io/location.c io/location.h io/lzf.c io/npy.c io/npy.h io/npy_export.c \
-  io/dataset.c io/dataset.h io/fields.c io/fields.h io/hdf5_file.c io/hdf5_file.h \
+  io/dataset.c io/dataset.h io/fields.c io/fields.h io/hdf5_file.c io/hdf5_file.h io/hdf5_transfer.c \
   io/history.c io/history.h io/output.c io/output.h io/power.c io/power.h io/table.c io/table.h
 
 libselftest_la_SOURCES = \

@@ -25,4 +25,9 @@ static inline char *element_of(const struct vector *vector, int64_t index) {
   return (char *)vector->values + index * vector->element_bytes;
 }
 
+/* A view of the host's doubles, for code that takes a vector in either precision. */
+static inline struct vector vector_of_doubles(void *values, int64_t length) {
+  return (struct vector){.values = values, .length = length, .element_bytes = sizeof(double)};
+}
+
 #endif
