@@ -59,7 +59,7 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
 # a builder's own flags for the kernels.
-loop_sources = $(fft_loop_sources) $(base_loop_sources) $(inference_loop_sources) \
+loop_sources = $(fft_loop_sources) $(base_loop_sources) $(cg_loop_sources) $(inference_loop_sources) \
   model/intake_loops.c model/intake_loops.h kernels/cpu_loops.c $(kernel_headers)
 kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \

@@ -75,15 +75,12 @@ rec_status prepare_run(rec_solver *solver, enum purpose purpose) {
              : REC_OK;
 }
 
-bool can_turn_to_double(rec_solver *solver) {
+bool fits_in_double(rec_solver *solver, bool with_ample_room) {
   const struct request *request = &solver->request;
-  if (!solver->plan.layout.engine.is_mixed) {
-    return false;
-  }
   struct options options = request->options;
   options.precision = PRECISION_CHOICE_DOUBLE;
-  const struct layout layout =
-      choose_layout(request, &options, &solver->plan.layout.grid, TO_SOLVE);
+  struct layout layout = choose_layout(request, &options, &solver->plan.layout.grid, TO_SOLVE);
+  layout.engine.has_ample_room = with_ample_room;
   const struct run_plan plan = plan_of(request, &layout);
   return agree(request->communicator,
                check_host_memory(request, &solver->assembly, &plan, TO_SOLVE)) == REC_OK;

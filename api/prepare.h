@@ -10,7 +10,7 @@ rec_status plan_run(rec_solver *solver, enum purpose purpose);
 /* Checks that the problem is whole, and readies the assembly. */
 rec_status prepare_run(rec_solver *solver, enum purpose purpose);
 
-/* After that: whether it is in mixed precision, and the budget would allow double instead. */
-bool can_turn_to_double(rec_solver *solver);
+/* After that: whether the budget would allow the solve in double. */
+bool fits_in_double(rec_solver *solver, bool with_ample_room);
 
 #endif

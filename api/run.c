@@ -22,7 +22,8 @@ static rec_status begin_controls(rec_solver *solver, struct controls *controls) 
                                 .callback = solver->callback,
                                 .context = solver->callback_context,
                                 .ends_work = true,
-                                .can_turn_to_double = can_turn_to_double(solver)};
+                                .can_turn_to_double = solver->plan.layout.engine.is_mixed &&
+                                                      fits_in_double(solver, false)};
   TRY(wants_fit(&solver->request, TO_SOLVE) ? REC_OK : prepare_posterior(solver));
   return checkpoint_begin(&solver->checkpoint, &solver->request, &solver->assembly, &solver->report,
                           controls);
@@ -89,6 +90,7 @@ static rec_status run_solve(rec_solver *solver) {
 static rec_status solve_again_in_double(rec_solver *solver) {
   const int64_t ffts = engine_of(solver)->ffts;
   const double start_time = solver->start_time;
+  solver->request.has_ample_room = fits_in_double(solver, true);
   TRY(prepare_run(solver, TO_SOLVE));
   engine_of(solver)->ffts = ffts;
   solver->start_time = start_time;
@@ -110,6 +112,7 @@ rec_status rec_solve(rec_solver *solver) {
     status = solve_again_in_double(solver);
   }
   request->needs_double &= request->options.warm_start != 0;
+  request->has_ample_room &= request->needs_double;
   request->starts_afresh = false;
   return status;
 }

@@ -19,8 +19,9 @@ struct engine_settings {
   int64_t device_budget;
   int least_batching; /* above 0 only to test batches that cuFFT's work area would not call for */
   enum fft_library fft;
-  const char *wisdom; /* the file that keeps FFTW's measured plans, or NULL; read at the start */
-  bool is_mixed;      /* in single precision on the CPU, with a second engine in double */
+  const char *wisdom;  /* the file that keeps FFTW's measured plans, or NULL; read at the start */
+  bool is_mixed;       /* in single precision on the CPU, with a second engine in double */
+  bool has_ample_room; /* for a preconditioner, since the problem has proved hard */
 };
 
 static inline const char *precision_name(const struct engine_settings *settings) {

@@ -2,17 +2,6 @@
 
 #include <math.h>
 
-/* e' A e is an integral over the spectrum of M A. The Gauss-Radau rule, with a node below that
- * spectrum, bounds it from above. If it is not positive, the node was not below after all. */
-static double next_radau(const struct cg *cg, double beta) {
-  const double node = cg->least_eigenvalue;
-  if (!(node > 0) || (beta > 0 && isinf(cg->radau))) {
-    return INFINITY;
-  }
-  const double before_step = beta > 0 ? cg->radau / (node * cg->radau + beta) : 1 / node;
-  return before_step > cg->alpha ? before_step - cg->alpha : INFINITY;
-}
-
 enum step_result cg_find_step(struct cg *cg) {
   const struct cg_system *system = &cg->system;
   const double rho = system->precondition(system->context);
@@ -28,7 +17,7 @@ enum step_result cg_find_step(struct cg *cg) {
   }
   cg->alpha = slope / curvature;
   cg->rho = rho;
-  cg->radau = next_radau(cg, beta);
+  cg->least_rho = beta > 0 && cg->least_rho > 0 ? 1 / (1 / cg->least_rho + 1 / rho) : rho;
   return STEP_TAKEN;
 }
 
@@ -41,5 +30,3 @@ enum step_result cg_iterate(struct cg *cg) {
   }
   return result;
 }
-
-double cg_error_bound(const struct cg *cg) { return cg->rho > 0 ? cg->radau * cg->rho : INFINITY; }

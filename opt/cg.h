@@ -15,10 +15,12 @@ struct cg_system {
 
 struct cg {
   struct cg_system system;
-  double least_eigenvalue; /* a lower bound on those of M A; 0 if none is known */
-  double rho;              /* the last r' z; 0 to start afresh */
-  double alpha;            /* the last step; 1 / alpha is a mean of those eigenvalues */
-  double radau;            /* cg_error_bound over rho; infinite if there is none */
+  double rho;   /* the last r' z; 0 to start afresh */
+  double alpha; /* the last step; 1 / alpha is a mean eigenvalue of M A */
+
+  /* The least r' M r of any mixture of the iterates, which falls steadily where rho does not. It is
+   * near e' A e for the error e, unless M A has small eigenvalues. */
+  double least_rho;
 };
 
 /* An iteration in its two halves: all but `advance`, which is to follow if this succeeds. */
@@ -26,8 +28,5 @@ enum step_result cg_find_step(struct cg *cg);
 void cg_take_step(const struct cg *cg);
 
 enum step_result cg_iterate(struct cg *cg);
-
-/* A bound on e' A e for the error e that the last step left; or infinity. */
-double cg_error_bound(const struct cg *cg);
 
 #endif

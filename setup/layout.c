@@ -58,6 +58,7 @@ static struct engine_settings choose_engine(const struct request *request,
   struct engine_settings engine = {
       .precision = is_single || is_mixed ? PRECISION_SINGLE : PRECISION_DOUBLE,
       .is_mixed = is_mixed,
+      .has_ample_room = request->has_ample_room,
       .instructions = widest_instructions(),
       .threads = choose_threads(request, options, grid),
       .gives_way = options->threads == AUTOMATIC,
@@ -110,7 +111,8 @@ void move_to_gpu(struct layout *layout, struct gpu *gpu) {
 }
 
 static bool same_engine(const struct engine_settings *a, const struct engine_settings *b) {
-  return a->precision == b->precision && a->is_mixed == b->is_mixed && a->threads == b->threads &&
+  return a->precision == b->precision && a->is_mixed == b->is_mixed &&
+         a->has_ample_room == b->has_ample_room && a->threads == b->threads &&
          a->gives_way == b->gives_way && a->whole_tables == b->whole_tables && a->gpu == b->gpu &&
          a->device_budget == b->device_budget && a->fft == b->fft;
 }

@@ -17,6 +17,7 @@ struct request {
   bool power_is_auto;       /* as the caller has said */
   bool has_own_power;       /* or else the problem's spectrum is the last estimate, if any */
   bool needs_double;        /* in place of mixed precision, for the run at hand */
+  bool has_ample_room;      /* as in struct engine_settings, for that run */
   bool starts_afresh;       /* that run, whatever its checkpoint holds */
   struct transfer transfer;
   struct callers_functions callers;

@@ -9,13 +9,13 @@
 /* The current iterate, in the solver's units. Norms are over the whole grid. */
 struct iterate {
   double chi2;
-  double gap;         /* a bound on chi2 - min chi2 */
-  double tighter_gap; /* a better bound on the squared error of x, if it is above 0 */
-  double dual;        /* chi2 - gap without its rounding, from a method whose gap is tight */
-  double mean;        /* of the field, beyond the observation's offset */
-  double step;        /* |change of the field| in the last iteration, its mean included */
-  double field_norm;  /* |field - mean|; a guess until `measure` has run */
-  double rounding;    /* the norm of the rounding errors in y = N^-1 (data - model), over epsilon */
+  double gap;            /* a bound on chi2 - min chi2 */
+  double share_of_bound; /* in place of the method's, if it is above 0 */
+  double dual;           /* chi2 - gap without its rounding, from a method whose gap is tight */
+  double mean;           /* of the field, beyond the observation's offset */
+  double step;           /* |change of the field| in the last iteration, its mean included */
+  double field_norm;     /* |field - mean|; a guess until `measure` has run */
+  double rounding; /* the norm of the rounding errors in y = N^-1 (data - model), over epsilon */
   bool is_provisional; /* the last step says nothing of convergence */
 };
 
@@ -61,6 +61,10 @@ struct method {
 
   /* Sets the posterior's field, less any mean that its vectors leave out, and its signal. */
   void (*finish)(struct minimiser *minimiser);
+
+  /* After that, if the solve was cut short: makes sure that the field is no worse than none. NULL
+   * if every step lowers chi2. */
+  void (*salvage)(struct minimiser *minimiser);
 
   /* Its own state. A solve that has ended keeps only what its result needs. */
   void (*snapshot)(struct minimiser *minimiser, const struct snapshot *snapshot, bool goes_on);

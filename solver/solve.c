@@ -215,6 +215,9 @@ rec_status solve_end(struct run *run, rec_stop stop, struct solution *solution) 
   const struct posterior *posterior = minimiser->posterior;
   const double loop_seconds = omp_get_wtime() - run->loop_start;
   minimiser->method->finish(minimiser);
+  if (stop != REC_STOP_CONVERGED && minimiser->method->salvage) {
+    minimiser->method->salvage(minimiser);
+  }
   judge(run); /* for its estimate, now that the norm is exact */
   update_progress(run);
 

@@ -13,6 +13,7 @@ enum { LONG_WINDOW = 50 };
 /* Factors on the estimate from the steps. After a warm start the error left is the slowest to go.
  */
 static const double safety = 2;
+static const double safety_in_cg = 1.5;
 static const double safety_when_warm = 5;
 
 /* The steps must shrink by this much before their rate of decay means anything. */
@@ -80,7 +81,7 @@ double stopping_decay(const struct stopping *stopping) {
 }
 
 /* A geometric series would be height ratio / (1 - ratio); the root allows for a coming plateau. */
-static double steps_to_come(const struct stopping *stopping) {
+static double steps_to_come(const struct stopping *stopping, const struct method *method) {
   const double ratio = stopping_decay(stopping);
   const int64_t first = stopping->steps - window_of(stopping, NARROWEST_WINDOW);
   if (first < 0 || !(ratio < 1)) {
@@ -90,7 +91,8 @@ static double steps_to_come(const struct stopping *stopping) {
   for (int64_t i = first; i < stopping->steps; i++) {
     height = fmax(height * ratio, step_number(stopping, i));
   }
-  return (stopping->is_warm ? safety_when_warm : safety) * height * sqrt(ratio) / (1 - ratio);
+  const double when_cold = method->repeats_decay ? safety_in_cg : safety;
+  return (stopping->is_warm ? safety_when_warm : when_cold) * height * sqrt(ratio) / (1 - ratio);
 }
 
 /* With the error split into u, of zero mean, and a constant m, and with w = 1 / N:
@@ -114,9 +116,9 @@ static double allowance_for_nonlinear_mean(const struct minimiser *minimiser) {
 }
 
 /* The prior alone gives chi2 / 2 a curvature of 1 in the whitened modes, and S <= 1. So unless the
- * likelihood takes curvature away, the error is at most the root of a gap. */
-static double error_by_gap(const struct minimiser *minimiser, double gap) {
-  const double root = sqrt(gap);
+ * likelihood takes curvature away, the error is at most the root of the gap. */
+static double error_by_gap(const struct minimiser *minimiser) {
+  const double root = sqrt(minimiser->now.gap);
   if (!minimiser->posterior->free_mean || root == 0) {
     return root;
   }
@@ -128,13 +130,14 @@ double stopping_distance(const struct stopping *stopping, const struct minimiser
   const struct posterior *posterior = minimiser->posterior;
   const struct iterate *now = &minimiser->now;
   const bool is_proven = posterior->is_convex && (is_wiener(posterior) || !posterior->free_mean);
-  const double bound = error_by_gap(minimiser, now->gap);
+  const double bound = error_by_gap(minimiser);
   const double doubt = stopping->is_at_floor ? least_doubt_at_floor : least_doubt;
-  const double lowest = (posterior->is_convex ? minimiser->method->share_of_bound : doubt) * bound;
-  const double highest =
-      fmin(is_proven ? bound : most_doubt * bound,
-           now->tighter_gap > 0 ? error_by_gap(minimiser, now->tighter_gap) : INFINITY);
-  return lowest < highest ? fmin(fmax(steps_to_come(stopping), lowest), highest) : highest;
+  const double share =
+      now->share_of_bound > 0 ? now->share_of_bound : minimiser->method->share_of_bound;
+  const double lowest = (posterior->is_convex ? share : doubt) * bound;
+  const double highest = is_proven ? bound : most_doubt * bound;
+  return lowest < highest ? fmin(fmax(steps_to_come(stopping, minimiser->method), lowest), highest)
+                          : highest;
 }
 
 double norm_with_mean(const struct minimiser *minimiser) {

@@ -1,6 +1,7 @@
 #include "solver/cg/completion.h"
 
 #include "engine/basic_kernels.h"
+#include "engine/vector_algebra.h"
 #include "solver/cg/completion_kernels.h"
 #include "solver/cg/data_space_kernels.h"
 
@@ -23,16 +24,27 @@ static void load_completed(const struct completion *own) {
               CALL(copy_in, NULL, .source = own->system->minimiser.unknowns));
 }
 
-static double precondition(void *context) { return ((const struct completion *)context)->r_z; }
+static double precondition(void *context) {
+  const struct completion *own = context;
+  return own->r_z + patches_begin(&own->patches, own->system->residual);
+}
+
+#define DIRECTION_ARGUMENTS(own)                                                                   \
+  .noise = (own)->system->noise, .residual = (own)->system->residual,                              \
+  .direction = (own)->system->direction, .least = (own)->least_noise
 
 static double update_direction(void *context, double beta, double *slope) {
   struct completion *own = context;
   const struct wiener_system *system = own->system;
+  const bool has_patches = own->patches.side > 0;
+  if (has_patches) {
+    engine_sweep(engine_of_system(system),
+                 CALL(completion_direction, NULL, DIRECTION_ARGUMENTS(own), .keep = beta));
+    patches_finish(&own->patches, system->direction);
+  }
   struct completion_direction_sums cells;
-  engine_load(engine_of_system(system),
-              CALL(completion_direction, &cells, .noise = system->noise,
-                   .residual = system->residual, .direction = system->direction,
-                   .least = own->least_noise, .keep = beta));
+  engine_load(engine_of_system(system), CALL(completion_direction, &cells, DIRECTION_ARGUMENTS(own),
+                                             .of_residual = 1, .keep = has_patches ? 1 : beta));
   const struct apply_precision_sums modes = begin_precision(own);
   own->field_step = sqrt(modes.field_squares);
   own->mean_step = system->free_mean ? cells.p / cells_in(system) : 0;
@@ -67,15 +79,44 @@ static void advance(void *context, double alpha) {
   now->field_norm = norm;
 }
 
-bool completion_prepare(struct completion *completion, struct wiener_system *system) {
+void completion_plan(struct completion *completion, struct wiener_system *system) {
   *completion = (struct completion){
-      system,
-      {.system = {completion, precondition, update_direction, advance}},
-      .least_noise = 1 / system->minimiser.posterior->term.noise_range.largest_weight};
+      system, .cg = {.system = {completion, precondition, update_direction, advance}},
+      .patches = {.workspace = system->workspace}};
+  if (!system->prior->layout.kind->compose) { /* the systems of a nonlinear model seldom get here */
+    patches_plan(&completion->patches, system->workspace);
+  }
+}
+
+bool completion_prepare(struct completion *completion) {
+  const struct wiener_system *system = completion->system;
+  completion->least_noise = 1 / system->minimiser.posterior->term.noise_range.largest_weight;
   struct count_quieter_sums quieter;
   engine_sweep(engine_of_system(system), CALL(count_quieter, &quieter, .noise = system->noise,
                                               .least = completion->least_noise));
   return quieter.cells == 0;
+}
+
+int64_t completion_choose_side(const struct completion *completion, double transforms) {
+  return patches_choose_side(
+      &completion->patches,
+      &(struct patch_problem){completion->system->noise, completion->least_noise}, transforms);
+}
+
+void completion_build_patches(struct completion *completion, int64_t side) {
+  const struct wiener_system *system = completion->system;
+  const struct grid *grid = &system->workspace->grid;
+  struct engine *engine = engine_of_system(system);
+  struct vector *kernel = system->direction;
+  if (side > 0) {
+    vector_zero(engine, kernel);
+    engine_write(engine, kernel, 0, grid->first_cell == 0 && grid->own_cells > 0, &(double){1});
+    engine_load(engine, CALL(copy_in, NULL, .source = kernel));
+    begin_precision(completion);
+    engine_store(engine, CALL(copy_out, NULL, .target = kernel));
+  }
+  patches_build(&completion->patches,
+                &(struct patch_problem){system->noise, completion->least_noise}, side, kernel);
 }
 
 /* |y|^2 <= e' P e / n. The gain of S B P is at most that of S B / n too, so this is cautious. */
@@ -83,7 +124,7 @@ static void set_norms(const struct completion *own, const struct apply_precision
   struct iterate *now = &own->system->minimiser.now;
   now->field_norm = sqrt(modes->field_squares);
   now->rounding = sqrt(modes->p_precision_p / own->least_noise);
-  now->tighter_gap = INFINITY;
+  now->share_of_bound = 1; /* a hole's slowest modes can hide behind small steps */
 }
 
 void completion_start(struct completion *completion) {
@@ -102,6 +143,7 @@ void completion_start(struct completion *completion) {
   move_residual(completion, engine_store, -1, false);
   set_norms(completion, &modes);
   completion->given_mean = now->mean;
+  completion->cg.rho = 0;
   system->shift = 0;
   now->chi2 = modes.p_precision_p + cells.u_v_u;
   now->mean += system->free_mean ? cells.e / cells_in(system) : 0;
@@ -153,5 +195,5 @@ void completion_abandon(const struct completion *completion) {
 
 void completion_snapshot(struct completion *completion, const struct snapshot *file) {
   SNAPSHOT_NUMBERS(file, "completion", &completion->cg.rho, &completion->r_z,
-                   &completion->given_mean, &completion->system->minimiser.now.tighter_gap);
+                   &completion->given_mean, &completion->system->minimiser.now.share_of_bound);
 }

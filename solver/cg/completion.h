@@ -9,19 +9,29 @@
 #define SOLVER_CG_COMPLETION_H
 
 #include "opt/cg.h"
+#include "solver/cg/patches.h"
 #include "solver/cg/system.h"
 
 struct completion {
   struct wiener_system *system; /* its unknowns hold e */
   struct cg cg;                 /* which takes the iterations */
+  struct patches patches;
   double least_noise;
   double given_mean; /* what was taken from the data before e was formed */
   double r_z;
   double slope, field_step, mean_step; /* r' p, |S B P p|, and the mean of p */
 };
 
-/* False if the term does not know its least noise. */
-bool completion_prepare(struct completion *completion, struct wiener_system *system);
+void completion_plan(struct completion *completion, struct wiener_system *system);
+
+/* Readies it for the system's prior and noise. False if the term does not know its least noise. */
+bool completion_prepare(struct completion *completion);
+
+/* Then: the side of the best patches that take no longer to build than so many transforms. */
+int64_t completion_choose_side(const struct completion *completion, double transforms);
+
+/* Overwrites the direction. */
+void completion_build_patches(struct completion *completion, int64_t side);
 
 /* After that: takes over the vectors, and goes on from their y. */
 void completion_start(struct completion *completion);

@@ -57,12 +57,13 @@ CELL_KERNEL(complete_data, READS(noise), UPDATES(completed, residual), SCALARS(l
   return e;
 }
 
-/* p = Z r + keep p, for the preconditioner Z. Passes on p. */
-CELL_KERNEL(completion_direction, READS(noise, residual), UPDATES(direction), SCALARS(least, keep),
-            SUMS(p, p_r, p_v_p)) {
+/* p = of_residual Z r + keep p, for the preconditioner Z. Passes on p. */
+CELL_KERNEL(completion_direction, READS(noise, residual), UPDATES(direction),
+            SCALARS(least, of_residual, keep), SUMS(p, p_r, p_v_p)) {
   const real noise = arg->noise[i];
   const real r = arg->residual[i];
-  const real p = arg->least * freedom(noise, arg->least) * r + arg->keep * arg->direction[i];
+  const real p = arg->of_residual * arg->least * freedom(noise, arg->least) * r +
+                 arg->keep * arg->direction[i];
   arg->direction[i] = p;
   term->p = p;
   term->p_r = product(p, r);

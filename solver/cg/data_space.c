@@ -4,17 +4,13 @@
 #include "solver/cg/completion.h"
 #include "solver/cg/data_space_kernels.h"
 #include "solver/cg/refinement.h"
+#include "solver/cg/rivalry.h"
+#include "solver/cg/salvage.h"
 
 #include <float.h>
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(#name) ? atof(getenv(#name)) : (value))
 
-/* The first step measures the dual's stiffness, a mean eigenvalue of M (C + N) that is 1 at best.
- */
-#define stiffness_for_completion TUNE(STIFF, 1e30)
-
-/* Single precision is not worth its further iterations past these. */
-#define stiffness_for_double TUNE(SDOUBLE, 1e4)
+/* Single precision is not worth its further iterations past this stiffness, or this many. */
+static const double stiffness_for_double = 300;
 enum { LONGEST_MIXED_SOLVE = 300 };
 
 /* The share of the tolerance that the rounding of the data may take up. */
@@ -27,8 +23,9 @@ struct data_space {
   struct dual dual;
   struct completion completion;
   struct refinement refinement; /* in mixed precision */
+  struct rivalry rivalry;
   enum form form;
-  int64_t steps; /* in this form */
+  int64_t steps;
   double tolerance, first_mean;
   bool field_in_buffer;
 };
@@ -53,6 +50,7 @@ static struct minimiser *plan(struct posterior *posterior, MAYBE_UNUSED int hist
                                        .direction = posterior->field,
                                        .noise = posterior->term.noise};
   dual_plan(&own->dual, &own->system);
+  completion_plan(&own->completion, &own->system);
   if (is_mixed(own)) {
     refinement_plan(&own->refinement, &own->dual);
   }
@@ -67,6 +65,9 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   own->tolerance = tolerance;
   own->field_in_buffer = false;
   refinement_start(&own->refinement);
+  if (!dual_is_ready(&own->dual)) {
+    own->rivalry = (struct rivalry){0};
+  }
   dual_start(&own->dual, resume, tolerance);
   own->first_mean = minimiser->now.mean;
 }
@@ -96,40 +97,53 @@ static bool needs_double(const struct data_space *own, double stiffness) {
          rounding > room_for_rounding * own->tolerance * prior_norm;
 }
 
-/* The trial leaves the data as they are until the form is chosen, since a stiff dual's first steps
- * are large enough to round them. */
+static enum step_result begin_completion(struct data_space *own) {
+  own->form = COMPLETION;
+  completion_start(&own->completion);
+  rivalry_begin(&own->rivalry, &own->system);
+  return STEP_TAKEN;
+}
+
+/* The first step measures the stiffness, and is not taken until the form is chosen: in a stiff dual
+ * it is large enough to round the data. */
 static enum step_result try_dual(struct data_space *own, bool can_turn_to_double) {
   const enum step_result result = find_dual_step(own);
   if (result != STEP_TAKEN) {
     return result;
   }
   const double stiffness = 1 / own->dual.cg.alpha;
-  if (getenv("SHOW"))
-    fprintf(stderr, "stiffness %.3g cmax/n %.3g\n", stiffness,
-            own->system.prior->largest_signal *
-                own->system.minimiser.posterior->term.noise_range.largest_weight);
   if (can_turn_to_double && needs_double(own, stiffness)) {
     return STEP_NO_DESCENT;
   }
-  if (!is_mixed(own) && stiffness > stiffness_for_completion &&
-      completion_prepare(&own->completion, &own->system)) {
-    own->form = COMPLETION;
-    completion_start(&own->completion);
-    return STEP_TAKEN;
+  if (!is_mixed(own) && rivalry_opens(&own->rivalry, &own->completion, stiffness)) {
+    return begin_completion(own);
   }
   own->form = DUAL;
   cg_take_step(&own->dual.cg);
   return STEP_TAKEN;
 }
 
+static enum step_result iterate_completion(struct data_space *own) {
+  if (rivalry_goes_on(&own->rivalry, &own->completion, own->steps, own->tolerance)) {
+    return cg_iterate(&own->completion.cg);
+  }
+  completion_abandon(&own->completion);
+  dual_start(&own->dual, false, own->tolerance);
+  own->form = DUAL;
+  own->system.minimiser.now.is_provisional = true;
+  return STEP_TAKEN;
+}
+
 static enum step_result iterate_freely(struct minimiser *minimiser, bool can_turn_to_double) {
   struct data_space *own = own_of(minimiser);
   own->steps++;
+  minimiser->now.is_provisional = false;
   switch (own->form) {
   case DUAL_ON_TRIAL:
-    return try_dual(own, can_turn_to_double);
+    return own->rivalry.leader == COMPLETION_LEADS ? begin_completion(own)
+                                                   : try_dual(own, can_turn_to_double);
   case COMPLETION:
-    return cg_iterate(&own->completion.cg);
+    return iterate_completion(own);
   default:
     return can_turn_to_double && own->steps > LONGEST_MIXED_SOLVE ? STEP_NO_DESCENT
                                                                   : iterate(minimiser);
@@ -181,12 +195,14 @@ static void finish(struct minimiser *minimiser) {
   }
 }
 
+static void salvage(struct minimiser *minimiser) { salvage_field(&own_of(minimiser)->system); }
+
 /* Earlier releases knew only the dual. */
 static void snapshot(struct minimiser *minimiser, const struct snapshot *file, bool goes_on) {
   struct data_space *own = own_of(minimiser);
   const bool has_form = snapshot_has(file, "form");
   own->form = has_form ? (enum form)snapshot_count(file, "form", own->form, COMPLETION) : DUAL;
-  own->steps = has_form ? snapshot_count(file, "steps_in_form", own->steps, ANY_COUNT) : 0;
+  own->steps = has_form ? snapshot_count(file, "steps", own->steps, ANY_COUNT) : 0;
   if (file->holds_floats && !is_mixed(own)) {
     const struct iterate saved = minimiser->now;
     minimiser->now.mean = own->first_mean;
@@ -194,11 +210,11 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
     minimiser->now.field_norm = saved.field_norm;
     return;
   }
+  if (has_form) {
+    rivalry_snapshot(&own->rivalry, &own->completion, file);
+  }
   if (own->form == COMPLETION) {
-    if (file->loads) {
-      completion_prepare(&own->completion, &own->system);
-      own->system.shift = 0;
-    }
+    own->system.shift = 0;
     completion_snapshot(&own->completion, file);
   } else {
     dual_snapshot(&own->dual, file);
@@ -229,6 +245,7 @@ const struct method data_space_method = {.name = "cg",
                                          .measure = measure,
                                          .confirm = confirm,
                                          .finish = finish,
+                                         .salvage = salvage,
                                          .snapshot = snapshot,
                                          .residual = residual,
                                          .in_data_space = true,

@@ -7,8 +7,8 @@
  * constraint by as much, unless one more pass restores it. It does so below this tolerance. */
 static const double tolerance_of_constraint = 1e-7;
 
-/* Where the eigenvalues of M (C + N) are at least 1, this leaves room for rounding and the lift. */
-static const double least_eigenvalue = 0.5;
+/* The error is seldom below this share of the root of least_rho. It is empirical. */
+static const double share_of_rho = 0.3;
 
 /* With a fixed mean the weights' sums are ignored, so any vector already being read will do. */
 void dual_plan(struct dual *dual, struct wiener_system *system) {
@@ -95,7 +95,10 @@ static void assess_residual(struct dual *own, const struct cg_step_sums *sums) {
   /* Rounding can leave it just below zero. */
   now->gap = fabs(sums->r_r_over_noise + shift * (shift * sum_w - 2 * sums->r_over_noise));
   now->chi2 = now->dual + now->gap;
-  now->tighter_gap = cg_error_bound(&own->cg);
+  now->share_of_bound =
+      own->cg.rho > 0 && now->gap > 0
+          ? fmin(share_of_rho * sqrt(own->cg.least_rho / now->gap), SHARE_IN_DATA_SPACE)
+          : 0;
   /* Each update of y leaves an error that the residual never sees; so does the last transform. */
   own->rounded_squares += sums->y_y;
   now->rounding = sqrt(own->rounded_squares / 4 + 4 * sums->y_y);
@@ -123,11 +126,18 @@ static void build_mean_weights(struct dual *own) {
   own->mean_weight_sum = sums.p;
 }
 
+static uint64_t noise_hash_of(const struct wiener_system *system) {
+  return system->minimiser.posterior->term.noise_range.hash;
+}
+
+bool dual_is_ready(const struct dual *dual) {
+  return dual->is_built && dual->prior_revision == dual->system->prior->revision &&
+         dual->noise_hash == noise_hash_of(dual->system);
+}
+
 static void ready_preconditioner(struct dual *own) {
   struct wiener_system *system = own->system;
-  const uint64_t noise_hash = system->minimiser.posterior->term.noise_range.hash;
-  if (own->is_built && own->prior_revision == system->prior->revision &&
-      own->noise_hash == noise_hash) {
+  if (dual_is_ready(own)) {
     return;
   }
   build_preconditioner(own);
@@ -136,7 +146,7 @@ static void ready_preconditioner(struct dual *own) {
   }
   own->is_built = true;
   own->prior_revision = system->prior->revision;
-  own->noise_hash = noise_hash;
+  own->noise_hash = noise_hash_of(system);
   system->minimiser.decay = 0;
 }
 
@@ -158,9 +168,7 @@ void dual_start(struct dual *dual, bool resume, double tolerance) {
   dual->restores_constraint = system->free_mean && (tolerance < tolerance_of_constraint ||
                                                     is_single_precision(system->workspace));
   ready_preconditioner(dual);
-  dual->cg =
-      (struct cg){{dual, precondition, update_direction, advance},
-                  .least_eigenvalue = dual->preconditioner.bounds_inverse ? least_eigenvalue : 0};
+  dual->cg = (struct cg){.system = {dual, precondition, update_direction, advance}};
   dual->rounded_squares = 0;
   system->shift = system->free_mean ? tally[SUM_W_D] / tally[SUM_W] : 0;
   system->minimiser.now = (struct iterate){.mean = system->shift};
@@ -201,9 +209,8 @@ void dual_snapshot(struct dual *dual, const struct snapshot *file) {
   struct iterate *now = &dual->system->minimiser.now;
   SNAPSHOT_NUMBERS(file, "cg", &dual->cg.rho, &dual->system->shift, &now->dual,
                    &dual->rounded_squares);
-  if (snapshot_has(file, "radau")) {
-    SNAPSHOT_NUMBERS(file, "radau", &dual->cg.radau, &now->tighter_gap);
-  } else {
-    dual->cg.radau = now->tighter_gap = INFINITY;
+  dual->cg.least_rho *= !file->loads;
+  if (snapshot_has(file, "least_rho")) {
+    SNAPSHOT_NUMBERS(file, "least_rho", &dual->cg.least_rho, &now->share_of_bound);
   }
 }

@@ -27,6 +27,9 @@ struct dual {
 
 void dual_plan(struct dual *dual, struct wiener_system *system);
 
+/* Whether the system's prior and noise are those of the last start. */
+bool dual_is_ready(const struct dual *dual);
+
 /* From zero, or if `resume` from the multiple of y that fits best. */
 void dual_start(struct dual *dual, bool resume, double tolerance);
 

@@ -12,6 +12,10 @@ static const double spread_at_slope_2 = 0.7;
 static const double narrowest_spread = 0.15;
 static const double widest_spread = 0.8;
 
+/* The other modes foretell part of the filled data's total, and a lift that is too large hides an
+ * error, where one too small only slows. */
+static const double share_of_total = 0.4;
+
 /* Far from any datum the fill fades, before rounding can swamp it: at about the root of epsilon. */
 static const double fading_in_double = 1e-7;
 #include <stdlib.h>
@@ -53,8 +57,6 @@ static double choose_spread(const struct prior *prior, const struct grid *grid, 
   const double slope = log(prior->largest_signal / prior->median_signal) /
                        log(fmax(grid->k_max / grid->k_min / 2, 2));
   const double wide = spread_at_slope_2 * exp2(2 - slope);
-  if (getenv("SPREAD"))
-    return atof(getenv("SPREAD"));
   return noise_varies ? fmin(fmax(wide, narrowest_spread), widest_spread) : spread_for_holes;
 }
 
@@ -90,7 +92,6 @@ static void build_zones(struct preconditioner *preconditioner, const struct prio
   zones->noise = noise;
   zones->response = prior->tables.response;
   preconditioner->has_faint_cells = false;
-  preconditioner->bounds_inverse = !noise_varies;
   if (fills_holes) {
     tabulate_blur(preconditioner, choose_spread(prior, grid, noise_varies));
   }
@@ -102,12 +103,9 @@ static void build_zones(struct preconditioner *preconditioner, const struct prio
     if (grade_noise(zones, range, levels.faint, octaves)) {
       return;
     }
-    levels.typical =
-        fmax(exp2(octaves.mean - (getenv("BELOW") ? atof(getenv("BELOW")) : 1) * octaves.scatter),
-             1 / range->largest_weight);
+    levels.typical = fmax(exp2(octaves.mean - octaves.scatter), 1 / range->largest_weight);
   }
-  levels.pivot =
-      fmax((getenv("PIVOT") ? atof(getenv("PIVOT")) : 1) * prior->median_signal, levels.typical);
+  levels.pivot = fmax(prior->median_signal, levels.typical);
   zones->count = 1;
   zones->zone[0] = (struct zone){levels, .fills_holes = fills_holes};
   if (fills_holes) {
@@ -155,7 +153,7 @@ static double measure_lift(const struct zones *zones, const struct zone *zone) {
       CALL(apply_covariance, &modes, .response = zones->response, .root = zones->response));
   const double variance =
       (modes.p_covariance_p + cells.v_noise_v) / (double)zones->workspace->grid.cells;
-  return fmax(variance - zone->levels.typical, 0) * (getenv("LIFT") ? atof(getenv("LIFT")) : 1);
+  return fmax(share_of_total * variance - zone->levels.typical, 0);
 }
 
 void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,

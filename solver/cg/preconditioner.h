@@ -16,10 +16,6 @@ struct preconditioner {
   struct zones zones;
   double blur_spread; /* that the table of G is for, or 0 */
   bool has_faint_cells;
-
-  /* Whether M >= (C + N)^-1, but for the lift. For uniform noise, r' (C + N)^-1 r is the least of
-   * x' (C + n)^-1 x over all ways x to fill the holes of r. */
-  bool bounds_inverse;
 };
 
 /* In mixed precision it must be built again after each filter in double. */

@@ -94,8 +94,10 @@ void refinement_confirm(struct refinement *refinement) {
     return;
   }
   const double own_gap = now->gap;
+  const double own_share = now->share_of_bound;
   find_true_residual(refinement);
   dual_restart(refinement->dual);
+  now->share_of_bound = now->gap < stalled_gaps * own_gap ? own_share : 0;
   const bool has_stalled =
       now->gap > stalled_gaps * own_gap && stalled_gaps * now->gap > refinement->confirmed_gap;
   now->rounding = hypot(rounding_of_data(system),

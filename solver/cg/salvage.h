@@ -1,0 +1,12 @@
+/* An iterate of the dual need not be near the answer until the very end, and an early one can be
+ * far worse than no field at all. So a solve that is cut short takes the multiple of its field with
+ * the least chi2. */
+#ifndef SOLVER_CG_SALVAGE_H
+#define SOLVER_CG_SALVAGE_H
+
+#include "solver/cg/system.h"
+
+/* After the posterior's field has been set. Scales that and y, and updates the rest. */
+void salvage_field(struct wiener_system *system);
+
+#endif
