@@ -10,13 +10,18 @@ static double cells_in(const struct wiener_system *system) {
 }
 
 /* After a pass that loads a vector, and one pass from P times it. */
-static struct apply_precision_sums begin_precision(const struct completion *own) {
+static struct apply_precision_sums filter_by_precision(const struct completion *own,
+                                                       bool with_zero_mode) {
   const struct prior_tables *tables = &own->system->prior->tables;
   struct apply_precision_sums sums;
   engine_modes(engine_of_system(own->system), FILTER,
                CALL(apply_precision, &sums, .response = tables->response, .root = tables->root,
-                    .least = own->least_noise, .at_zero = !own->system->free_mean));
+                    .least = own->least_noise, .at_zero = with_zero_mode));
   return sums;
+}
+
+static struct apply_precision_sums begin_precision(const struct completion *own) {
+  return filter_by_precision(own, !own->system->free_mean);
 }
 
 static void load_completed(const struct completion *own) {
@@ -103,6 +108,7 @@ int64_t completion_choose_side(const struct completion *completion, double trans
       &(struct patch_problem){completion->system->noise, completion->least_noise}, transforms);
 }
 
+/* A fixed mean constrains the sum over all the holes. Each patch would take that for its own. */
 void completion_build_patches(struct completion *completion, int64_t side) {
   const struct wiener_system *system = completion->system;
   const struct grid *grid = &system->workspace->grid;
@@ -112,7 +118,7 @@ void completion_build_patches(struct completion *completion, int64_t side) {
     vector_zero(engine, kernel);
     engine_write(engine, kernel, 0, grid->first_cell == 0 && grid->own_cells > 0, &(double){1});
     engine_load(engine, CALL(copy_in, NULL, .source = kernel));
-    begin_precision(completion);
+    filter_by_precision(completion, false);
     engine_store(engine, CALL(copy_out, NULL, .target = kernel));
   }
   patches_build(&completion->patches,
