@@ -14,12 +14,14 @@ static const double widest_spread = 0.8;
 
 /* The other modes foretell part of the filled data's total, and a lift that is too large hides an
  * error, where one too small only slows. */
-static const double share_of_total = 0.4;
+static const double share_of_total = 0.7;
 
-/* Far from any datum the fill fades, before rounding can swamp it: at about the root of epsilon. */
+/* Far from any datum the fill fades, before rounding can swamp it. */
 static const double fading_in_double = 1e-7;
-#include <stdlib.h>
-#define fading_in_single (getenv("FADING") ? atof(getenv("FADING")) : 3e-4)
+static const double fading_in_single = 1e-5;
+
+/* So that it need not, G falls more slowly past this many cells. */
+static const double reach_of_tail = 32;
 
 void preconditioner_plan(struct preconditioner *preconditioner, struct workspace *workspace) {
   static const char name[] = "preconditioner";
@@ -33,11 +35,11 @@ void preconditioner_plan(struct preconditioner *preconditioner, struct workspace
 
 struct blur {
   const struct grid *grid;
-  double spread, tail;
+  double spread;
 };
 
 /* G = sum over l of 4^-l / (1 + 4^l t L)^2, where L is the lattice Laplacian. Each term is positive
- * in every cell and reaches 2^l of them, so G falls as r^-(ndim + 2). */
+ * in every cell and reaches 2^l of them, so G falls as r^-(ndim + 2), and in its tail as r^-(ndim + 1). */
 static void blur_entry(const void *context, const struct table_entry *entry, double *values,
                        __attribute__((unused)) double *sums) {
   const struct blur *blur = context;
@@ -49,7 +51,7 @@ static void blur_entry(const void *context, const struct table_entry *entry, dou
   for (int64_t reach = 1; reach < greatest(greatest(n[0], n[1]), n[2]); reach *= 2) {
     const double area = (double)(reach * reach);
     const double damping = 1 + blur->spread * area * laplacian;
-    values[0] += fmax(1 / area, blur->tail / (double)reach) / (damping * damping);
+    values[0] += 1 / (fmin(area, reach_of_tail * (double)reach) * damping * damping);
   }
 }
 
@@ -63,8 +65,7 @@ static double choose_spread(const struct prior *prior, const struct grid *grid, 
 static void tabulate_blur(struct preconditioner *own, double spread) {
   struct zones *zones = &own->zones;
   if (own->blur_spread != spread) {
-    const struct blur blur = {&zones->workspace->grid, spread,
-                              getenv("TAIL") ? atof(getenv("TAIL")) : 0};
+    const struct blur blur = {&zones->workspace->grid, spread};
     tabulate(zones->workspace, &(struct tabulation){blur_entry, &blur, {zones->blur}}, NULL, 0);
     own->blur_spread = spread;
     zones->blur_peak = 0;
