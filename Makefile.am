@@ -41,8 +41,10 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   model/power_function.h model/prior.c model/prior.h model/problem.h model/simulate.c \
   model/simulate.h model/spectrum.c model/spectrum.h model/term.c model/term.h \
   solver/controls.h solver/external.c solver/external.h \
-  solver/lbfgs_vectors.c solver/lbfgs_vectors.h solver/method.c solver/method.h solver/newton.c \
-  solver/nonlinear.c solver/solve.c \
+  solver/gauss_newton.c solver/gauss_newton.h solver/lbfgs_vectors.c solver/lbfgs_vectors.h \
+  solver/linearisation.c solver/linearisation.h solver/method.c solver/method.h solver/newton.c \
+  solver/nonlinear.c solver/probes.c solver/probes.h solver/solve.c solver/tangent.c \
+  solver/tangent.h solver/tangent_cg.c \
   solver/solve.h solver/stopping.c solver/stopping.h solver/whitened.c \
   kernels/list.c \
   setup/assembly.c setup/assembly.h setup/backend.c setup/backend.h setup/conflicts.c \
@@ -65,7 +67,8 @@ kernel_headers = \
   engine/call.h engine/intake.h engine/kernel.h engine/vector.h $(inference_kernel_headers) \
   kernels/list.h model/likelihood_kernels.h model/models/all.h model/models/lognormal.h \
   model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
-  solver/newton_kernels.h solver/nonlinear_kernels.h \
+  solver/gauss_newton_kernels.h solver/linearisation_kernels.h solver/newton_kernels.h \
+  solver/nonlinear_kernels.h solver/tangent_kernels.h \
   $(cg_kernel_headers) solver/whitened_kernels.h
 loop_flags = $(AM_CFLAGS) -fno-trapping-math -fno-signed-zeros -ffp-contract=fast $(KERNEL_CFLAGS)
 loop_variants = libdouble.la libsingle.la

@@ -7,8 +7,11 @@
 #include "model/models/all.h"
 #include "model/posterior_kernels.h"
 #include "solver/cg/kernels.h"
+#include "solver/gauss_newton_kernels.h"
+#include "solver/linearisation_kernels.h"
 #include "solver/newton_kernels.h"
 #include "solver/nonlinear_kernels.h"
+#include "solver/tangent_kernels.h"
 #include "solver/whitened_kernels.h"
 
 #define ALL_KERNELS(CELL, MODE)                                                                    \
@@ -19,6 +22,9 @@
   POSTERIOR_KERNELS(CELL, MODE)                                                                    \
   CG_KERNELS(CELL, MODE)                                                                           \
   NEWTON_KERNELS(CELL, MODE)                                                                       \
+  GAUSS_NEWTON_KERNELS(CELL, MODE)                                                                 \
+  LINEARISATION_KERNELS(CELL, MODE)                                                                \
+  TANGENT_KERNELS(CELL, MODE)                                                                      \
   WHITENED_KERNELS(CELL, MODE)                                                                     \
   NONLINEAR_KERNELS(CELL, MODE)                                                                    \
   INFERENCE_KERNELS(CELL, MODE)

@@ -3,18 +3,25 @@
 #include "engine/vector_algebra.h"
 #include "model/chain.h"
 
-/* Of the central difference that stands for a tangent. It suits single precision too. */
+/* Of the central difference that stands for a tangent, over the prior's rms. It suits single
+ * precision too. */
 static const double difference_step = 1e-3;
 
 struct callback {
   struct op op;
   struct callers_functions functions;
   double field_unit, signal_unit, mean;
+  double prior_norm; /* of a typical field */
 };
 
 static void prepare(struct op *op, const struct model *model, const struct prior *prior) {
   struct callback *own = (struct callback *)op;
-  *own = (struct callback){*op, model->callers, prior->field_unit, prior->signal_unit, model->mean};
+  *own = (struct callback){*op,
+                           model->callers,
+                           prior->field_unit,
+                           prior->signal_unit,
+                           model->mean,
+                           sqrt(prior->field_variance * (double)op->workspace->grid.cells)};
 }
 
 static struct op scalar_op(const struct op_functions *functions, struct workspace *workspace) {
@@ -111,7 +118,7 @@ static struct map_compare_sums compare_cells(struct op *op, struct position at,
 
 static void compose_cells(struct chain *chain) {
   static const struct op_functions functions = {prepare, apply_cells, adjoint_cells,
-                                                tangent_of_cells, compare_cells};
+                                                tangent_of_cells, .compare = compare_cells};
   struct workspace *workspace = chain->workspace;
   struct cell_callback *own = workspace_state(workspace, sizeof *own);
   own->callback.op = scalar_op(&functions, workspace);
@@ -161,14 +168,18 @@ static void adjoint_grid(struct op *op, MAYBE_UNUSED struct position at, struct 
 static void apply_difference(struct op *op, struct position at, struct vector *const *out) {
   const struct grid_callback *own = (const struct grid_callback *)op;
   double *const signals[] = {own->signal, own->spare};
+  struct engine *engine = &op->workspace->engine;
+  vector_add(engine, at.origin[0], at.step, at.direction[0], out[0]);
+  const double norm = sqrt(vector_dot(engine, out[0], out[0]));
+  const double step = norm > 0 ? difference_step * own->callback.prior_norm / norm : 1;
   for (int side = 0; side < 2; side++) {
-    const double span = side == 0 ? difference_step : -difference_step;
-    engine_combine(&op->workspace->engine, out[0], 3, (const double[]){1, span, span * at.step},
+    const double span = side == 0 ? step : -step;
+    engine_combine(engine, out[0], 3, (const double[]){1, span, span * at.step},
                    (struct vector *[]){own->centre, at.origin[0], at.direction[0]});
     call_forward(own, out[0], signals[side]);
   }
   for (int64_t i = 0; i < out[0]->length; i++) {
-    signals[0][i] = (signals[0][i] - signals[1][i]) / (2 * difference_step);
+    signals[0][i] = (signals[0][i] - signals[1][i]) / (2 * step);
   }
   call_forward(own, own->centre, own->spare);
   write_result(&own->callback, own->signal, 1, 0, out[0]->length, out[0]);

@@ -17,14 +17,14 @@ void chain_append_filter(struct chain *chain, spectral_filter filter) {
 }
 
 void chain_append_map(struct chain *chain, const struct map *map) {
-  chain_append(chain, pointwise_plan(chain->workspace, map, chain->with_tangent));
+  chain_append(chain, pointwise_plan(chain->workspace, map));
 }
 
 void chain_plan(struct chain *chain, struct workspace *workspace, struct prior *prior,
-                const struct model_kind *kind, bool with_tangent) {
+                const struct model_kind *kind) {
   const struct prior_tables *tables = &prior->tables;
   *chain =
-      (struct chain){workspace, prior, with_tangent,
+      (struct chain){workspace, prior,
                      .first = multiplier_plan(workspace, VECTOR_MODES,
                                               kind->compose ? tables->root : tables->response)};
   chain_append(chain, &chain->first->op);
@@ -34,6 +34,15 @@ void chain_plan(struct chain *chain, struct workspace *workspace, struct prior *
   chain->model_length = chain->length;
   if (tables->instrument) {
     chain_append(chain, &multiplier_plan(workspace, VECTOR_CELLS, tables->instrument)->op);
+  }
+}
+
+void chain_plan_tangent(const struct chain *chain) {
+  for (int i = 0; i < chain->length; i++) {
+    struct op *op = chain->stage[i];
+    if (op->functions->plan_tangent) {
+      op->functions->plan_tangent(op);
+    }
   }
 }
 
@@ -70,10 +79,20 @@ void chain_observe(const struct chain *chain, struct vector *signal, struct vect
 }
 
 /* A stage that worked in place has lost its input, so it must be linear or keep its own copy. */
-void chain_adjoint(const struct chain *chain, struct position at, struct vector *const *cells) {
-  for (int i = chain->length - 1; i > 0; i--) {
+static void adjoint_of_stages(const struct chain *chain, int end, struct position at,
+                              struct vector *const *cells) {
+  for (int i = end - 1; i > 0; i--) {
     chain->stage[i]->functions->adjoint(chain->stage[i], at, cells, cells);
   }
+}
+
+void chain_adjoint(const struct chain *chain, struct position at, struct vector *const *cells) {
+  adjoint_of_stages(chain, chain->length, at, cells);
+}
+
+void chain_signal_adjoint(const struct chain *chain, struct position at,
+                          struct vector *const *cells) {
+  adjoint_of_stages(chain, chain->model_length, at, cells);
 }
 
 void chain_linearise(struct chain *chain, struct vector *const *point) {

@@ -15,7 +15,6 @@ enum { MOST_STAGES_IN_A_CHAIN = 6 };
 struct chain {
   struct workspace *workspace;
   struct prior *prior;
-  bool with_tangent;
 
   struct multiplier *first;
   int length, model_length; /* the second is without the instrument */
@@ -25,7 +24,10 @@ struct chain {
 
 /* After prior_plan. */
 void chain_plan(struct chain *chain, struct workspace *workspace, struct prior *prior,
-                const struct model_kind *kind, bool with_tangent);
+                const struct model_kind *kind);
+
+/* For a chain that is to be linearised. It may be called again. */
+void chain_plan_tangent(const struct chain *chain);
 
 /* The part of the memory plan that holds a component's vectors. */
 static inline const char *part_for_component(int component) {
@@ -56,6 +58,10 @@ void chain_observe(const struct chain *chain, struct vector *signal, struct vect
 
 /* The adjoint of the last two, from cells[0] to all the components of `cells`. */
 void chain_adjoint(const struct chain *chain, struct position at, struct vector *const *cells);
+
+/* That of chain_signal alone. */
+void chain_signal_adjoint(const struct chain *chain, struct position at,
+                          struct vector *const *cells);
 
 /* Replaces each stage by its tangent, after chain_signal at this point. */
 void chain_linearise(struct chain *chain, struct vector *const *point);

@@ -44,22 +44,25 @@ void evaluator_set_direction(struct evaluator *evaluator, const struct vector *x
 
 /* Of the map's own output with the data, whatever follows it in the chain. */
 static struct map_compare_sums compare_map(const struct evaluator *evaluator, struct position at,
-                                           bool is_applied) {
+                                           struct symmetric covariance, bool is_applied) {
   const struct term *term = &evaluator->posterior->term;
-  const struct prior *prior = evaluator->posterior->prior;
-  const double strength = evaluator->damping_strength;
   struct op *map = term->chain.stage[1];
   return map->functions->compare(map, at,
-                                 &(struct comparison){term->likelihood,
-                                                      term->data,
-                                                      term->noise,
-                                                      evaluator->cell_gradient,
-                                                      evaluator->damping,
-                                                      evaluator->slack,
-                                                      {strength * prior->signal_variance,
-                                                       strength * prior->filtered_covariance,
-                                                       strength * prior->filtered_variance},
-                                                      is_applied});
+                                 &(struct comparison){term->likelihood, term->data, term->noise,
+                                                      evaluator->cell_gradient, evaluator->damping,
+                                                      evaluator->slack, covariance, is_applied});
+}
+
+static struct symmetric damped_covariance(const struct evaluator *evaluator) {
+  const struct prior *prior = evaluator->posterior->prior;
+  const double strength = evaluator->damping_strength;
+  return (struct symmetric){strength * prior->signal_variance,
+                            strength * prior->filtered_covariance,
+                            strength * prior->filtered_variance};
+}
+
+void evaluator_damp(const struct evaluator *evaluator, struct symmetric covariance) {
+  compare_map(evaluator, position_at(chain_of(evaluator)->point), covariance, false);
 }
 
 static struct map_compare_sums compare_chain(const struct evaluator *evaluator,
@@ -86,8 +89,9 @@ void evaluator_try(struct evaluator *evaluator, double step) {
   const struct failure *failure = &chain->workspace->callers_failure;
   const struct position at = {chain->point, evaluator->direction, step};
   if (failure->status == REC_OK) {
-    evaluator->trial = trials_are_one_pass(evaluator) ? compare_map(evaluator, at, false)
-                                                      : compare_chain(evaluator, at);
+    evaluator->trial = trials_are_one_pass(evaluator)
+                           ? compare_map(evaluator, at, damped_covariance(evaluator), false)
+                           : compare_chain(evaluator, at);
   }
   if (failure->status != REC_OK) {
     evaluator->trial = (struct map_compare_sums){.deviance = NAN};
@@ -97,7 +101,8 @@ void evaluator_try(struct evaluator *evaluator, double step) {
 /* An instrument spreads each datum over a few cells, which a preconditioner can ignore. */
 static void measure_curvature(struct evaluator *evaluator) {
   const struct map_compare_sums exact = evaluator->trial;
-  evaluator->trial = compare_map(evaluator, position_at(chain_of(evaluator)->point), true);
+  evaluator->trial = compare_map(evaluator, position_at(chain_of(evaluator)->point),
+                                 damped_covariance(evaluator), true);
   evaluator->trial.deviance = exact.deviance;
   evaluator->trial.slope = exact.slope;
 }

@@ -33,8 +33,10 @@ struct evaluation {
 
 void evaluator_plan(struct evaluator *evaluator, struct posterior *posterior);
 
+static inline bool is_pointwise(const struct evaluator *evaluator) { return evaluator->damping; }
+
 static inline bool trials_are_one_pass(const struct evaluator *evaluator) {
-  return evaluator->damping && evaluator->posterior->term.chain.length == 2;
+  return is_pointwise(evaluator) && evaluator->posterior->term.chain.length == 2;
 }
 
 /* Begins a line from the last point evaluated, which is x. */
@@ -48,6 +50,10 @@ void evaluator_try(struct evaluator *evaluator, double step);
 /* Moves to the last trial, which was at this step, and where x already is. */
 struct evaluation evaluator_step(struct evaluator *evaluator, double step, const struct vector *x,
                                  struct vector *gradient);
+
+/* Where trials are one pass: sets the gradient in cells at the iterate, and the damping for this
+ * covariance of the components. */
+void evaluator_damp(const struct evaluator *evaluator, struct symmetric covariance);
 
 /* At any x, as one step from zero. Knowing that x is zero spares the transforms to cells. */
 struct evaluation evaluator_evaluate(struct evaluator *evaluator, const struct vector *x,

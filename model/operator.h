@@ -52,6 +52,9 @@ struct op_functions {
   /* `apply`, a likelihood and `adjoint` in one pass; NULL unless the operator is pointwise. */
   struct map_compare_sums (*compare)(struct op *op, struct position at,
                                      const struct comparison *comparison);
+
+  /* Asks for the vectors that `tangent` needs, unless it has them; or NULL. */
+  void (*plan_tangent)(struct op *op);
 };
 
 /* The first member of each operator's own state. */

@@ -67,8 +67,18 @@ static struct map_compare_sums compare(struct op *op, struct position at,
   return sums;
 }
 
+static void plan_slopes(struct op *op) {
+  const struct pointwise *own = (const struct pointwise *)op;
+  for (int i = 0; i < own->map->components; i++) {
+    if (!own->tangent->stored[i]) {
+      own->tangent->stored[i] = workspace_vector(op->workspace, "model", VECTOR_CELLS);
+    }
+  }
+}
+
 static struct pointwise *plan(struct workspace *workspace, const struct map *map) {
-  static const struct op_functions functions = {prepare, apply, adjoint, tangent, compare};
+  static const struct op_functions functions = {prepare, apply,   adjoint,
+                                                tangent, compare, plan_slopes};
   struct pointwise *own = workspace_state(workspace, sizeof *own);
   own->op = (struct op){
       &functions, workspace, {VECTOR_CELLS, map->components}, .range = {VECTOR_CELLS, 1}};
@@ -84,12 +94,9 @@ static struct pointwise *plan_tangent(struct workspace *workspace, int component
   return own;
 }
 
-struct op *pointwise_plan(struct workspace *workspace, const struct map *map, bool with_tangent) {
+struct op *pointwise_plan(struct workspace *workspace, const struct map *map) {
   struct pointwise *own = plan(workspace, map);
   own->tangent = plan_tangent(workspace, map->components);
-  for (int i = 0; i < map->components && with_tangent; i++) {
-    own->tangent->stored[i] = workspace_vector(workspace, "model", VECTOR_CELLS);
-  }
   return &own->op;
 }
 

@@ -18,8 +18,7 @@ struct map {
   .adjoint = &name##_adjoint_kernel,                                                               \
   .compare = {[GAUSSIAN] = &name##_gaussian_kernel, [POISSON] = &name##_poisson_kernel}
 
-/* Its tangent needs a vector for each component, and so must be asked for. */
-struct op *pointwise_plan(struct workspace *workspace, const struct map *map, bool with_tangent);
+struct op *pointwise_plan(struct workspace *workspace, const struct map *map);
 
 /* For a map whose values and slopes someone else fills in. */
 struct op *pointwise_plan_tabulated(struct workspace *workspace, struct vector *value,

@@ -24,8 +24,10 @@ void posterior_plan(struct posterior *posterior, struct workspace *workspace,
     term->noise =
         workspace_vector(workspace, layout->simulates ? "correlated noise" : "noise", VECTOR_CELLS);
   }
-  chain_plan(&term->chain, workspace, posterior->prior, layout->kind,
-             layout->samples && !layout->in_data_space);
+  chain_plan(&term->chain, workspace, posterior->prior, layout->kind);
+  if (layout->samples && !layout->in_data_space) {
+    chain_plan_tangent(&term->chain);
+  }
   for (int i = 0; i < chain_components(&term->chain) && !is_wiener(posterior); i++) {
     term->chain.point[i] = i == 0 && layout->simulates
                                ? posterior->field

@@ -82,15 +82,38 @@ static void apply_initial(const struct lbfgs *lbfgs, const int *slots, const dou
   }
 }
 
+/* r = -H_0 g. With these alphas, the second loop goes on from there to the minimum along each
+ * earlier step in turn. */
+static void solve_initial(const struct lbfgs *lbfgs, const int *slots, double *alpha,
+                          struct mixture *r) {
+  const struct vector_space *space = &lbfgs->space;
+  lbfgs->objective.solve(lbfgs->objective.line.context, lbfgs->spare);
+  for (int i = 0; i < lbfgs->pairs; i++) {
+    r->terms[i] = lbfgs->changes[slots[i]];
+    alpha[i] = lbfgs->s_g[slots[i]] / lbfgs->s_y[slots[i]][slots[i]];
+  }
+  r->terms[lbfgs->pairs] = lbfgs->gradient;
+  space->dots(space->context, lbfgs->pairs + 1, r->terms, 1, &lbfgs->spare, r->products);
+  for (int i = 0; i <= lbfgs->pairs; i++) {
+    r->products[i] = -r->products[i];
+  }
+  r->count = 0;
+  mix_in(r, -1, lbfgs->spare);
+}
+
 /* -H g = r - sum (alpha_i - beta_i) s_i */
 static void write_direction(struct lbfgs *lbfgs, struct vector *direction) {
   int slots[LBFGS_MOST_HISTORY] = {0};
   struct vector *vectors[MOST_VECTORS];
   list_history(lbfgs, slots, vectors);
   double alpha[LBFGS_MOST_HISTORY] = {0};
-  find_alphas(lbfgs, slots, alpha);
   struct mixture r;
-  apply_initial(lbfgs, slots, alpha, &r);
+  if (lbfgs->objective.solve) {
+    solve_initial(lbfgs, slots, alpha, &r);
+  } else {
+    find_alphas(lbfgs, slots, alpha);
+    apply_initial(lbfgs, slots, alpha, &r);
+  }
 
   lbfgs->slope = r.products[lbfgs->pairs];
   double of_s[LBFGS_MOST_HISTORY];
@@ -148,10 +171,6 @@ static enum step_result search(struct lbfgs *lbfgs, double *step) {
   return line_search(&lbfgs->objective.line, step);
 }
 
-static bool moves(enum step_result result) {
-  return result == STEP_TAKEN || result == STEP_BLOCKED;
-}
-
 enum step_result lbfgs_iterate(struct lbfgs *lbfgs) {
   if (!(lbfgs->g_g > 0 && isfinite(lbfgs->g_g))) {
     return isfinite(lbfgs->g_g) ? STEP_NO_DESCENT : STEP_NOT_FINITE;
@@ -159,11 +178,11 @@ enum step_result lbfgs_iterate(struct lbfgs *lbfgs) {
   const int slot = lbfgs->next_slot;
   const int had_history = lbfgs->pairs > 0;
   enum step_result result = search(lbfgs, &lbfgs->steps[slot]);
-  if (!moves(result) && had_history) {
+  if (!has_moved(result) && had_history) {
     lbfgs->pairs = 0;
     result = search(lbfgs, &lbfgs->steps[slot]);
   }
-  if (!moves(result)) {
+  if (!has_moved(result)) {
     return result;
   }
 

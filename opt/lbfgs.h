@@ -29,6 +29,9 @@ struct objective {
   struct line_search line;
   /* Applies an approximate inverse Hessian in place; or NULL. It may change with the position. */
   void (*precondition)(void *context, struct vector *vector);
+  /* Or, in its place while this is set: writes the gradient over a nearly exact Hessian. That
+   * serves for the gradient alone, so the pairs correct its result and not its argument. */
+  void (*solve)(void *context, struct vector *out);
 };
 
 struct lbfgs {
@@ -37,7 +40,7 @@ struct lbfgs {
   struct objective objective;
   int history;
   struct vector *position, *gradient;
-  struct vector *spare; /* only to precondition */
+  struct vector *spare; /* only to precondition or solve */
   struct vector *directions[LBFGS_MOST_HISTORY], *changes[LBFGS_MOST_HISTORY];
 
   /* Pair i is s = steps[i] directions[i] and y = changes[i], in a ring. */

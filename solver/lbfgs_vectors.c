@@ -24,21 +24,35 @@ void lbfgs_plan(struct lbfgs *lbfgs, struct workspace *workspace, int history) {
   }
 }
 
+enum step_result lbfgs_iterate_unaided(struct lbfgs *lbfgs) {
+  const struct objective objective = lbfgs->objective;
+  lbfgs->objective.solve = NULL;
+  lbfgs_start(lbfgs);
+  const enum step_result result = lbfgs_iterate(lbfgs);
+  lbfgs->objective.solve = objective.solve;
+  return result;
+}
+
 void lbfgs_snapshot(struct lbfgs *lbfgs, const struct snapshot *snapshot, bool goes_on) {
   snapshot_vector(snapshot, "solution", lbfgs->position);
   if (!goes_on) {
     return;
   }
   const int slots = lbfgs->history;
+  SNAPSHOT_NUMBERS(snapshot, "lbfgs", &lbfgs->g_g, &lbfgs->scale, &lbfgs->objective.line.rounding);
+  snapshot_vector(snapshot, "gradient", lbfgs->gradient);
+  if (!snapshot_has(snapshot, "slots")) { /* from a release whose history had another length */
+    lbfgs_start(lbfgs);
+    return;
+  }
+  snapshot_count(snapshot, "slots", slots, slots);
   lbfgs->pairs = (int)snapshot_count(snapshot, "pairs", lbfgs->pairs, slots);
   lbfgs->next_slot = (int)snapshot_count(snapshot, "next_slot", lbfgs->next_slot, slots - 1);
-  SNAPSHOT_NUMBERS(snapshot, "lbfgs", &lbfgs->g_g, &lbfgs->scale, &lbfgs->objective.line.rounding);
   snapshot_array(snapshot, "steps", lbfgs->steps, slots);
   snapshot_array(snapshot, "s_g", lbfgs->s_g, slots);
   snapshot_array(snapshot, "y_g", lbfgs->y_g, slots);
   snapshot_array(snapshot, "s_y", (double *)lbfgs->s_y, (int64_t)slots * LBFGS_MOST_HISTORY);
   snapshot_array(snapshot, "y_y", (double *)lbfgs->y_y, (int64_t)slots * LBFGS_MOST_HISTORY);
-  snapshot_vector(snapshot, "gradient", lbfgs->gradient);
   for (int age = 1; age <= lbfgs->pairs; age++) {
     const int slot = (lbfgs->next_slot - age + slots) % slots;
     snapshot_numbered_vector(snapshot, "s", slot, lbfgs->directions[slot]);

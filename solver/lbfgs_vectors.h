@@ -10,6 +10,9 @@ enum { USUAL_HISTORY = 5 };
 /* Sets all but the objective and `spare`. */
 void lbfgs_plan(struct lbfgs *lbfgs, struct workspace *workspace, int history);
 
+/* For when the objective's `solve` has led nowhere: an iteration without it, or any history. */
+enum step_result lbfgs_iterate_unaided(struct lbfgs *lbfgs);
+
 void lbfgs_snapshot(struct lbfgs *lbfgs, const struct snapshot *snapshot, bool goes_on);
 
 /* Another optimiser keeps a history of its own, so the first pair is free. */

@@ -116,7 +116,7 @@ static enum step_result search_along_inner(struct newton *own) {
       .rounding = posterior_rounding(own->minimiser.posterior, own->minimiser.now.chi2)};
   double step = 1;
   const enum step_result result = line_search(&line, &step);
-  if (result == STEP_TAKEN || result == STEP_BLOCKED) {
+  if (has_moved(result)) {
     take_step(own, step, own->inner->now.field_norm);
   }
   return result;

@@ -11,6 +11,7 @@
 #include "engine/vector_algebra.h"
 #include "model/evaluator.h"
 #include "model/simulate.h"
+#include "solver/linearisation.h"
 #include "solver/nonlinear_kernels.h"
 
 /* Nearly exact steps keep the directions conjugate, and are worth it while trials are cheap. With
@@ -39,6 +40,21 @@ enum { FEW_DATA = 256, MOST_HALVINGS = 20 };
 static const double perturbation_in_errors = 30;
 static const double largest_perturbation = 0.3;
 
+/* The accuracy of a Gauss-Newton step follows how well the last one foretold its gain. */
+static const double roughest_solve = 0.3;
+static const double finest_solve = 1e-3;
+
+/* A step within this factor of 1 shows that chi2 is near the Gauss-Newton parabola. The fall to
+ * that parabola's minimum, from before the step, then bounds what is left after it. */
+static const double most_trusted_step = 2;
+
+/* L-BFGS's pace is judged over this many iterations. Gauss-Newton steps take over if it would need
+ * more than the second number at that pace, which is about what they cost in all. */
+enum { TRIAL_PERIOD = 10, MOST_CHEAP_STEPS = 60 };
+
+/* Data that damp the observed cells to less than this are too deep for those iterations to help. */
+static const double damping_of_deep_data = 0.02;
+
 struct nonlinear {
   struct minimiser minimiser;
   struct evaluator evaluator;
@@ -47,6 +63,10 @@ struct nonlinear {
   double tolerance;
   int64_t stage_steps;
   bool awaits_perturbation;
+
+  struct gauss_newton newton; /* its `inner` is NULL if it is not planned */
+  double accuracy, last_step;
+  double earlier_gap; /* at the start of this trial period */
 };
 
 static struct nonlinear *own_of(struct minimiser *minimiser) {
@@ -79,6 +99,11 @@ static void precondition(void *context, struct vector *vector) {
       CALL(scale_modes_out, NULL, response, first, second, vector, of_prior, of_likelihood));
 }
 
+static void solve(void *context, struct vector *out) {
+  struct nonlinear *own = context;
+  gauss_newton_solve(&own->newton, own->lbfgs.position, own->accuracy, out);
+}
+
 static void limit_step(struct nonlinear *own) {
   const struct posterior *posterior = own->minimiser.posterior;
   const struct iterate *now = &own->minimiser.now;
@@ -108,13 +133,17 @@ static struct line_point try_step(void *context, double step) {
       .slope = line->prior_slope + step * line->prior_curvature + trial->slope};
 }
 
-/* During a continuation, any damping leads to poorer minima. */
-static void choose_damping(struct nonlinear *own) {
+/* Of the observed cells. */
+static double mean_damping(const struct nonlinear *own) {
   const double observed = tally_of(own)[CELL_OBSERVED];
   const double unobserved = cells_of(own->minimiser.posterior) - observed;
-  const double twice_the_mean = 2 * (own->here.damping - unobserved) / observed;
+  return (own->here.damping - unobserved) / observed;
+}
+
+/* During a continuation, any damping leads to poorer minima. */
+static void choose_damping(struct nonlinear *own) {
   own->evaluator.damping_strength =
-      own->evaluator.slack > 0 ? 0 : fmin(fmax(twice_the_mean, weakest_damping), 1);
+      own->evaluator.slack > 0 ? 0 : fmin(fmax(2 * mean_damping(own), weakest_damping), 1);
 }
 
 static void accept(struct nonlinear *own, struct evaluation evaluation, double field_step) {
@@ -133,13 +162,15 @@ static void accept(struct nonlinear *own, struct evaluation evaluation, double f
 
 static void take_step(void *context, double step, struct vector *gradient) {
   struct nonlinear *own = context;
+  own->last_step = step;
   accept(own, evaluator_step(&own->evaluator, step, own->lbfgs.position, gradient),
          step * own->evaluator.line.field_norm);
 }
 
 static bool suits(const struct model *model) { return !is_linear(model); }
 
-static struct minimiser *plan(struct posterior *posterior, int history) {
+static struct minimiser *plan_for(const struct method *method, struct posterior *posterior,
+                                  int history) {
   struct workspace *workspace = posterior->workspace;
   struct nonlinear *own = workspace_state(workspace, sizeof *own);
   evaluator_plan(&own->evaluator, posterior);
@@ -147,16 +178,25 @@ static struct minimiser *plan(struct posterior *posterior, int history) {
   own->lbfgs.objective = (struct objective){
       set_direction, take_step,
       .line = {own, try_step, is_cheap ? slope_fraction_if_cheap : slope_fraction_if_dear, 0, 0}};
-  if (own->evaluator.damping) {
-    own->lbfgs.objective.precondition = precondition;
-    own->lbfgs.spare = workspace_vector(workspace, "preconditioner", VECTOR_MODES);
+  own->lbfgs.objective.precondition = is_pointwise(&own->evaluator) ? precondition : NULL;
+  own->lbfgs.spare = workspace_vector(workspace, "preconditioner", VECTOR_MODES);
+  const bool has_one_component = chain_components(&posterior->term.chain) == 1;
+  if (has_one_component || method == &gauss_newton_method) {
+    linearisation_plan(&own->newton, &own->evaluator);
   }
-  const int usual =
-      is_cheap && chain_components(&posterior->term.chain) == 1 ? HISTORY_IF_CHEAP : USUAL_HISTORY;
+  const int usual = is_cheap && has_one_component ? HISTORY_IF_CHEAP : USUAL_HISTORY;
   lbfgs_plan(&own->lbfgs, workspace, history > 0 ? history : usual);
-  own->minimiser = (struct minimiser){&nonlinear_method, posterior, .unknowns = own->lbfgs.position,
+  own->minimiser = (struct minimiser){method, posterior, .unknowns = own->lbfgs.position,
                                       .history = own->lbfgs.history};
   return &own->minimiser;
+}
+
+static struct minimiser *plan_lbfgs(struct posterior *posterior, int history) {
+  return plan_for(&nonlinear_method, posterior, history);
+}
+
+static struct minimiser *plan_newton(struct posterior *posterior, int history) {
+  return plan_for(&gauss_newton_method, posterior, history);
 }
 
 /* Evaluates afresh at x, and forgets the history. */
@@ -166,6 +206,7 @@ static void restart(struct nonlinear *own, bool is_zero) {
   accept(own,
          evaluator_evaluate(&own->evaluator, own->lbfgs.position, is_zero, own->lbfgs.gradient), 0);
   lbfgs_start(&own->lbfgs);
+  own->earlier_gap = own->minimiser.now.gap;
 }
 
 /* A slack below the typical noise changes little. */
@@ -205,10 +246,18 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   own->tolerance = tolerance;
   own->awaits_perturbation = !posterior->is_convex && tally_of(own)[CELL_OBSERVED] <= FEW_DATA;
   set_slack(own, resume ? 0 : posterior->first_slack);
+  own->accuracy = roughest_solve;
+  const bool is_warm =
+      own->newton.inner && gauss_newton_start(&own->newton, posterior, resume, tolerance);
+  const bool was_slow = is_warm && own->lbfgs.objective.solve;
   if (!resume) {
     vector_zero(engine_of_posterior(posterior), minimiser->unknowns);
   }
   restart(own, !resume);
+  const bool is_deep = own->newton.inner && is_pointwise(&own->evaluator) &&
+                       mean_damping(own) < damping_of_deep_data;
+  own->lbfgs.objective.solve =
+      was_slow || is_deep || minimiser->method == &gauss_newton_method ? solve : NULL;
   perturb_near_the_end(own);
 }
 
@@ -218,16 +267,49 @@ static void next_stage(struct nonlinear *own) {
   own->minimiser.now.is_provisional = true;
 }
 
+static enum step_result take_newton_step(struct nonlinear *own) {
+  const double chi2 = own->minimiser.now.chi2;
+  const enum step_result result = lbfgs_iterate(&own->lbfgs);
+  if (!has_moved(result)) {
+    restart(own, false);
+    return lbfgs_iterate_unaided(&own->lbfgs);
+  }
+  if (fabs(log(own->last_step)) < log(most_trusted_step)) {
+    tighten_gap(&own->minimiser.now, own->newton.gain + own->newton.gap);
+  }
+  if (own->newton.gain * finest_solve > own->lbfgs.objective.line.rounding) {
+    const double surprise = (chi2 - own->minimiser.now.chi2) / own->newton.gain - 1;
+    own->accuracy = fmin(fmax(fabs(surprise), finest_solve), roughest_solve);
+  }
+  return result;
+}
+
+/* The gap must fall to about the square of the allowed error. */
+static void judge_pace(struct nonlinear *own) {
+  const struct iterate *now = &own->minimiser.now;
+  const double to_fall = log(now->gap / pow(own->tolerance * now->field_norm, 2));
+  const double fallen = log(own->earlier_gap / now->gap);
+  if (to_fall * TRIAL_PERIOD > fallen * MOST_CHEAP_STEPS || fallen < 0) {
+    own->lbfgs.objective.solve = solve;
+    lbfgs_start(&own->lbfgs);
+  }
+  own->earlier_gap = now->gap;
+}
+
 static enum step_result iterate(struct minimiser *minimiser) {
   struct nonlinear *own = own_of(minimiser);
-  const enum step_result result = lbfgs_iterate(&own->lbfgs);
+  const bool is_newton = own->lbfgs.objective.solve;
+  const enum step_result result = is_newton ? take_newton_step(own) : lbfgs_iterate(&own->lbfgs);
+  if (++own->stage_steps % TRIAL_PERIOD == 0 && own->newton.inner && !is_newton) {
+    judge_pace(own);
+  }
   if (result == STEP_TAKEN) {
     perturb_near_the_end(own);
   }
   if (own->evaluator.slack == 0 || result == STEP_NOT_FINITE) {
     return result;
   }
-  const bool has_settled = ++own->stage_steps >= SHORTEST_STAGE &&
+  const bool has_settled = own->stage_steps >= SHORTEST_STAGE &&
                            minimiser->now.step < settled_step * minimiser->now.field_norm;
   if (result == STEP_NO_DESCENT || has_settled || own->stage_steps == LONGEST_STAGE) {
     next_stage(own);
@@ -257,6 +339,12 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
   if (snapshot_has(file, "awaits_nudge")) {
     own->awaits_perturbation = snapshot_count(file, "awaits_nudge", own->awaits_perturbation, 1);
   }
+  if (goes_on && own->newton.inner && snapshot_has(file, "pace")) {
+    const bool is_newton = snapshot_count(file, "is_newton", own->lbfgs.objective.solve != NULL, 1);
+    own->lbfgs.objective.solve = is_newton ? solve : NULL;
+    SNAPSHOT_NUMBERS(file, "pace", &own->earlier_gap, &own->accuracy);
+    gauss_newton_snapshot(&own->newton, file);
+  }
   for (int i = 0; i < MOST_COMPONENTS && chain->point[i]; i++) {
     snapshot_vector(file, component_names[i], chain->point[i]);
   }
@@ -271,7 +359,7 @@ static struct loan lend(struct minimiser *minimiser) {
 
 const struct method nonlinear_method = {.name = "lbfgs",
                                         .suits = suits,
-                                        .plan = plan,
+                                        .plan = plan_lbfgs,
                                         .start = start,
                                         .iterate = iterate,
                                         .finish = finish,
@@ -279,3 +367,13 @@ const struct method nonlinear_method = {.name = "lbfgs",
                                         .lend = lend,
                                         .doubts_saved_verdict = true,
                                         .share_of_bound = 1};
+
+const struct method gauss_newton_method = {.name = "newton",
+                                           .suits = suits,
+                                           .plan = plan_newton,
+                                           .start = start,
+                                           .iterate = iterate,
+                                           .finish = finish,
+                                           .snapshot = snapshot,
+                                           .doubts_saved_verdict = true,
+                                           .share_of_bound = 1};

@@ -28,8 +28,15 @@ CELL_KERNEL(load_residual, READS(noise, change), UPDATES(residual), SCALARS(step
   return -weighted;
 }
 
+/* The same gradient, as a vector. */
+CELL_KERNEL(weigh_residual, READS(noise, residual), WRITES(gradient)) {
+  arg->gradient[i] = -arg->residual[i] * reciprocal(arg->noise[i]);
+  return 0;
+}
+
 #define WHITENED_KERNELS(CELL, MODE)                                                               \
   CELL(store_change)                                                                               \
-  CELL(load_residual)
+  CELL(load_residual)                                                                              \
+  CELL(weigh_residual)
 
 #endif

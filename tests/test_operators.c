@@ -147,9 +147,7 @@ TEST(analysis_is_the_adjoint_of_synthesis) { for_each_rig(check_adjoint); }
 /* Returns r' M r. */
 static double precondition(struct linear_rig *rig, const struct vector *r) {
   const double r_z = preconditioner_begin(&rig->preconditioner, r, 0);
-  const struct complete_direction last_pass =
-      preconditioner_finish(&rig->preconditioner, r, 0, 0, rig->image);
-  engine_store(rig->engine, &(struct call){&complete_direction_kernel, &last_pass, NULL});
+  preconditioner_finish(&rig->preconditioner, r, 0, 0, rig->image, engine_store, NULL);
   return r_z;
 }
 
@@ -165,16 +163,18 @@ static double *run_in_place(struct linear_rig *rig, const struct call *call) {
 /* With F = (1 - D) / (G D + fading), E D 1 = D + F G D is 1 - F fading in every cell. F is kept in
  * single precision, and magnifies the rounding of G D. Here 1 is 0 less a shift of -1. */
 static void check_fill(struct linear_rig *rig) {
-  const struct preconditioner *own = &rig->preconditioner;
+  const struct zones *own = &rig->preconditioner.zones;
+  const struct noise_levels levels = own->zone[0].levels;
+  assert_int_equal(own->count, 1);
   const bool is_single = is_single_precision(&rig->workspace);
   const double fading = is_single ? 3e-4 : 1e-7;
   vector_zero(rig->engine, rig->a);
-  double *scales =
-      run_in_place(rig, CALL(scale_residual, NULL, rig->a, own->noise, own->levels, -1));
+  double *scales = run_in_place(rig, CALL_WITH(&level_residual_kernel, scale_residual, NULL, rig->a,
+                                               own->noise, NULL, levels, -1));
   vector_filter(rig->engine, own->blur, rig->image, rig->image);
   double *support = values_of(rig, rig->image);
-  double *filled =
-      run_in_place(rig, CALL(fill_holes, NULL, rig->a, own->noise, own->fills, own->levels, -1));
+  double *filled = run_in_place(rig, CALL_WITH(&level_fill_kernel, scale_residual, NULL, rig->a,
+                                               own->noise, own->fills, levels, -1));
   double *fills = values_of(rig, own->fills);
   for (int64_t i = 0; i < rig->sample.cells; i++) {
     const double limit = 1e-6 + (is_single ? 2e-6 : 1e-13) * fabs(fills[i]);
