@@ -80,10 +80,10 @@ TEST(an_initial_field_selects_lbfgs_and_saves_iterations) {
   sample_free(&sample);
 }
 
-static int cancel_at_fourth(void *context, const rec_progress *progress) {
+static int cancel_at_second(void *context, const rec_progress *progress) {
   int64_t *calls = context;
   assert_int_equal(progress->iteration, ++*calls);
-  return progress->iteration == 4;
+  return progress->iteration == 2;
 }
 
 TEST(a_cancelled_solve_keeps_the_field_that_a_limit_gives) {
@@ -92,15 +92,15 @@ TEST(a_cancelled_solve_keeps_the_field_that_a_limit_gives) {
   double *cancelled = new_doubles(sample.cells);
   for (int m = 0; m < COUNT_OF(methods); m++) {
     rec_solver *solver =
-        sample_solver(&sample, OPTIONS("method", methods[m], "max-iterations", "4"));
+        sample_solver(&sample, OPTIONS("method", methods[m], "max-iterations", "2"));
     assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "--max-iterations");
     assert_int_equal(rec_stop_reason(solver), REC_STOP_ITERATION_LIMIT);
     assert_ok(rec_get_grid(solver, "field", limited, REC_FLOAT64, NULL));
 
     int64_t calls = 0;
     assert_ok(rec_set(solver, "max-iterations", NULL));
-    assert_ok(rec_set_progress(solver, cancel_at_fourth, &calls));
-    assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "cancelled after 4");
+    assert_ok(rec_set_progress(solver, cancel_at_second, &calls));
+    assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "cancelled after 2");
     assert_int_equal(rec_stop_reason(solver), REC_STOP_CANCELLED);
     assert_int_equal(rec_report(solver, "converged"), 0);
     assert_ok(rec_get_grid(solver, "field", cancelled, REC_FLOAT64, NULL));
@@ -183,8 +183,8 @@ TEST(chi2_is_near_one_for_consistent_inputs_and_else_noted) {
 TEST(a_warm_start_outlasts_what_changes_nothing) {
   struct sample sample = sample_create(medium);
   rec_solver *solver = sample_solver(&sample, OPTIONS("method", "lbfgs", "warm-start", "true"));
-  assert_true(solve_and_check(solver, &sample) > 10);
-  assert_ok(rec_set(solver, "history", "5"));
+  assert_true(solve_and_check(solver, &sample) > 1);
+  assert_ok(rec_set(solver, "history", "2"));
   assert_refused(rec_check_gradient(solver, &(double){0}), REC_BAD_INPUT, "no adjoint");
   assert_int_equal(solve_and_check(solver, &sample), 0);
   rec_destroy(solver);

@@ -38,12 +38,15 @@ TEST(ten_thousand_iterations_allocate_nothing) {
     sample.sigma[i] *= 1e-5 * pow(30, next_random());
   }
   for (int i = 0; i < 2; i++) {
+    /* Each iteration of L-BFGS holds a hundred of conjugate gradients. */
     rec_solver *solver =
         sample_solver(&sample, OPTIONS("method", i ? "lbfgs" : "cg", "beam", "9", "tolerance",
-                                       "1e-12", "checkpoint", "state"));
+                                       "1e-12", "checkpoint", "state", "max-iterations",
+                                       i ? "100" : "10000", "checkpoint-every", i ? "10" : "auto"));
     struct gauge gauge = {0};
     assert_ok(rec_set_progress(solver, read_gauge, &gauge));
-    assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "after 10000 iterations");
+    assert_refused(rec_solve(solver), REC_STOPPED_EARLY,
+                   i ? "after 100 iterations" : "after 10000 iterations");
     assert_below(9, rec_report(solver, "checkpoints"));
     rec_destroy(solver);
   }

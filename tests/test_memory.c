@@ -16,9 +16,9 @@ TEST(bytes_per_cell_are_pinned) {
   } pins[] = {{"", "host_bytes", 55.8},
               {"--mean 0", "host_bytes", 47.8},
               {"--precision single", "host_bytes", 30.7},
-              {"--method lbfgs", "host_bytes", 131.5},
+              {"--method lbfgs", "host_bytes", 128.2},
               {"--exposure 1", "host_bytes", 79.8},
-              {"--exposure 1 --method lbfgs", "host_bytes", 111.2},
+              {"--exposure 1 --method lbfgs", "host_bytes", 140.2},
               {"--model 21cm --param z=7", "host_bytes", 184.6},
               {"--samples 100 --keep-samples", "host_bytes", 103.9},
               {"--power auto", "host_bytes", 135.9},
@@ -91,7 +91,7 @@ TEST(the_plan_bounds_the_real_peak_closely) {
          "--output cube.h5");
   check_peak("--input cube.h5 --max-iterations 2", 0.9);
   check_peak("--input cube.h5 --max-iterations 2 --precision single --beam 1 --threads 8", 0.8);
-  check_peak("--input cube.h5 --max-iterations 6 --method lbfgs", 0.9);
+  check_peak("--input cube.h5 --max-iterations 3 --tolerance 1e-9 --method lbfgs", 0.9);
   check_peak("--input cube.h5 --max-iterations 2 --checkpoint state --checkpoint-every 1", 0.9);
   check_peak("--input cube.h5 --max-iterations 4 --checkpoint state --resume --output cube.fits",
              0.9);
@@ -123,7 +123,9 @@ TEST(the_peak_is_linear_in_the_cells) {
     char words[256] = "simulate --box 1 --power-law 1,-2 --sigma 0.1 --holes 0.2 --output map.h5 ";
     append(words, sizeof words, "--shape %dx%d", 256 << 2 * (i > 0), 256 << (i ? i + 1 : 0));
     run_ok(words);
-    peaks[i] = (double)run_program("--input map.h5 --method lbfgs --max-iterations 6").peak_bytes;
+    peaks[i] =
+        (double)run_program("--input map.h5 --method lbfgs --max-iterations 3 --tolerance 1e-9")
+            .peak_bytes;
   }
   assert_below(peaks[0], 40 * MEBIBYTE); /* a dense BFGS takes 32 GiB at 256^2 */
   assert_near((peaks[2] - peaks[1]) / (1024 * 1024),

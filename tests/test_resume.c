@@ -97,7 +97,9 @@ TEST(a_resumed_run_has_the_bits_of_a_whole_one) {
   const struct scenario scenarios[] = {
       {OPTIONS("tolerance", "1e-6"), .patience = 1},
       {OPTIONS("precision", "single", "mean", "1", "beam", "1", "pad", "2"), .patience = 2},
-      {OPTIONS("method", "lbfgs", "history", "3", "tolerance", "0.1"), .patience = 7},
+      {OPTIONS("method", "lbfgs", "history", "3", "tolerance", "1e-6"), .patience = 1},
+      {OPTIONS("mean", "free", "model", "lognormal"), 2, .has_counts = true},
+      {OPTIONS("model", "lognormal", "beam", "1", "tolerance", "0.01"), .patience = 3},
       {OPTIONS("tolerance", "1e-4"), 2, .has_counts = true},
       {OPTIONS("method", "lbfgs", "tolerance", "0.01"), 3, .has_counts = true},
       {OPTIONS("beam", "1", "precision", "single", "tolerance", "0.01"), 5, .has_counts = true},
@@ -118,8 +120,8 @@ TEST(so_does_one_on_a_gpu) {
 static rec_solver *stopped_solver(const struct sample *sample, const char *method) {
   remove("state");
   rec_solver *solver = sample_solver(sample, OPTIONS("checkpoint", "state", "resume", "true",
-                                                     "max-iterations", "3", "method", method));
-  assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "after 3 iterations");
+                                                     "max-iterations", "2", "method", method));
+  assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "after 2 iterations");
   assert_int_equal(rec_report(solver, "resumed"), 0);
   assert_ok(rec_set(solver, "max-iterations", NULL));
   return solver;

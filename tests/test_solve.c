@@ -218,8 +218,8 @@ TEST(any_number_of_threads_gives_the_same_bits) {
     double *fields[COUNT_OF(threads)];
     for (int t = 0; t < COUNT_OF(threads); t++) {
       rec_solver *solver = sample_solver(
-          &sample, OPTIONS("threads", threads[t], "method", methods[i / 2], "max-iterations", "8",
-                           "precision", i % 3 ? "double" : "single"));
+          &sample, OPTIONS("threads", threads[t], "method", methods[i / 2], "max-iterations",
+                           i < 2 ? "8" : "2", "precision", i % 3 ? "double" : "single"));
       assert_int_equal(rec_solve(solver), REC_STOPPED_EARLY);
       fields[t] = new_doubles(sample.cells);
       fields[t][sample.cells] = rec_report(solver, "chi2");

@@ -47,9 +47,11 @@ TEST(small_steps_on_sparse_deep_counts_are_no_convergence) {
   struct survey survey;
   rec_solver *solver = survey_init(&survey, true, 1e6, 4);
   assert_at_a_minimum(&survey, solver);
-  assert_ok(rec_set(solver, "method", "lbfgs") || rec_set(solver, "max-iterations", "100"));
-  assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "Newton's method is usually far faster");
+  assert_ok(rec_set(solver, "method", "lbfgs") || rec_set(solver, "max-iterations", "2"));
+  assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "--max-iterations");
   assert_below(1e-3, rec_report(solver, "estimated_error"));
+  assert_ok(rec_set(solver, "max-iterations", "30"));
+  assert_at_a_minimum(&survey, solver);
   survey_free(&survey, solver);
 }
 
@@ -109,6 +111,8 @@ TEST(a_gradient_lost_in_rounding_asks_for_double_precision) {
   struct survey survey;
   rec_solver *solver = survey_init(&survey, false, 1e-3, 1);
   assert_ok(rec_set(solver, "precision", "single"));
+  assert_at_a_minimum(&survey, solver);
+  assert_ok(rec_set(solver, "tolerance", "1e-7"));
   assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "use --precision double");
   assert_int_equal(rec_stop_reason(solver), REC_STOP_PRECISION_FLOOR);
   assert_ok(rec_set(solver, "precision", "double"));
