@@ -11,12 +11,6 @@
  */
 enum { CELLS_TO_PROBE = 1 << 20, LEAST_PROBES = 3, MOST_PROBES = 128 };
 
-/* ---- The prior ---- */
-
-static const double slope_wander = 6;  /* the rms change of d ln P / d ln k over one e-fold */
-static const double level_wander = 15; /* and of ln P from the start, for data without a signal */
-static const double half_known = 2;    /* the information on ln P that halves the first */
-
 /* ---- The unknowns ---- */
 
 static const double node_ratio = 1.35;   /* in k: fine enough for a turnover */
@@ -44,17 +38,11 @@ static const double last_size = 0.1;
 /* Where it costs more solves than the probes do, the information is kept over this length. */
 static const double stale_length = 1.5;
 
-/* A step that reverses has overshot, so later ones are shortened, and recover by degrees. No rough
- * step takes a power below the last share, since scoring can ask for a negative one. */
-static const double shortening = 0.6;
-static const double recovery = 1.3;
-static const double shortest_share = 0.2;
-static const double least_power_kept = 0.15;
-
-/* Rough solves can leave the information just short of positive. More of its diagonal cures that:
- * this share at first, and twice as much at each attempt. */
-static const double first_ridge = 0.01;
-enum { MOST_RIDGES = 12 };
+/* Past this coupling of the bands, mocks replace the probes. The information then changes faster,
+ * and the slopes of weak combinations need closer solves. */
+static const double coupling_for_mocks = 1.5;
+static const double stale_length_with_mocks = 0.5;
+static const double accuracy_with_mocks = 1e-3;
 
 int probes_for(const struct grid *grid) {
   return (int)greatest(LEAST_PROBES, least(CELLS_TO_PROBE / grid->cells, MOST_PROBES));
@@ -64,7 +52,7 @@ struct fitting {
   struct fit *fit;
   struct problem *problem;
   struct slopes slopes;
-  struct matrix covariance;
+  struct scoring_step step;
 };
 
 static rec_status ready(struct posterior *posterior, struct problem *problem) {
@@ -104,7 +92,8 @@ static void choose_unknowns(struct fitting *fitting) {
   }
   marginal->unknowns = fit->of_power ? marginal->nodes.count : fit->of_bias;
   marginal->unknown_of_noise = fit->of_noise ? marginal->unknowns++ : NOT_FITTED;
-  for (int node = 0; node < marginal->nodes.count && fit->of_power; node++) {
+  fitting->fit->scoring.nodes = fit->of_power ? marginal->nodes.count : 0;
+  for (int node = 0; node < fit->scoring.nodes; node++) {
     fitting->fit->scoring.start[node] =
         spectrum_log_power(&fitting->problem->spectrum, marginal->nodes.log_k[node]);
   }
@@ -119,7 +108,7 @@ static rec_status apply_step(struct fitting *fitting, const double *step) {
   }
   model->bias *= fit->of_bias ? exp(step[0] / 2) : 1;
   model->noise_factor *= fit->of_noise ? exp(step[marginal->unknown_of_noise] / 2) : 1;
-  fit->rows = fit->of_power ? marginal->nodes.count : 0;
+  fit->rows = fit->scoring.nodes;
   for (int i = 0; i < fit->rows; i++) {
     fit->k[i] = exp(marginal->nodes.log_k[i]);
     fit->power[i] = exp(fitting->fit->scoring.start[i] + fitting->fit->scoring.moved[i]);
@@ -130,154 +119,78 @@ static rec_status apply_step(struct fitting *fitting, const double *step) {
   return ready(marginal->posterior, fitting->problem);
 }
 
-static double prior_share(double information) { return 1 / (1 + pow(information / half_known, 2)); }
-
-/* -2 ln prior = integral of (ln P)''^2 d ln k / slope_wander^2, and a weak term for the distance
- * from the start. The first fades where the data measure all three of its nodes. */
-static void add_prior(const struct fitting *fitting, double *gradient, struct matrix *curvature) {
-  const double *log_k = fitting->fit->marginal.nodes.log_k;
-  for (int i = 0; i < fitting->fit->marginal.unknowns; i++) {
-    gradient[i] -= fitting->fit->scoring.moved[i] / pow(level_wander, 2);
-    curvature->at[i][i] += 1 / pow(level_wander, 2);
-  }
-  for (int first = 0; first + 2 < fitting->fit->rows; first++) {
-    const double left = 1 / (log_k[first + 1] - log_k[first]);
-    const double right = 1 / (log_k[first + 2] - log_k[first + 1]);
-    double least_known = INFINITY;
-    for (int i = first; i < first + 3; i++) {
-      least_known = fmin(least_known, fitting->slopes.fisher.at[i][i]);
-    }
-    const double weight =
-        2 / (log_k[first + 2] - log_k[first]) / pow(slope_wander, 2) * prior_share(least_known);
-    const double taps[] = {left, -left - right, right};
-    for (int i = 0; i < 3; i++) {
-      for (int j = 0; j < 3; j++) {
-        curvature->at[first + i][first + j] += weight * taps[i] * taps[j];
-        gradient[first + i] -=
-            weight * taps[i] * taps[j] *
-            (fitting->fit->scoring.start[first + j] + fitting->fit->scoring.moved[first + j]);
-      }
-    }
-  }
-}
-
-/* Where the data allow a factor of 0, the likelihood is greatest there, and the error of a
- * logarithm says nothing. A prior that is flat in the factor puts the maximum about one error above
- * 0. It adds 1/2 to the slope in the logarithm of the square, and as much to the curvature. It
- * fades where the data measure the factor, which then stays the likelihood's own. */
-static void add_flat_prior(const struct fitting *fitting, int unknown, double *gradient,
-                           struct matrix *curvature) {
-  if (unknown != NOT_FITTED) {
-    const double weight = prior_share(1 / fitting->covariance.at[unknown][unknown]) / 2;
-    gradient[unknown] += weight;
-    curvature->at[unknown][unknown] += weight;
-  }
-}
-
-/* Leaves the covariance without the flat priors. Returns the step's largest part, in errors; NaN if
- * the curvature is not positive. */
-static double newton_step(struct fitting *fitting, struct matrix curvature, double *step) {
-  const int count = fitting->fit->marginal.unknowns;
-  double gradient[MOST_ROWS];
-  memcpy(gradient, fitting->slopes.gradient, sizeof gradient);
-  add_prior(fitting, gradient, &curvature);
-  if (!matrix_invert(&curvature, count, &fitting->covariance)) {
-    return NAN;
-  }
-  add_flat_prior(fitting, fitting->fit->of_bias ? 0 : NOT_FITTED, gradient, &curvature);
-  add_flat_prior(fitting, fitting->fit->marginal.unknown_of_noise, gradient, &curvature);
-  struct matrix inverse;
-  if (!matrix_invert(&curvature, count, &inverse)) {
-    return NAN;
-  }
-  double largest = 0;
-  for (int i = 0; i < count; i++) {
-    step[i] = 0;
-    for (int j = 0; j < count; j++) {
-      step[i] += inverse.at[i][j] * gradient[j];
-    }
-    largest = isnan(step[i]) ? INFINITY : fmax(largest, fabs(step[i]) / sqrt(inverse.at[i][i]));
-  }
-  return largest;
-}
-
-static double safe_step(struct fitting *fitting, struct matrix curvature, double *step) {
-  double size = newton_step(fitting, curvature, step);
-  for (int attempt = 0; attempt < MOST_RIDGES && isnan(size); attempt++) {
-    for (int i = 0; i < fitting->fit->marginal.unknowns; i++) {
-      curvature.at[i][i] = fabs(curvature.at[i][i]) * (1 + ldexp(first_ridge, attempt));
-    }
-    size = newton_step(fitting, curvature, step);
-  }
-  return size;
-}
-
-/* Scoring finds a change in power, and not in its log. Returns
- * the step's longest part. */
-static double temper_step(struct fitting *fitting, double *step) {
-  struct scoring *scoring = &fitting->fit->scoring;
-  const int unknowns = fitting->fit->marginal.unknowns;
+/* A round's solves. Returns whether they are good enough to end the fit on. */
+static bool measure(struct fitting *fitting) {
+  struct fit *fit = fitting->fit;
+  struct marginal *marginal = &fit->marginal;
+  struct scoring *scoring = &fit->scoring;
   const bool is_near = scoring->is_near;
-  double alignment = 0;
-  double longest = 0;
-  for (int i = 0; i < unknowns; i++) {
-    alignment += step[i] * scoring->previous[i] / fitting->covariance.at[i][i];
+  const bool mocks = marginal->uses_mocks;
+  const int probes = (int)divide_up(marginal->vectors->probes, is_near ? 1 : ROUGH_PROBE_DIVISOR);
+  const double accuracy = !is_near ? scoring->accuracy
+                          : mocks  ? accuracy_with_mocks
+                                   : finest_accuracy;
+  const double stale = probes >= marginal->unknowns ? 0
+                       : mocks                      ? stale_length_with_mocks
+                                                    : stale_length;
+  const bool informs = is_near && scoring->unmeasured > stale;
+  marginal_slopes(marginal, probes, accuracy, &fitting->slopes);
+  if (informs) {
+    marginal_information(marginal, &scoring->information);
   }
-  scoring->share = alignment < 0 && is_near ? fmax(scoring->share * shortening, shortest_share)
-                                            : fmin(scoring->share * recovery, 1);
-  for (int i = 0; i < unknowns; i++) {
-    scoring->previous[i] = is_near ? step[i] : 0;
-    step[i] = is_near ? fmin(fmax(scoring->share * step[i], -1), 1)
-                      : log(fmax(1 + step[i], least_power_kept));
-    longest = fmax(longest, fabs(step[i]));
+  if (fit->of_noise && !mocks) {
+    marginal_noise_slope(marginal, probes, accuracy, &fitting->slopes);
   }
-  return longest;
+  if (!informs || marginal->is_cancelled) {
+    return is_near;
+  }
+  const bool is_first = isinf(scoring->unmeasured);
+  if (fit->of_power && !mocks && is_first &&
+      scoring_coupling(scoring, &fitting->slopes, marginal->unknowns) > coupling_for_mocks) {
+    marginal->uses_mocks = true;
+    return false;
+  }
+  scoring->unmeasured = 0;
+  return true;
 }
 
 static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
   struct fit *fit = fitting->fit;
   struct marginal *marginal = &fit->marginal;
   struct scoring *scoring = &fit->scoring;
-  const int probes = marginal->vectors->probes;
+  const struct scoring_step *step = &fitting->step;
   for (;; fit->rounds++) {
-    const bool is_near = scoring->is_near;
-    const int used_probes = is_near ? probes : (int)divide_up(probes, ROUGH_PROBE_DIVISOR);
-    const double accuracy = is_near ? finest_accuracy : scoring->accuracy;
-    marginal_slopes(marginal, used_probes, accuracy, &fitting->slopes);
-    if (is_near && scoring->unmeasured > (probes >= marginal->unknowns ? 0 : stale_length)) {
-      marginal_information(marginal, &scoring->information);
-      scoring->unmeasured = 0;
-    }
-    if (fit->of_noise) {
-      marginal_noise_slope(marginal, used_probes, accuracy, &fitting->slopes);
-    }
+    const bool may_end = measure(fitting);
     const bool fell_short = marginal->round.fell_short;
     marginal->round = (struct round){0};
-    double step[MOST_ROWS] = {0};
-    const double size =
-        safe_step(fitting, is_near ? scoring->information : fitting->slopes.fisher, step);
-    if (marginal->is_cancelled || !isfinite(size)) {
-      return marginal->is_cancelled ? REC_STOP_CANCELLED : REC_STOP_FAILED;
+    if (marginal->is_cancelled) {
+      return REC_STOP_CANCELLED;
     }
-    const double longest = temper_step(fitting, step);
-    *status = apply_step(fitting, step);
-    if (*status != REC_OK || (is_near && size < last_size)) {
+    scoring_find_step(scoring, marginal, &fitting->slopes, &fitting->step);
+    if (!isfinite(step->size)) {
+      return REC_STOP_FAILED;
+    }
+    *status = apply_step(fitting, step->change);
+    if (*status != REC_OK || (may_end && step->size < last_size)) {
       return fell_short ? REC_STOP_ITERATION_LIMIT : REC_STOP_CONVERGED;
     }
     if (fit->rounds == MOST_ROUNDS) {
       return REC_STOP_ITERATION_LIMIT;
     }
-    scoring->unmeasured += longest;
-    scoring->is_near =
-        is_near || size < near_size || longest < near_length || fit->rounds >= MOST_ROUGH_ROUNDS;
+    if (!may_end) { /* the next round's slopes are of another kind */
+      memset(scoring->previous, 0, sizeof scoring->previous);
+    }
+    scoring->unmeasured += step->length;
+    scoring->is_near = scoring->is_near || step->size < near_size || step->length < near_length ||
+                       fit->rounds >= MOST_ROUGH_ROUNDS;
     scoring->accuracy =
-        fmax(finest_accuracy, fmin(scoring->accuracy, rough_accuracy * size * size));
+        fmax(finest_accuracy, fmin(scoring->accuracy, rough_accuracy * step->size * step->size));
   }
 }
 
 /* Short of the maximum, the curvature says nothing of how far away that is. */
 static double error_of(const struct fitting *fitting, int unknown) {
-  const double variance = fitting->covariance.at[unknown][unknown];
+  const double variance = fitting->step.covariance.at[unknown][unknown];
   return fitting->fit->stop == REC_STOP_CONVERGED && variance > 0
              ? sqrt(variance * (1 + fitting->slopes.probe_share[unknown]))
              : NAN;

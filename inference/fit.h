@@ -2,18 +2,9 @@
 #ifndef INFERENCE_FIT_H
 #define INFERENCE_FIT_H
 
-#include "inference/marginal.h"
+#include "inference/scoring.h"
 
 enum { MOST_ROUNDS = 60 };
-
-/* What one round hands to the next. The unknowns are logarithms. */
-struct scoring {
-  double start[MOST_ROWS], moved[MOST_ROWS], previous[MOST_ROWS]; /* the last is a step */
-  double accuracy, share;
-  double unmeasured; /* how far the unknowns have moved since the information was measured */
-  bool is_near;
-  struct matrix information;
-};
 
 struct fit {
   bool of_power, of_bias, of_noise; /* not both of the first two */

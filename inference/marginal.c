@@ -8,8 +8,10 @@
 enum { MOST_STEPS = 2000 };
 
 /* The information only steers a step, so with many unknowns its solves may be rough. With one or
- * two it gives their errors, and must tell a bias from a noise that looks much like it. */
+ * two it gives their errors, and must tell a bias from a noise that looks much like it. Coupled
+ * bands lie between. */
 static const double rough_information = 3e-3;
+static const double coupled_information = 1e-4;
 static const double fine_information = 1e-7;
 
 void marginal_plan(struct marginal_vectors *vectors, struct mode_pair modes, int probes) {
@@ -158,10 +160,39 @@ static void assemble(const struct marginal *marginal, const struct band_sums *da
   }
 }
 
+/* Mocks serve only a fit of the spectrum, whose first unknowns are the nodes. */
+static void assemble_from_mocks(const struct marginal *marginal, int mocks, struct slopes *slopes) {
+  const struct round *round = &marginal->round;
+  *slopes = (struct slopes){0};
+  for (int i = 0; i < marginal->unknowns; i++) {
+    const bool is_noise = i == marginal->unknown_of_noise;
+    const double of_data = is_noise ? round->y_n_y : round->data.node[i].bb;
+    const double of_mocks = is_noise ? round->mocks_y_n_y : round->probed.node[i].bb;
+    slopes->gradient[i] = (of_data - of_mocks / mocks) / 2;
+    slopes->probe_share[i] = 1.0 / mocks;
+  }
+}
+
+static void solve_mock(struct marginal *marginal, int number, double accuracy) {
+  struct term *term = &marginal->posterior->term;
+  apply_root_of_signal(marginal, draw_probe(marginal, STREAM_FIELD, number), term->data);
+  term_add_noise(term, draw_probe(marginal, STREAM_NOISE, number), 1, 0);
+  solve_number(marginal, number, accuracy);
+  if (marginal->unknown_of_noise != NOT_FITTED) {
+    marginal->round.mocks_y_n_y += observe_noise(marginal, marginal->minimiser->unknowns, 0, 1);
+  }
+}
+
+static void solve_probe(struct marginal *marginal, int number, double accuracy) {
+  struct vector *white_modes = marginal->vectors->modes.a;
+  vector_to_modes(engine_of(marginal), draw_probe(marginal, STREAM_FIELD, number), white_modes);
+  observe_modes(marginal, white_modes);
+  solve_number(marginal, number, accuracy);
+}
+
 void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
                      struct slopes *slopes) {
   const struct observation *seen = &marginal->posterior->term.observation;
-  const struct mode_pair *modes = &marginal->vectors->modes;
   struct round *round = &marginal->round;
   if (round->solved == 0) {
     const double excess = seen->excess;
@@ -175,13 +206,14 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
     round->solved = fits_signal(marginal) ? 1 : probes + 1;
   }
   for (; round->solved <= probes && !marginal->is_cancelled; round->solved++) {
-    vector_to_modes(engine_of(marginal), draw_probe(marginal, STREAM_FIELD, round->solved),
-                    modes->a);
-    observe_modes(marginal, modes->a);
-    solve_number(marginal, round->solved, accuracy);
+    (marginal->uses_mocks ? solve_mock : solve_probe)(marginal, round->solved, accuracy);
     add_solution_by_bands(marginal, &round->probed);
   }
-  assemble(marginal, &round->data, &round->probed, probes, slopes);
+  if (marginal->uses_mocks) {
+    assemble_from_mocks(marginal, probes, slopes);
+  } else {
+    assemble(marginal, &round->data, &round->probed, probes, slopes);
+  }
 }
 
 /* The trace of A = N^(1/2) K^-1 N^(1/2) is also the count of cells less that of G. But where the
@@ -207,6 +239,13 @@ void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy
       square > 0 ? fmax(1 - trace * trace / cells / square, 0) / probes : 0;
 }
 
+static double accuracy_of_information(const struct marginal *marginal) {
+  if (marginal->unknowns <= 2) {
+    return fine_information;
+  }
+  return marginal->uses_mocks ? coupled_information : rough_information;
+}
+
 void marginal_information(struct marginal *marginal, struct matrix *information) {
   const struct mode_pair *modes = &marginal->vectors->modes;
   const struct vector *y = marginal->vectors->kept_solutions[0];
@@ -228,7 +267,7 @@ void marginal_information(struct marginal *marginal, struct matrix *information)
       bands_weigh(modes, &marginal->nodes, factors);
       observe_modes(marginal, modes->b);
     }
-    solve_to(marginal, false, 0, marginal->unknowns > 2 ? rough_information : fine_information);
+    solve_to(marginal, false, 0, accuracy_of_information(marginal));
     struct band_sums sums = {0};
     add_solution_by_bands(marginal, &sums);
     /* Each pair of bands comes twice, and is averaged. */
@@ -249,6 +288,10 @@ void marginal_snapshot(struct marginal *marginal, const struct snapshot *snapsho
     noise->solved = (int)snapshot_count(snapshot, "noise_probes", noise->solved, probes);
     SNAPSHOT_NUMBERS(snapshot, "noise_sums", &noise->z_z, &noise->z_a_z, &noise->z_a_a_z);
     round->fell_short = snapshot_count(snapshot, "fell_short", round->fell_short, 1);
+  }
+  if (snapshot_has(snapshot, "mocks")) {
+    marginal->uses_mocks = snapshot_count(snapshot, "mocks", marginal->uses_mocks, 1);
+    SNAPSHOT_NUMBERS(snapshot, "mock_sums", &round->mocks_y_n_y);
   }
   const int64_t sums =
       marginal->nodes.count * (int64_t)(sizeof round->data.node[0] / sizeof(double));

@@ -2,7 +2,11 @@
  *
  * Each unknown is the logarithm of a factor on part of K: on C at some nodes of k, or on N. With
  * K_i that part and y = K^-1 d, the slope is (y' K_i y - tr K^-1 K_i) / 2. The traces are those of
- * G = C^(1/2) K^-1 C^(1/2) by bands, and its like for N. They come from fixed random probes. */
+ * G = C^(1/2) K^-1 C^(1/2) by bands, and its like for N. They come from fixed random probes.
+ *
+ * Where a mask couples the bands, some combinations of the K_i hardly show in the observed cells,
+ * but the probes' scatter in them stays. Mocks then take their place: data made up with the
+ * covariance K, for which y' K_i y has the trace as its mean, and scatters as the real one does. */
 #ifndef INFERENCE_MARGINAL_H
 #define INFERENCE_MARGINAL_H
 
@@ -22,7 +26,7 @@ struct noise_probes {
 struct round {
   int solved, informed; /* for the slopes, and for the information */
   struct band_sums data, probed;
-  double y_n_y;
+  double y_n_y, mocks_y_n_y;
   struct noise_probes noise;
   bool fell_short; /* a solve ran out of steps */
 };
@@ -41,6 +45,7 @@ struct marginal {
   uint64_t seed;
   struct bands nodes;
   int unknowns, unknown_of[MOST_NODES], unknown_of_noise;
+  bool uses_mocks; /* which give no Fisher matrix */
 
   int solved_before; /* how many of the kept solutions hold one */
   struct round round;
@@ -65,7 +70,7 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy, str
  * rough solve for each unknown. */
 void marginal_information(struct marginal *marginal, struct matrix *information);
 
-/* Last in a round that fits the noise: completes the slopes. */
+/* Last in a round that fits the noise without mocks: completes the slopes. */
 void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,
                           struct slopes *slopes);
 

@@ -44,3 +44,27 @@ bool matrix_invert(const struct matrix *matrix, int size, struct matrix *inverse
   }
   return true;
 }
+
+bool matrix_solve(struct matrix *matrix, int size, double *x) {
+  for (int i = 0; i < size; i++) {
+    if (!isnormal(matrix->at[i][i])) {
+      return false;
+    }
+    for (int j = i + 1; j < size; j++) {
+      const double share = matrix->at[j][i] / matrix->at[i][i];
+      for (int k = i; k < size; k++) {
+        matrix->at[j][k] -= share * matrix->at[i][k];
+      }
+      x[j] -= share * x[i];
+    }
+  }
+  bool is_finite = true;
+  for (int i = size - 1; i >= 0; i--) {
+    for (int k = i + 1; k < size; k++) {
+      x[i] -= matrix->at[i][k] * x[k];
+    }
+    x[i] /= matrix->at[i][i];
+    is_finite = is_finite && isfinite(x[i]);
+  }
+  return is_finite;
+}

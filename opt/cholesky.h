@@ -1,4 +1,4 @@
-/* Small symmetric matrices. */
+/* Small matrices. */
 #ifndef OPT_CHOLESKY_H
 #define OPT_CHOLESKY_H
 
@@ -10,7 +10,13 @@ struct matrix {
   double at[MOST_ROWS][MOST_ROWS];
 };
 
-/* Of the first `size` rows and columns. False unless they are positive definite, by a margin. */
+/* Of the first `size` rows and columns. They must be symmetric. False unless they are positive
+ * definite, by a margin. */
 bool matrix_invert(const struct matrix *matrix, int size, struct matrix *inverse);
+
+/* Replaces `x` by matrix^-1 x, and the matrix is lost. It does not pivot, which suits a matrix that
+ * is positive definite once its rows and columns are scaled, or nearly. False unless x is finite.
+ */
+bool matrix_solve(struct matrix *matrix, int size, double *x);
 
 #endif
