@@ -35,6 +35,10 @@ static const double near_size = 3;
 static const double near_length = 0.05;
 static const double last_size = 0.1;
 
+/* So does a larger one where steps shrink this fast, since it leaves less still to come. */
+static const double fast_shrinkage = 0.2;
+static const double last_size_if_fast = 0.3;
+
 /* Where it costs more solves than the probes do, the information is kept over this length. */
 static const double stale_length = 1.5;
 
@@ -119,39 +123,40 @@ static rec_status apply_step(struct fitting *fitting, const double *step) {
   return ready(marginal->posterior, fitting->problem);
 }
 
-/* A round's solves. Returns whether they are good enough to end the fit on. */
-static bool measure(struct fitting *fitting) {
-  struct fit *fit = fitting->fit;
+static bool is_stale(const struct fit *fit) {
+  const struct marginal *marginal = &fit->marginal;
+  const double length = marginal->uses_mocks ? stale_length_with_mocks : stale_length;
+  return fit->scoring.unmeasured > (marginal->vectors->probes >= marginal->unknowns ? 0 : length);
+}
+
+/* A round's solves. A resumed run passes over those that it has done. */
+static void measure(struct fit *fit, struct slopes *slopes) {
   struct marginal *marginal = &fit->marginal;
   struct scoring *scoring = &fit->scoring;
   const bool is_near = scoring->is_near;
-  const bool mocks = marginal->uses_mocks;
   const int probes = (int)divide_up(marginal->vectors->probes, is_near ? 1 : ROUGH_PROBE_DIVISOR);
-  const double accuracy = !is_near ? scoring->accuracy
-                          : mocks  ? accuracy_with_mocks
-                                   : finest_accuracy;
-  const double stale = probes >= marginal->unknowns ? 0
-                       : mocks                      ? stale_length_with_mocks
-                                                    : stale_length;
-  const bool informs = is_near && scoring->unmeasured > stale;
-  marginal_slopes(marginal, probes, accuracy, &fitting->slopes);
+  const double accuracy = is_near ? finest_accuracy : scoring->accuracy;
+  const bool informs = is_near && is_stale(fit);
+  marginal_slopes(marginal, probes, marginal->uses_mocks ? accuracy_with_mocks : accuracy, slopes);
   if (informs) {
     marginal_information(marginal, &scoring->information);
   }
-  if (fit->of_noise && !mocks) {
-    marginal_noise_slope(marginal, probes, accuracy, &fitting->slopes);
+  if (fit->of_noise && !marginal->uses_mocks) {
+    marginal_noise_slope(marginal, probes, accuracy, slopes);
   }
   if (!informs || marginal->is_cancelled) {
-    return is_near;
+    return;
   }
-  const bool is_first = isinf(scoring->unmeasured);
-  if (fit->of_power && !mocks && is_first &&
-      scoring_coupling(scoring, &fitting->slopes, marginal->unknowns) > coupling_for_mocks) {
-    marginal->uses_mocks = true;
-    return false;
+  if (fit->of_power && !marginal->uses_mocks && isinf(scoring->unmeasured) &&
+      scoring_coupling(scoring, slopes, marginal->unknowns) > coupling_for_mocks) {
+    marginal_turn_to_mocks(marginal);
+    marginal_slopes(marginal, probes, accuracy_with_mocks, slopes);
   }
   scoring->unmeasured = 0;
-  return true;
+}
+
+static bool is_last(const struct scoring_step *step) {
+  return step->size < (step->shrinkage < fast_shrinkage ? last_size_if_fast : last_size);
 }
 
 static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
@@ -160,7 +165,7 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
   struct scoring *scoring = &fit->scoring;
   const struct scoring_step *step = &fitting->step;
   for (;; fit->rounds++) {
-    const bool may_end = measure(fitting);
+    measure(fit, &fitting->slopes);
     const bool fell_short = marginal->round.fell_short;
     marginal->round = (struct round){0};
     if (marginal->is_cancelled) {
@@ -171,14 +176,11 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
       return REC_STOP_FAILED;
     }
     *status = apply_step(fitting, step->change);
-    if (*status != REC_OK || (may_end && step->size < last_size)) {
+    if (*status != REC_OK || (scoring->is_near && is_last(step))) {
       return fell_short ? REC_STOP_ITERATION_LIMIT : REC_STOP_CONVERGED;
     }
     if (fit->rounds == MOST_ROUNDS) {
       return REC_STOP_ITERATION_LIMIT;
-    }
-    if (!may_end) { /* the next round's slopes are of another kind */
-      memset(scoring->previous, 0, sizeof scoring->previous);
     }
     scoring->unmeasured += step->length;
     scoring->is_near = scoring->is_near || step->size < near_size || step->length < near_length ||

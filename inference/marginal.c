@@ -216,6 +216,12 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
   }
 }
 
+void marginal_turn_to_mocks(struct marginal *marginal) {
+  marginal->uses_mocks = true;
+  marginal->round.solved = 1;
+  marginal->round.probed = (struct band_sums){0};
+}
+
 /* The trace of A = N^(1/2) K^-1 N^(1/2) is also the count of cells less that of G. But where the
  * noise is weak, the scatter of G's probes is larger than that difference. */
 void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,

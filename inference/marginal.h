@@ -66,8 +66,12 @@ void marginal_plan(struct marginal_vectors *vectors, struct mode_pair modes, int
 /* The posterior must hold the data, which are lost. Solves end at about this error in chi2. */
 void marginal_slopes(struct marginal *marginal, int probes, double accuracy, struct slopes *slopes);
 
-/* After that: the mean of the observed and the expected information, y' K_i K^-1 K_j y / 2, at a
- * rough solve for each unknown. */
+/* Forgets this round's probes, so that marginal_slopes goes on with mocks, as in all later rounds.
+ */
+void marginal_turn_to_mocks(struct marginal *marginal);
+
+/* After the slopes: the mean of the observed and the expected information, y' K_i K^-1 K_j y / 2,
+ * at a rough solve for each unknown. */
 void marginal_information(struct marginal *marginal, struct matrix *information);
 
 /* Last in a round that fits the noise without mocks: completes the slopes. */

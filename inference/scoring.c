@@ -169,10 +169,13 @@ static bool climb(const struct local_model *model, double lowest, double highest
 static void temper(struct scoring *scoring, int count, struct scoring_step *step) {
   double along = 0;
   double before = 0;
+  double now = 0;
   for (int i = 0; i < count; i++) {
     along += step->change[i] * scoring->previous[i] / step->covariance.at[i][i];
+    now += step->change[i] * step->change[i] / step->covariance.at[i][i];
     before += scoring->previous[i] * scoring->previous[i] / step->covariance.at[i][i];
   }
+  step->shrinkage = before > 0 ? sqrt(now / before) : 1;
   const double right_share = along < before ? scoring->share * before / (before - along) : 1;
   scoring->share = before > 0 ? fmin(fmax(right_share, shortest_share), 1) : 1;
   for (int i = 0; i < count; i++) {
