@@ -147,6 +147,7 @@ static void assemble(const struct marginal *marginal, const struct band_sums *da
     if (own != NOT_FITTED) {
       const int next = marginal->unknown_of[least(node + 1, marginal->nodes.count - 1)];
       slopes->gradient[own] += (data->node[node].bb - trace) / 2;
+      slopes->half_trace[own] += trace / 2;
       add_pair(&slopes->fisher, own, own, (probed->node[node].bb / probes - shared) / 2);
       add_pair(&slopes->fisher, next, next, -shared / 2);
       add_pair(&slopes->fisher, own, next, shared);
@@ -168,7 +169,8 @@ static void assemble_from_mocks(const struct marginal *marginal, int mocks, stru
     const bool is_noise = i == marginal->unknown_of_noise;
     const double of_data = is_noise ? round->y_n_y : round->data.node[i].bb;
     const double of_mocks = is_noise ? round->mocks_y_n_y : round->probed.node[i].bb;
-    slopes->gradient[i] = (of_data - of_mocks / mocks) / 2;
+    slopes->half_trace[i] = of_mocks / mocks / 2;
+    slopes->gradient[i] = of_data / 2 - slopes->half_trace[i];
     slopes->probe_share[i] = 1.0 / mocks;
   }
 }
@@ -240,6 +242,7 @@ void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy
   const double trace = cells * sums->z_a_z / sums->z_z;
   const double square = cells * sums->z_a_a_z / sums->z_z;
   slopes->gradient[noise] = (marginal->round.y_n_y - trace) / 2;
+  slopes->half_trace[noise] = trace / 2;
   slopes->fisher.at[noise][noise] = square / 2;
   slopes->probe_share[noise] =
       square > 0 ? fmax(1 - trace * trace / cells / square, 0) / probes : 0;

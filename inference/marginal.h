@@ -57,6 +57,7 @@ struct marginal {
 
 struct slopes {
   double gradient[MOST_ROWS];
+  double half_trace[MOST_ROWS];  /* which the gradient subtracts from the data's part */
   struct matrix fisher;          /* as if the mask coupled no bands, which overstates it */
   double probe_share[MOST_ROWS]; /* the variance that the probes add, over the data's own */
 };

@@ -12,6 +12,10 @@ static const double half_known = 2;    /* the information on ln P that halves th
  * step multiply one by more. */
 static const double widest_factor = 10;
 
+/* The traces are too rough to scale the information by more than these. */
+static const double least_scaling = 0.5;
+static const double most_scaling = 5;
+
 /* A step that reverses has overshot, so the next is shortened, but to no less than this. */
 static const double shortest_share = 0.2;
 
@@ -113,6 +117,21 @@ static void add_prior(struct local_model *model, const struct scoring *scoring, 
  * It fades where the data measure the factor, which then stays the likelihood's own. */
 static double flat_prior(double variance) { return prior_share(1 / variance) / 2; }
 
+/* The measured information is quadratic in the data, so it is too large where they exceed the
+ * model, and too small where they fall short. Scoring needs the information that the model expects.
+ */
+static void scale_to_model(struct local_model *model, const struct slopes *slopes) {
+  for (int i = 0; i < model->count; i++) {
+    const double of_data = slopes->half_trace[i] + slopes->gradient[i];
+    const double ratio = of_data > 0 ? slopes->half_trace[i] / of_data : 1;
+    const double scale = sqrt(fmin(fmax(ratio, least_scaling), most_scaling));
+    for (int j = 0; j < model->count; j++) {
+      model->information.at[i][j] *= scale;
+      model->information.at[j][i] *= scale;
+    }
+  }
+}
+
 /* K is linear in the factors f = exp(change), so scoring gives ln L the slope g - F (f - 1) in
  * them, and f times that in their logarithms. Where it is positive the f is left out: it would make
  * the model convex, with further maxima. Returns the slope with the prior's, and sets its fall. */
@@ -207,6 +226,9 @@ void scoring_find_step(struct scoring *scoring, const struct marginal *marginal,
   for (int i = scoring->nodes; i < count; i++) {
     model.prior_gradient[i] += flat_prior(step->covariance.at[i][i]);
     with_flat_priors.prior_curvature.at[i][i] += flat_prior(step->covariance.at[i][i]);
+  }
+  if (scoring->is_near) {
+    scale_to_model(&model, slopes);
   }
   struct matrix covariance;
   const double bound = log(widest_factor);
