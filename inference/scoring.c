@@ -8,9 +8,10 @@ static const double half_known = 2;    /* the information on ln P that halves th
 
 /* ---- The step ---- */
 
-/* Scoring can ask for a negative power, so no step divides one by more than this. Nor does a near
+/* Scoring can ask for a negative power, so no step divides one by more than these. Nor does a near
  * step multiply one by more. */
-static const double widest_factor = 10;
+static const double widest_rough_factor = 10;
+static const double widest_near_factor = 4;
 
 /* The traces are too rough to scale the information by more than these. */
 static const double least_scaling = 0.5;
@@ -231,7 +232,7 @@ void scoring_find_step(struct scoring *scoring, const struct marginal *marginal,
     scale_to_model(&model, slopes);
   }
   struct matrix covariance;
-  const double bound = log(widest_factor);
+  const double bound = log(scoring->is_near ? widest_near_factor : widest_rough_factor);
   if (!find_covariance(&with_flat_priors, &covariance) ||
       !climb(&model, -bound, scoring->is_near ? bound : INFINITY, step->change)) {
     return;

@@ -70,7 +70,10 @@ rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
   struct engine *engine = engine_of_posterior(posterior);
   struct vector *data = posterior->term.data;
   draw_white(posterior->workspace, draw, STREAM_FIELD, data);
-  if (is_wiener(posterior)) {
+  if (is_wiener(posterior) && prior->tables.response == prior->tables.root) {
+    vector_filter(engine, prior->tables.root, data, field);
+    vector_copy(engine, field, data);
+  } else if (is_wiener(posterior)) {
     vector_filter(engine, prior->tables.root, data, field);
     chain_colour(chain, data, &data);
   } else {
