@@ -2,7 +2,11 @@
  *
  * Each unknown is the logarithm of a factor on part of K: on C at some nodes of k, or on N. With
  * K_i that part and y = K^-1 d, the slope is (y' K_i y - tr K^-1 K_i) / 2. The traces are those of
- * G = C^(1/2) K^-1 C^(1/2) by bands, and its like for N. They come from fixed random probes. */
+ * G = C^(1/2) K^-1 C^(1/2) by bands, and its like for N. They come from fixed random probes.
+ *
+ * Where a mask couples the bands, some combinations of the K_i hardly show in the observed cells,
+ * but the probes' scatter in them stays. Mocks then take their place: data made up with the
+ * covariance K, for which y' K_i y has the trace as its mean, and scatters as the real one does. */
 #ifndef INFERENCE_MARGINAL_H
 #define INFERENCE_MARGINAL_H
 
@@ -22,7 +26,7 @@ struct noise_probes {
 struct round {
   int solved, informed; /* for the slopes, and for the information */
   struct band_sums data, probed;
-  double y_n_y;
+  double y_n_y, mocks_y_n_y;
   struct noise_probes noise;
   bool fell_short; /* a solve ran out of steps */
 };
@@ -41,6 +45,7 @@ struct marginal {
   uint64_t seed;
   struct bands nodes;
   int unknowns, unknown_of[MOST_NODES], unknown_of_noise;
+  bool uses_mocks; /* which give no Fisher matrix */
 
   int solved_before; /* how many of the kept solutions hold one */
   struct round round;
@@ -52,6 +57,7 @@ struct marginal {
 
 struct slopes {
   double gradient[MOST_ROWS];
+  double half_trace[MOST_ROWS];  /* which the gradient subtracts from the data's part */
   struct matrix fisher;          /* as if the mask coupled no bands, which overstates it */
   double probe_share[MOST_ROWS]; /* the variance that the probes add, over the data's own */
 };
@@ -61,11 +67,15 @@ void marginal_plan(struct marginal_vectors *vectors, struct mode_pair modes, int
 /* The posterior must hold the data, which are lost. Solves end at about this error in chi2. */
 void marginal_slopes(struct marginal *marginal, int probes, double accuracy, struct slopes *slopes);
 
-/* After that: the mean of the observed and the expected information, y' K_i K^-1 K_j y / 2, at a
- * rough solve for each unknown. */
+/* Forgets this round's probes, so that marginal_slopes goes on with mocks, as in all later rounds.
+ */
+void marginal_turn_to_mocks(struct marginal *marginal);
+
+/* After the slopes: the mean of the observed and the expected information, y' K_i K^-1 K_j y / 2,
+ * at a rough solve for each unknown. */
 void marginal_information(struct marginal *marginal, struct matrix *information);
 
-/* Last in a round that fits the noise: completes the slopes. */
+/* Last in a round that fits the noise without mocks: completes the slopes. */
 void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,
                           struct slopes *slopes);
 
