@@ -7,7 +7,7 @@
 #define least_stiffness TUNE(STIFF, 10)
 
 /* The dual takes about factor stiffness^power transforms. */
-#define cost_factor TUNE(COST, 60)
+#define cost_factor TUNE(COST, 100)
 static const double cost_power = 0.4;
 
 /* Of that, for building patches. */
