@@ -155,6 +155,15 @@ void completion_start(struct completion *completion) {
   now->mean += system->free_mean ? cells.e / cells_in(system) : 0;
 }
 
+enum step_result completion_iterate(struct completion *completion) {
+  const enum step_result first = cg_iterate(&completion->cg);
+  enum step_result last = first;
+  for (int step = 1; step < STEPS_IN_AN_ITERATION && last == STEP_TAKEN; step++) {
+    last = cg_iterate(&completion->cg);
+  }
+  return first;
+}
+
 /* A residual that had drifted far from the true one spoils the directions. */
 static const double most_drift = 4;
 

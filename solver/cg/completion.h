@@ -2,7 +2,7 @@
  * e = d - u, of uniform noise n, whose Wiener filter is the answer: y = P e, with P = (C + n)^-1.
  *
  * u is the noise that each cell has beyond n, and is free in a hole. With V = 1 / (N - n), it
- * lowers e' P e + u' V u to min chi2, by solving (P + V) u = P d. An iteration takes two transforms
+ * lowers e' P e + u' V u to min chi2, by solving (P + V) u = P d. A step takes two transforms
  * and needs no fill, so this serves where no fill is good enough for the dual. A hole that hides
  * much signal makes it slow, unless it has patches. */
 #ifndef SOLVER_CG_COMPLETION_H
@@ -14,7 +14,7 @@
 
 struct completion {
   struct wiener_system *system; /* its unknowns hold e */
-  struct cg cg;                 /* which takes the iterations */
+  struct cg cg;
   struct patches patches;
   double least_noise;
   double given_mean; /* what was taken from the data before e was formed */
@@ -35,6 +35,10 @@ void completion_build_patches(struct completion *completion, int64_t side);
 
 /* After that: takes over the vectors, and goes on from their y. */
 void completion_start(struct completion *completion);
+
+/* So that an iteration takes as many transforms as the dual's, and a limit means the same. */
+enum { STEPS_IN_AN_ITERATION = 4 };
+enum step_result completion_iterate(struct completion *completion);
 
 /* Makes field_norm, chi2 and the gap exact. */
 void completion_measure(struct completion *completion);

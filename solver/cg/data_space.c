@@ -124,8 +124,9 @@ static enum step_result try_dual(struct data_space *own, bool can_turn_to_double
 }
 
 static enum step_result iterate_completion(struct data_space *own) {
-  if (rivalry_goes_on(&own->rivalry, &own->completion, own->steps, own->tolerance)) {
-    return cg_iterate(&own->completion.cg);
+  if (rivalry_goes_on(&own->rivalry, &own->completion, STEPS_IN_AN_ITERATION * (own->steps - 1),
+                      own->tolerance)) {
+    return completion_iterate(&own->completion);
   }
   completion_abandon(&own->completion);
   dual_start(&own->dual, false, own->tolerance);

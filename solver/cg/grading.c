@@ -1,19 +1,19 @@
 #include "solver/cg/grading.h"
 
 #include "solver/cg/grading_kernels.h"
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(#name) ? atof(getenv(#name)) : (value))
 
 /* These are empirical, and in octaves of the variance. Zones repay their transforms once the local
- * mean of the noise scatters by the first; they then lie about the second apart. */
-#define least_scatter TUNE(SCATTER, 4)
-#define widest_spacing TUNE(SPACING, 6.6)
+ * mean of the noise scatters by the first; they then lie at most the second apart. */
+static const double least_scatter = 4;
+static const double widest_spacing = 6.6;
 
 /* They span this many times that scatter, on each side. D does the rest. */
-#define span_in_scatters TUNE(SPAN, 2)
+static const double span_in_scatters = 2;
 
-/* Noise that keeps this close to its local mean needs no D. */
-#define smooth_deviation TUNE(SMOOTH, 0.5)
+/* Noise that deviates from its local mean by less than the first needs no D. Where it does by more
+ * than the second share of that scatter, the windows would cut it to pieces. */
+static const double smooth_deviation = 0.5;
+static const double roughest_share = 0.5;
 
 /* Noise below the harmonic mean of C + n matters little, however much it varies. */
 static double least_eigenvalue(const struct zones *zones, double least_noise) {
@@ -76,10 +76,7 @@ bool grade_noise(struct zones *zones, const struct noise_range *range, double fa
   const struct store_local_octaves_sums local = smooth_octaves(zones, levels);
   const double scatter = sqrt(local.squares / all.cells);
   const double deviation = sqrt(local.squared_deviations / all.cells);
-  if (getenv("SHOW"))
-    fprintf(stderr, "raw %.1f all %.1f local %.1f dev %.2f\n", raw.scatter, all.scatter, scatter,
-            deviation);
-  if (!(scatter > least_scatter && scatter > TUNE(ROUGH, 2) * deviation)) {
+  if (!(scatter > least_scatter && deviation < roughest_share * scatter)) {
     return false;
   }
 
@@ -95,8 +92,6 @@ bool grade_noise(struct zones *zones, const struct noise_range *range, double fa
   zones->count = count;
   for (int i = 0; i < count; i++) {
     zones->zone[i] = zone_at(zones, levels, i, least_noise);
-    if (getenv("SHOW"))
-      fprintf(stderr, "  %g %d", zones->zone[i].levels.typical, zones->zone[i].fills_holes);
   }
   return true;
 }

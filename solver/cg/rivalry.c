@@ -1,17 +1,20 @@
 /* The constants are empirical: docs/linear.md says what they were fitted to. */
 #include "solver/cg/rivalry.h"
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(#name) ? atof(getenv(#name)) : (value))
 
 /* Below this the dual ends before the completion could show anything. */
-#define least_stiffness TUNE(STIFF, 10)
+static const double least_stiffness = 10;
 
-/* The dual takes about factor stiffness^power transforms. */
-#define cost_factor TUNE(COST, 100)
+/* The dual takes about factor stiffness^power transforms; but it solves for the observed cells
+ * alone, so a few of those cannot take long. */
+static const double cost_factor = 100;
 static const double cost_power = 0.4;
+static const double cost_of_a_cell = 8;
 
 /* Of that, for building patches. */
-#define share_for_patches TUNE(BUILD, 0.5)
+static const double share_for_patches = 0.5;
+
+/* So that most of the usual limit on the iterations is left for the dual. */
+static const double longest_trial = 30000;
 
 /* The completion's rate means little before this many steps. */
 enum { FEWEST_STEPS = 20 };
@@ -21,13 +24,12 @@ bool rivalry_opens(struct rivalry *rivalry, struct completion *completion, doubl
       !completion_prepare(completion)) {
     return false;
   }
+  const double observed = completion->system->minimiser.posterior->term.noise_range.observed_cells;
   rivalry->leader = COMPLETION_LEADS;
-  rivalry->dual_transforms = cost_factor * pow(stiffness, cost_power);
+  rivalry->dual_transforms = fmin(
+      fmin(cost_factor * pow(stiffness, cost_power), cost_of_a_cell * observed), longest_trial);
   completion_build_patches(
       completion, completion_choose_side(completion, share_for_patches * rivalry->dual_transforms));
-  if (getenv("SHOW"))
-    fprintf(stderr, "stiffness %.3g side %d cost %.1f\n", stiffness, (int)completion->patches.side,
-            completion->patches.transforms);
   return true;
 }
 

@@ -19,7 +19,7 @@ bool rivalry_opens(struct rivalry *rivalry, struct completion *completion, doubl
 /* After the completion has started. */
 void rivalry_begin(struct rivalry *rivalry, const struct wiener_system *system);
 
-/* Before each of its iterations. */
+/* Before each of its iterations, when it has taken so many steps. */
 bool rivalry_goes_on(struct rivalry *rivalry, const struct completion *completion, int64_t steps,
                      double tolerance);
 

@@ -7,13 +7,34 @@
 /* A factor nearer to 1 may only fit rounding, or a few very quiet cells. */
 static const double largest_factor = 0.95;
 
-/* Returns x' x, and leaves C y one pass from done. */
-static double begin_model(const struct wiener_system *system) {
+/* The answer's squared norm is seldom more than this many times what is expected. */
+static const double plausible_excess = 2;
+
+/* The prior's is scaled to the signal that the data show. An error that is unrelated to the answer
+ * is best met by the ratio of the two squared norms. */
+static double plausible_factor(const struct wiener_system *system, double data_chi2) {
+  const struct term *term = &system->minimiser.posterior->term;
+  const struct prior *prior = system->prior;
+  const double *tally = term->observation.tally;
+  struct sum_wiener_power_sums sums;
+  engine_modes(engine_of_system(system), SYNTHESISE,
+               CALL(sum_wiener_power, &sums, .response = prior->tables.response,
+                    .root = prior->tables.root, .noise = 1 / term->noise_range.largest_weight));
+  const double amplitude = data_chi2 / (tally[SUM_W] * prior->data_variance + tally[CELL_OBSERVED]);
+  const double expected =
+      amplitude * sums.power / sums.parts * (double)system->workspace->grid.cells;
+  const double squares = pow(system->minimiser.now.field_norm, 2);
+  return squares > plausible_excess * expected ? expected / squares : 1;
+}
+
+/* Returns x' x, makes field_norm exact, and leaves C y one pass from done. */
+static double begin_model(struct wiener_system *system) {
   const struct prior_tables *tables = &system->prior->tables;
   struct apply_covariance_sums modes;
   engine_load(engine_of_system(system), CALL(copy_in, NULL, .source = system->minimiser.unknowns));
   engine_modes(engine_of_system(system), FILTER,
                CALL(apply_covariance, &modes, .response = tables->response, .root = tables->root));
+  system->minimiser.now.field_norm = sqrt(modes.field_squares);
   return modes.p_covariance_p;
 }
 
@@ -31,10 +52,12 @@ void salvage_field(struct wiener_system *system) {
   const double at_zero = sums.w_d_d - sums.w_d * sums.w_d * per_weight;
   const double slope = sums.w_m_d - sums.w_m * sums.w_d * per_weight;
   const double curvature = x_x + sums.w_m_m - sums.w_m * sums.w_m * per_weight;
-  if (!(curvature > 0 && slope < largest_factor * curvature)) {
+  const bool is_rough = now->gap > pow(now->field_norm / 2, 2); /* or its error is proven less */
+  const double best = curvature > 0 ? fmax(slope / curvature, 0) : 1;
+  const double factor = fmin(best, is_rough ? plausible_factor(system, at_zero) : 1);
+  if (!(factor < largest_factor)) {
     return;
   }
-  const double factor = fmax(slope / curvature, 0);
   const double mean = (sums.w_d - factor * sums.w_m) * per_weight;
   begin_model(system);
   engine_store(engine, CALL(shrink_solution, NULL, .noise = system->noise,

@@ -17,6 +17,14 @@ CELL_KERNEL(sum_fit, READS(residual, noise, solution), SCALARS(shift),
   return 0;
 }
 
+/* The field's power at each mode, were the whole grid observed with this noise. */
+MODE_KERNEL(sum_wiener_power, TABLES(response, root), SCALARS(noise), SUMS(parts, power)) {
+  const real signal = arg->response[entry] * arg->response[entry];
+  term->parts = 1;
+  term->power = product(arg->root[entry] * arg->root[entry], signal / (signal + arg->noise));
+  return 0;
+}
+
 /* y loses that share, and the residual gains it. */
 CELL_KERNEL(shrink_solution, READS(noise), UPDATES(solution, residual), SCALARS(lost)) {
   const real y = arg->solution[i];
@@ -28,6 +36,7 @@ CELL_KERNEL(shrink_solution, READS(noise), UPDATES(solution, residual), SCALARS(
 
 #define SALVAGE_KERNELS(CELL, MODE)                                                                \
   CELL(sum_fit)                                                                                    \
+  MODE(sum_wiener_power)                                                                           \
   CELL(shrink_solution)
 
 #endif
