@@ -5,6 +5,11 @@
 #include "solver/cg/completion_kernels.h"
 #include "solver/cg/data_space_kernels.h"
 
+#include <float.h>
+
+/* About as many as a filter adds up to. */
+static const double roundings_in_a_step = 4;
+
 static double cells_in(const struct wiener_system *system) {
   return (double)system->workspace->grid.cells;
 }
@@ -71,6 +76,7 @@ static void move_residual(struct completion *own,
             .least = own->least_noise, .step = step, .moves = moves));
   own->r_z = sums.r_z;
   system->minimiser.now.gap = sums.gap * (system->free_mean ? cells_in(system) / observed : 1);
+  own->summed_gaps += system->minimiser.now.gap;
 }
 
 static void advance(void *context, double alpha) {
@@ -139,6 +145,7 @@ void completion_start(struct completion *completion) {
   struct engine *engine = engine_of_system(system);
   struct iterate *now = &system->minimiser.now;
   struct complete_data_sums cells;
+  completion->summed_gaps = 0;
   load_completed(completion);
   engine_modes(engine, FILTER,
                CALL(apply_covariance, NULL, .response = tables->response, .root = tables->root));
@@ -164,22 +171,27 @@ enum step_result completion_iterate(struct completion *completion) {
   return first;
 }
 
-/* A residual that had drifted far from the true one spoils the directions. */
-static const double most_drift = 4;
-
+/* The steps' rounding makes the residual drift from the true one. Once that may matter, it is
+ * worked out afresh. Until then it is left alone: P magnifies the rounding of e too, which is
+ * harmless but would keep the gap from ever being small. */
 void completion_measure(struct completion *completion) {
   struct wiener_system *system = completion->system;
-  const double drifted = completion->r_z;
-  struct refresh_completion_sums cells;
+  const double drift =
+      roundings_in_a_step * (is_single_precision(system->workspace) ? FLT_EPSILON : DBL_EPSILON);
+  const bool refreshes = drift * drift * completion->summed_gaps > system->minimiser.now.gap;
+  struct measure_completion_sums cells;
   load_completed(completion);
   const struct apply_precision_sums modes = begin_precision(completion);
   engine_store(engine_of_system(system),
-               CALL(refresh_completion, &cells, .noise = system->noise,
-                    .residual = system->residual, .least = completion->least_noise));
-  move_residual(completion, engine_sweep, 0, false);
+               CALL(measure_completion, &cells, .noise = system->noise,
+                    .residual = system->residual, .least = completion->least_noise,
+                    .refreshes = refreshes));
   set_norms(completion, &modes);
   system->minimiser.now.chi2 = modes.whitened_squares + cells.misfit;
-  completion->cg.rho *= completion->r_z < most_drift * drifted;
+  if (refreshes) {
+    completion->cg.rho = completion->summed_gaps = 0;
+    move_residual(completion, engine_sweep, 0, false);
+  }
 }
 
 void completion_finish(struct completion *completion) {
@@ -210,5 +222,6 @@ void completion_abandon(const struct completion *completion) {
 
 void completion_snapshot(struct completion *completion, const struct snapshot *file) {
   SNAPSHOT_NUMBERS(file, "completion", &completion->cg.rho, &completion->r_z,
-                   &completion->given_mean, &completion->system->minimiser.now.share_of_bound);
+                   &completion->summed_gaps, &completion->given_mean,
+                   &completion->system->minimiser.now.share_of_bound);
 }

@@ -19,6 +19,7 @@ struct completion {
   double least_noise;
   double given_mean; /* what was taken from the data before e was formed */
   double r_z;
+  double summed_gaps;                  /* since the residual was last worked out afresh */
   double slope, field_step, mean_step; /* r' p, |S B P p|, and the mean of p */
 };
 
@@ -40,7 +41,7 @@ void completion_start(struct completion *completion);
 enum { STEPS_IN_AN_ITERATION = 4 };
 enum step_result completion_iterate(struct completion *completion);
 
-/* Makes field_norm, chi2 and the gap exact. */
+/* Makes field_norm and chi2 exact, and the gap trustworthy. */
 void completion_measure(struct completion *completion);
 
 /* Sets the posterior's field, and hands back the vectors. y is then not quite 0 in the holes. */

@@ -87,17 +87,15 @@ CELL_KERNEL(completion_step, READS(noise, direction), UPDATES(completed, residua
   return 0;
 }
 
-/* Where `value` is y = P e. In a hole that is r, without the rounding of all the steps. The misfit
- * of an observed cell is N y - (N - n) r. */
-CELL_KERNEL(refresh_completion, READS(noise), UPDATES(residual), SCALARS(least),
-            SUMS(misfit, u_v_u)) {
+/* Where `value` is y = P e. The misfit of an observed cell is N y - (N - n) r. In a hole r is y,
+ * and takes that value if `refreshes` is 1. */
+CELL_KERNEL(measure_completion, READS(noise), UPDATES(residual), SCALARS(least, refreshes),
+            SUMS(misfit)) {
   const real noise = arg->noise[i];
-  const real excess = excess_noise(noise, arg->least);
-  const real r = excess > 0 ? arg->residual[i] : value;
-  const real misfit = noise * value - excess * r;
-  arg->residual[i] = r;
+  const real r = arg->residual[i];
+  const real misfit = noise * value - excess_noise(noise, arg->least) * r;
+  arg->residual[i] = ((noise > 0) | (arg->refreshes == 0)) ? r : value;
   term->misfit = product(misfit, misfit * reciprocal(noise));
-  term->u_v_u = product(excess * (value - r), value - r);
   return 0;
 }
 
@@ -122,7 +120,7 @@ CELL_KERNEL(recover_data, READS(noise, completed), UPDATES(residual), SCALARS(le
   CELL(complete_data)                                                                              \
   CELL(completion_direction)                                                                       \
   CELL(completion_step)                                                                            \
-  CELL(refresh_completion)                                                                         \
+  CELL(measure_completion)                                                                         \
   CELL(leave_completion)                                                                           \
   CELL(recover_data)
 

@@ -39,12 +39,13 @@ enum { MOST_ZONES = 12, STEPS_IN_A_GRADE = 186, GRADE_BITS = 0x7ff };
 
 INLINE float with_grade(float fill, real grade) {
   const int32_t kept = (union float_bits){.number = fill}.bits & ~GRADE_BITS;
-  return (union float_bits){.bits = kept | (int32_t)(grade * STEPS_IN_A_GRADE + (real)0.5)}.number;
+  return (union float_bits){.bits = kept | (int32_t)(grade * (real)STEPS_IN_A_GRADE + (real)0.5)}
+      .number;
 }
 
 INLINE real grade_of(float fill) {
   return (real)((union float_bits){.number = fill}.bits & GRADE_BITS) *
-         ((real)1 / STEPS_IN_A_GRADE);
+         (1 / (real)STEPS_IN_A_GRADE);
 }
 
 /* The inverse of rough_log2. */

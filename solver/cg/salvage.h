@@ -1,6 +1,6 @@
 /* An iterate of the dual need not be near the answer until the very end, and an early one can be
  * far worse than no field at all. So a solve that is cut short takes the multiple of its field with
- * the least chi2. */
+ * the least chi2; or a smaller one, if that is still far larger than the answer can be. */
 #ifndef SOLVER_CG_SALVAGE_H
 #define SOLVER_CG_SALVAGE_H
 
