@@ -1,5 +1,7 @@
 #include "engine/tables.h"
 
+#include "base/real_math.h"
+
 enum { ENTRIES_WORTH_A_THREAD = 1024 };
 
 static int64_t extent_of(const struct engine *engine, bool is_whole, int axis) {
@@ -92,6 +94,30 @@ void strip_log_k(const struct engine *engine, const struct strip *strip, double 
   }
 }
 
+/* As 2 sin^2 of half the phase, which a rotation carries along each run. */
+void strip_laplacian(const struct engine *engine, const struct strip *strip, double *laplacian) {
+  const int64_t *n = engine->grid->n;
+  const int fastest = engine->table_axes[0];
+  const int64_t end_of_run = first_along(engine, fastest) + table_extent(engine, fastest);
+  const struct phasor turn = real_turn(0.5 / (double)n[fastest]);
+  for (int64_t at = 0; at < strip->count;) {
+    int64_t mode[3];
+    table_mode(engine, strip->first + at, mode);
+    struct phasor half[3];
+    double across = 0;
+    for (int axis = 0; axis < 3; axis++) {
+      half[axis] = real_turn(0.5 * (double)mode[axis] / (double)n[axis]);
+      across += axis == fastest ? 0 : 2 * half[axis].sine * half[axis].sine;
+    }
+    struct phasor along = half[fastest];
+    for (const int64_t end = least(strip->count, at + end_of_run - mode[fastest]); at < end; at++) {
+      laplacian[at] = across + 2 * along.sine * along.sine;
+      along = (struct phasor){along.cosine * turn.cosine - along.sine * turn.sine,
+                              along.sine * turn.cosine + along.cosine * turn.sine};
+    }
+  }
+}
+
 void wave_vector(const struct grid *grid, const int64_t *mode, double *k) {
   k[0] = k[1] = k[2] = 0;
   for (int i = 0; i < 3; i++) {
@@ -143,6 +169,16 @@ void store_block(struct workspace *workspace, const struct vector *const *tables
   }
 }
 
+void tabulate_strips(struct workspace *workspace, strip_function function, const void *context,
+                     const struct vector *const *tables, double *sums, int sum_count) {
+  for (int64_t first = 0; first < tables[0]->length; first += REC_BLOCK_CELLS) {
+    const int64_t count = least(REC_BLOCK_CELLS, tables[0]->length - first);
+    tabulate_block(workspace, function, context, first, count, sums, sum_count);
+    store_block(workspace, tables, first, count);
+  }
+  engine_reduce(&workspace->engine, sums, sum_count, sum_count);
+}
+
 struct by_entries {
   const struct engine *engine;
   const struct tabulation *tabulation;
@@ -165,12 +201,6 @@ static void each_entry(const void *context, const struct strip *strip, double *c
 
 void tabulate(struct workspace *workspace, const struct tabulation *tabulation, double *sums,
               int sum_count) {
-  const struct by_entries job = {&workspace->engine, tabulation};
-  const int64_t length = tabulation->tables[0]->length;
-  for (int64_t first = 0; first < length; first += REC_BLOCK_CELLS) {
-    const int64_t count = least(REC_BLOCK_CELLS, length - first);
-    tabulate_block(workspace, each_entry, &job, first, count, sums, sum_count);
-    store_block(workspace, tabulation->tables, first, count);
-  }
-  engine_reduce(&workspace->engine, sums, sum_count, sum_count);
+  tabulate_strips(workspace, each_entry, &(struct by_entries){&workspace->engine, tabulation},
+                  tabulation->tables, sums, sum_count);
 }

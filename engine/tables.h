@@ -41,9 +41,16 @@ void describe_strip(const struct engine *engine, bool is_whole, int64_t first, i
 /* ln |k| of each, with k_min in place of k = 0. */
 void strip_log_k(const struct engine *engine, const struct strip *strip, double *log_k);
 
+/* The lattice Laplacian at each entry of a table: the sum over the axes of 1 - cos(k h). */
+void strip_laplacian(const struct engine *engine, const struct strip *strip, double *laplacian);
+
 /* Writes values[table][0 to count - 1]. */
 typedef void (*strip_function)(const void *context, const struct strip *strip,
                                double *const *values, double *sums);
+
+/* As `tabulate`, for MOST_TABLES tables. */
+void tabulate_strips(struct workspace *workspace, strip_function function, const void *context,
+                     const struct vector *const *tables, double *sums, int sum_count);
 
 /* Leaves the `count` entries from `first` of each table in the workspace's block of its number, and
  * adds to this rank's sums. The last block is left alone. */

@@ -96,6 +96,7 @@ static void choose_unknowns(struct fitting *fitting) {
   }
   marginal->unknowns = fit->of_power ? marginal->nodes.count : fit->of_bias;
   marginal->unknown_of_noise = fit->of_noise ? marginal->unknowns++ : NOT_FITTED;
+  marginal->shares_solves = fit->of_power && marginal->vectors->probes < marginal->unknowns / 2;
   fitting->fit->scoring.nodes = fit->of_power ? marginal->nodes.count : 0;
   for (int node = 0; node < fit->scoring.nodes; node++) {
     fitting->fit->scoring.start[node] =
@@ -139,7 +140,7 @@ static void measure(struct fit *fit, struct slopes *slopes) {
   const bool informs = is_near && is_stale(fit);
   marginal_slopes(marginal, probes, marginal->uses_mocks ? accuracy_with_mocks : accuracy, slopes);
   if (informs) {
-    marginal_information(marginal, &scoring->information);
+    marginal_information(marginal, slopes, &scoring->information);
   }
   if (fit->of_noise && !marginal->uses_mocks) {
     marginal_noise_slope(marginal, probes, accuracy, slopes);
@@ -151,6 +152,7 @@ static void measure(struct fit *fit, struct slopes *slopes) {
       scoring_coupling(scoring, slopes, marginal->unknowns) > coupling_for_mocks) {
     marginal_turn_to_mocks(marginal);
     marginal_slopes(marginal, probes, accuracy_with_mocks, slopes);
+    marginal_information(marginal, slopes, &scoring->information);
   }
   scoring->unmeasured = 0;
 }

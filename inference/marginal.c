@@ -4,8 +4,15 @@
 #include "model/simulate.h"
 
 #include <omp.h>
+#include <stdlib.h>
 
 enum { MOST_STEPS = 2000 };
+
+/* Nodes this far apart can share a solve. Each sees the others within half of that. */
+enum { SHARING_STRIDE = 6 };
+
+/* A node that is measured less than this enters a shared solve with no more weight. */
+static const double least_fisher = 1e-4;
 
 /* The information only steers a step, so with many unknowns its solves may be rough. With one or
  * two it gives their errors, and must tell a bias from a noise that looks much like it. Coupled
@@ -221,6 +228,8 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
 void marginal_turn_to_mocks(struct marginal *marginal) {
   marginal->uses_mocks = true;
   marginal->round.solved = 1;
+  marginal->round.informed = marginal->shares_solves ? 0 : marginal->round.informed;
+  marginal->shares_solves = false;
   marginal->round.probed = (struct band_sums){0};
 }
 
@@ -255,35 +264,69 @@ static double accuracy_of_information(const struct marginal *marginal) {
   return marginal->uses_mocks ? coupled_information : rough_information;
 }
 
-void marginal_information(struct marginal *marginal, struct matrix *information) {
-  const struct mode_pair *modes = &marginal->vectors->modes;
-  const struct vector *y = marginal->vectors->kept_solutions[0];
+/* The node that shares the solve of `first` and lies nearest to `node`, if one is near enough. */
+static int nearest_sharer(const struct marginal *marginal, int first, int node) {
+  for (int own = first; own < marginal->nodes.count; own += SHARING_STRIDE) {
+    if (2 * abs(own - node) < SHARING_STRIDE) {
+      return own;
+    }
+  }
+  return NOT_FITTED;
+}
+
+/* Each node is weighed by its error, so that what one leaks to another is only their correlation.
+ * Each pair of nodes comes twice, and is averaged. */
+static void inform_of_signal(struct marginal *marginal, const struct slopes *slopes, int first,
+                             struct matrix *information) {
+  const bool shares = marginal->shares_solves;
+  double weights[MOST_NODES] = {0};
+  for (int node = 0; node < marginal->nodes.count; node++) {
+    if (!shares) {
+      weights[node] = marginal->unknown_of[node] == first;
+    } else if (node % SHARING_STRIDE == first) {
+      weights[node] = 1 / sqrt(fmax(slopes->fisher.at[node][node], least_fisher));
+    }
+  }
+  bands_weigh(&marginal->vectors->modes, &marginal->nodes, weights);
+  observe_modes(marginal, marginal->vectors->modes.b);
+  solve_to(marginal, false, 0, accuracy_of_information(marginal));
+  struct band_sums sums = {0};
+  add_solution_by_bands(marginal, &sums);
+  for (int node = 0; node < marginal->nodes.count; node++) {
+    const int own = shares ? nearest_sharer(marginal, first, node) : first;
+    const double weight = shares && own != NOT_FITTED ? weights[own] : 1;
+    add_pair(information, own, marginal->unknown_of[node], sums.node[node].ab / weight / 2);
+  }
+}
+
+static void inform_of_noise(struct marginal *marginal, struct matrix *information) {
+  const int noise = marginal->unknown_of_noise;
+  observe_noise(marginal, marginal->vectors->kept_solutions[0], 0, 1);
+  solve_to(marginal, false, 0, accuracy_of_information(marginal));
+  struct band_sums sums = {0};
+  add_solution_by_bands(marginal, &sums);
+  for (int node = 0; node < marginal->nodes.count; node++) {
+    add_pair(information, noise, marginal->unknown_of[node], sums.node[node].ab);
+  }
+  add_pair(information, noise, noise, marginal->minimiser->now.dual / 2);
+}
+
+void marginal_information(struct marginal *marginal, const struct slopes *slopes,
+                          struct matrix *information) {
   struct round *round = &marginal->round;
   if (round->informed == 0) {
     *information = (struct matrix){0};
   }
-  apply_root_of_signal(marginal, y, modes->a);
+  if (round->informed < marginal->unknowns) {
+    apply_root_of_signal(marginal, marginal->vectors->kept_solutions[0],
+                         marginal->vectors->modes.a);
+  }
   for (; round->informed < marginal->unknowns && !marginal->is_cancelled; round->informed++) {
-    const int i = round->informed;
-    const bool is_noise = i == marginal->unknown_of_noise;
-    if (is_noise) {
-      observe_noise(marginal, y, 0, 1);
-    } else {
-      double factors[MOST_NODES];
-      for (int node = 0; node < MOST_NODES; node++) {
-        factors[node] = marginal->unknown_of[node] == i;
-      }
-      bands_weigh(modes, &marginal->nodes, factors);
-      observe_modes(marginal, modes->b);
+    if (round->informed == marginal->unknown_of_noise) {
+      inform_of_noise(marginal, information);
+    } else if (!marginal->shares_solves || round->informed < SHARING_STRIDE) {
+      inform_of_signal(marginal, slopes, round->informed, information);
     }
-    solve_to(marginal, false, 0, accuracy_of_information(marginal));
-    struct band_sums sums = {0};
-    add_solution_by_bands(marginal, &sums);
-    /* Each pair of bands comes twice, and is averaged. */
-    for (int node = 0; node < marginal->nodes.count; node++) {
-      add_pair(information, i, marginal->unknown_of[node], sums.node[node].ab / (is_noise ? 1 : 2));
-    }
-    add_pair(information, i, i, is_noise ? marginal->minimiser->now.dual / 2 : 0);
   }
 }
 
@@ -302,6 +345,8 @@ void marginal_snapshot(struct marginal *marginal, const struct snapshot *snapsho
     marginal->uses_mocks = snapshot_count(snapshot, "mocks", marginal->uses_mocks, 1);
     SNAPSHOT_NUMBERS(snapshot, "mock_sums", &round->mocks_y_n_y);
   }
+  marginal->shares_solves = snapshot_has(snapshot, "shares") &&
+                            snapshot_count(snapshot, "shares", marginal->shares_solves, 1);
   const int64_t sums =
       marginal->nodes.count * (int64_t)(sizeof round->data.node[0] / sizeof(double));
   snapshot_array(snapshot, "data_sums", (double *)round->data.node, sums);

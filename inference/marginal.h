@@ -45,7 +45,8 @@ struct marginal {
   uint64_t seed;
   struct bands nodes;
   int unknowns, unknown_of[MOST_NODES], unknown_of_noise;
-  bool uses_mocks; /* which give no Fisher matrix */
+  bool uses_mocks;    /* which give no Fisher matrix */
+  bool shares_solves; /* of the information, among nodes that lie far apart */
 
   int solved_before; /* how many of the kept solutions hold one */
   struct round round;
@@ -67,13 +68,15 @@ void marginal_plan(struct marginal_vectors *vectors, struct mode_pair modes, int
 /* The posterior must hold the data, which are lost. Solves end at about this error in chi2. */
 void marginal_slopes(struct marginal *marginal, int probes, double accuracy, struct slopes *slopes);
 
-/* Forgets this round's probes, so that marginal_slopes goes on with mocks, as in all later rounds.
+/* Forgets this round's probes and any shared solves, so that it goes on with mocks, as do all later
+ * rounds.
  */
 void marginal_turn_to_mocks(struct marginal *marginal);
 
 /* After the slopes: the mean of the observed and the expected information, y' K_i K^-1 K_j y / 2,
- * at a rough solve for each unknown. */
-void marginal_information(struct marginal *marginal, struct matrix *information);
+ * at a rough solve for each unknown. Nodes that share a solve are taken not to be coupled. */
+void marginal_information(struct marginal *marginal, const struct slopes *slopes,
+                          struct matrix *information);
 
 /* Last in a round that fits the noise without mocks: completes the slopes. */
 void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,

@@ -56,9 +56,12 @@ rec_status sampling_reconstruct(struct sampling *sampling, const struct controls
 rec_status sampling_next(struct sampling *sampling, const struct controls *controls,
                          rec_stop *stop) {
   struct engine *engine = engine_of_posterior(&sampling->tangent);
+  /* The tolerance is the sample's, which has the prior's power however little is reconstructed. */
+  struct controls own = *controls;
+  own.least_norm = sqrt(sampling->tangent.prior->field_variance * cells_of(&sampling->tangent));
   double mean = 0;
   const rec_status status =
-      sampling_reconstruct(sampling, controls, DRAW_SAMPLE, sampling->count, stop, &mean);
+      sampling_reconstruct(sampling, &own, DRAW_SAMPLE, sampling->count, stop, &mean);
   if (status == REC_OK && *stop != REC_STOP_CANCELLED && *stop != REC_STOP_FAILED) {
     engine_sweep(engine,
                  CALL(make_sample, NULL, .reconstruction = sampling->tangent.field,
