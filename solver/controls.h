@@ -38,6 +38,7 @@ struct controls {
   struct checkpointer *checkpointer; /* or NULL */
   bool ends_work;                    /* so that its end is worth a checkpoint */
   bool can_turn_to_double;           /* from mixed precision, by stopping at the floor */
+  double least_norm; /* that the tolerance is a share of, where the field has less */
 };
 
 /* Tells the caller of the progress, and asks whether to go on. */

@@ -54,8 +54,9 @@ static double relative(double distance, double norm) {
 
 /* What the error is measured against. A draw's mean is part of the error that it is to sample. */
 static double reference_norm(const struct run *run) {
-  return run->controls.phase == REC_PHASE_DRAW ? norm_with_mean(run->minimiser)
-                                               : run->minimiser->now.field_norm;
+  const double norm = run->controls.phase == REC_PHASE_DRAW ? norm_with_mean(run->minimiser)
+                                                            : run->minimiser->now.field_norm;
+  return larger(run->controls.least_norm, norm);
 }
 
 /* Whether the accuracy reached ends the run. Sets the estimated error. */

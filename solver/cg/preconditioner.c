@@ -34,25 +34,32 @@ void preconditioner_plan(struct preconditioner *preconditioner, struct workspace
 }
 
 struct blur {
-  const struct grid *grid;
+  const struct engine *engine;
   double spread;
 };
 
 /* G = sum over l of 4^-l / (1 + 4^l t L)^2, where L is the lattice Laplacian. Each term is positive
  * in every cell and reaches 2^l of them, so G falls as r^-(ndim + 2), and in its tail as r^-(ndim + 1). */
-static void blur_entry(const void *context, const struct table_entry *entry, double *values,
-                       __attribute__((unused)) double *sums) {
-  const struct blur *blur = context;
-  const int64_t *n = blur->grid->n;
-  double laplacian = 0;
-  for (int axis = 0; axis < 3; axis++) {
-    laplacian += 1 - cos(2 * M_PI * (double)entry->mode[axis] / (double)n[axis]);
-  }
+static void blur_of(const struct blur *blur, const double *laplacian, int64_t count,
+                    double *restrict out) {
+  const int64_t *n = blur->engine->grid->n;
+  memset(out, 0, sizeof(double) * (size_t)count);
   for (int64_t reach = 1; reach < greatest(greatest(n[0], n[1]), n[2]); reach *= 2) {
     const double area = (double)(reach * reach);
-    const double damping = 1 + blur->spread * area * laplacian;
-    values[0] += 1 / (fmin(area, reach_of_tail * (double)reach) * damping * damping);
+    const double width = blur->spread * area;
+    const double weight = 1 / fmin(area, reach_of_tail * (double)reach);
+    for (int64_t j = 0; j < count; j++) {
+      out[j] += weight / ((1 + width * laplacian[j]) * (1 + width * laplacian[j]));
+    }
   }
+}
+
+static void blur_strip(const void *context, const struct strip *strip, double *const *values,
+                       __attribute__((unused)) double *sums) {
+  const struct blur *blur = context;
+  double laplacian[STRIP_ENTRIES];
+  strip_laplacian(blur->engine, strip, laplacian);
+  blur_of(blur, laplacian, strip->count, values[0]);
 }
 
 static double choose_spread(const struct prior *prior, const struct grid *grid, bool noise_varies) {
@@ -65,11 +72,11 @@ static double choose_spread(const struct prior *prior, const struct grid *grid, 
 static void tabulate_blur(struct preconditioner *own, double spread) {
   struct zones *zones = &own->zones;
   if (own->blur_spread != spread) {
-    const struct blur blur = {&zones->workspace->grid, spread};
-    tabulate(zones->workspace, &(struct tabulation){blur_entry, &blur, {zones->blur}}, NULL, 0);
+    const struct blur blur = {&zones->workspace->engine, spread};
+    const struct vector *const tables[MOST_TABLES] = {zones->blur};
+    tabulate_strips(zones->workspace, blur_strip, &blur, tables, NULL, 0);
     own->blur_spread = spread;
-    zones->blur_peak = 0;
-    blur_entry(&blur, &(struct table_entry){0}, &zones->blur_peak, NULL);
+    blur_of(&blur, &(double){0}, 1, &zones->blur_peak);
   }
 }
 
