@@ -5,3 +5,7 @@ inference_sources = \
   inference/sampling.h inference/scoring.c inference/scoring.h
 inference_loop_sources = inference/band_loops.c inference/band_loops.h
 inference_kernel_headers = inference/inference_kernels.h
+
+if HAVE_CMOCKA
+test_programs += tests/test_host_loops tests/test_sparse_fits
+endif

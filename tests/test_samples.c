@@ -162,6 +162,24 @@ TEST(a_seed_gives_the_same_samples_however_they_are_computed) {
   }
 }
 
+/* Noisy data reconstruct little of a draw, and that little needs no closer solve than the sample.
+ */
+TEST(a_sample_is_within_the_tolerance_of_its_own_size) {
+  struct sample sample = sample_create((struct shape){2, {60, 50}});
+  for (int64_t i = 0; i < sample.cells; i++) {
+    sample.sigma[i] *= 30;
+  }
+  rec_solver *solver = sample_solver(&sample, OPTIONS("samples", "2", "mean", "0"));
+  double *rough = second_sample(solver);
+  assert_ok(rec_set(solver, "tolerance", "1e-9"));
+  double *exact = second_sample(solver);
+  assert_below(relative_error(rough, exact, sample.cells), 1e-3);
+  rec_destroy(solver);
+  free(rough);
+  free(exact);
+  sample_free(&sample);
+}
+
 struct mode {
   double k;
   int64_t number;
@@ -338,6 +356,7 @@ int main(void) {
       cmocka_unit_test(the_program_keeps_samples_in_flat_memory_and_draws_a_sheet),
       cmocka_unit_test(the_std_matches_the_dense_posterior),
       cmocka_unit_test(counts_get_the_laplace_approximation),
+      cmocka_unit_test(a_sample_is_within_the_tolerance_of_its_own_size),
       cmocka_unit_test(one_observed_cell_has_samples),
       cmocka_unit_test(the_predicted_power_is_the_wiener_filters),
       DOUBLE_TEST(a_seed_gives_the_same_samples_however_they_are_computed),
