@@ -167,7 +167,7 @@ static void check_fill(struct linear_rig *rig) {
   const struct noise_levels levels = own->zone[0].levels;
   assert_int_equal(own->count, 1);
   const bool is_single = is_single_precision(&rig->workspace);
-  const double fading = is_single ? 3e-4 : 1e-7;
+  const double fading = is_single ? 1e-5 : 1e-7;
   vector_zero(rig->engine, rig->a);
   double *scales = run_in_place(rig, CALL_WITH(&level_residual_kernel, scale_residual, NULL, rig->a,
                                                own->noise, NULL, levels, -1));

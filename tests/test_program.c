@@ -30,7 +30,7 @@ TEST(the_output_holds_the_field_the_history_and_the_options) {
   assert_near(get_number(path, "/", "chi2"), chi2, 1e-9);
   assert_near(get_number(path, "options", "tolerance"), 1e-8, 0);
   assert_text_attribute(path, "/", "stop_reason", "converged");
-  assert_text_attribute(path, "options", "precision", "double");
+  assert_text_attribute(path, "options", "precision", "auto");
   assert_text_attribute(path, "options", "mask", "noisy.h5:/mask");
   static const char *const shared[] = {"iterations", "ffts", "chi2", "gap", "planned_bytes"};
   for (int i = 0; i < COUNT_OF(shared); i++) {

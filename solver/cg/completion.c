@@ -56,7 +56,6 @@ static double update_direction(void *context, double beta, double *slope) {
   engine_load(engine_of_system(system), CALL(completion_direction, &cells, DIRECTION_ARGUMENTS(own),
                                              .of_residual = 1, .keep = has_patches ? 1 : beta));
   const struct apply_precision_sums modes = begin_precision(own);
-  own->field_step = sqrt(modes.field_squares);
   own->mean_step = system->free_mean ? cells.p / cells_in(system) : 0;
   *slope = own->slope = cells.p_r;
   return modes.p_precision_p + cells.p_v_p;
@@ -85,9 +84,7 @@ static void advance(void *context, double alpha) {
   move_residual(own, engine_store, alpha, true);
   now->chi2 -= alpha * own->slope;
   now->mean -= alpha * own->mean_step;
-  const double norm = now->field_norm; /* these steps undo the first guess, and do not add to it */
-  record_step(own->system, alpha * own->field_step, alpha * own->mean_step);
-  now->field_norm = norm;
+  now->step = sqrt(now->gap); /* only the gap shows its progress: the field stalls long before */
 }
 
 void completion_plan(struct completion *completion, struct wiener_system *system) {

@@ -20,7 +20,7 @@ struct completion {
   double given_mean; /* what was taken from the data before e was formed */
   double r_z;
   double summed_gaps;                  /* since the residual was last worked out afresh */
-  double slope, field_step, mean_step; /* r' p, |S B P p|, and the mean of p */
+  double slope, mean_step; /* r' p, and the mean of p */
 };
 
 void completion_plan(struct completion *completion, struct wiener_system *system);

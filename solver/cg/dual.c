@@ -109,9 +109,13 @@ static void advance(void *context, double alpha) {
   struct wiener_system *system = own->system;
   struct cg_step_sums sums;
   engine_store(engine_of_system(system), CALL(cg_step, &sums, STEP_ARGUMENTS(own), .step = alpha));
-  system->minimiser.now.dual += alpha * own->slope;
+  struct iterate *now = &system->minimiser.now;
+  now->dual += alpha * own->slope;
   assess_residual(own, &sums);
-  record_step(system, alpha * own->field_step, system->shift);
+
+  const double step = alpha * own->field_step;
+  now->step = hypot(step, system->shift * system->prior->mean_unit * sqrt((double)system->workspace->grid.cells));
+  now->field_norm = hypot(now->field_norm, step); /* steps are nearly orthogonal */
 }
 
 /* w = M 1, where 1 is 0 less a shift of -1. */

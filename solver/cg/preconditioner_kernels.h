@@ -37,6 +37,8 @@ INLINE real level_scale(struct noise_levels levels, real noise, MAYBE_UNUSED flo
 /* A cell's grade lies in the last bits of its F, which can do without them. */
 enum { MOST_ZONES = 12, STEPS_IN_A_GRADE = 186, GRADE_BITS = 0x7ff };
 
+#define GRADE_RESOLUTION 2e-3 /* of F, and of D for grades an octave apart */
+
 INLINE float with_grade(float fill, real grade) {
   const int32_t kept = (union float_bits){.number = fill}.bits & ~GRADE_BITS;
   return (union float_bits){.bits = kept | (int32_t)(grade * (real)STEPS_IN_A_GRADE + (real)0.5)}

@@ -19,7 +19,7 @@ void refinement_plan(struct refinement *refinement, struct dual *dual) {
   struct workspace *workspace = dual->system->workspace;
   struct prior *prior = dual->system->minimiser.posterior->prior;
   *refinement =
-      (struct refinement){dual, .settled = workspace_vector(workspace, name, VECTOR_CELLS)};
+      (struct refinement){dual, .settled = workspace_vector(workspace, "corrections", VECTOR_CELLS)};
   dual->system->residual = workspace_vector(workspace, name, VECTOR_CELLS);
   prior->exact.root = workspace_vector(workspace, name, VECTOR_DOUBLE_TABLE);
   prior->exact.response = prior->tables.response == prior->tables.root

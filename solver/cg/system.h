@@ -21,12 +21,4 @@ static inline struct engine *engine_of_system(const struct wiener_system *system
   return &system->workspace->engine;
 }
 
-/* Of a step of the field: |S B p|, and that of the mean in the data's unit. */
-static inline void record_step(struct wiener_system *system, double field_step, double mean_step) {
-  struct iterate *now = &system->minimiser.now;
-  now->step = hypot(field_step, mean_step * system->prior->mean_unit *
-                                    sqrt((double)system->workspace->grid.cells));
-  now->field_norm = hypot(now->field_norm, field_step); /* steps are nearly orthogonal */
-}
-
 #endif
