@@ -20,17 +20,12 @@ void dual_plan(struct dual *dual, struct wiener_system *system) {
                            : system->noise;
 }
 
-static void build_preconditioner(struct dual *own) {
-  const struct wiener_system *system = own->system;
-  preconditioner_build(&own->preconditioner, system->prior, system->noise,
-                       &system->minimiser.posterior->term.noise_range);
-  own->has_lost_fills = false;
-}
-
 static double precondition(void *context) {
   struct dual *own = context;
   if (own->has_lost_fills) {
-    build_preconditioner(own);
+    preconditioner_restore(&own->preconditioner, own->system->prior,
+                           &own->system->minimiser.posterior->term.noise_range);
+    own->has_lost_fills = false;
   }
   return preconditioner_begin(&own->preconditioner, own->system->residual, own->system->shift);
 }
@@ -104,6 +99,18 @@ static void assess_residual(struct dual *own, const struct cg_step_sums *sums) {
   now->rounding = sqrt(own->rounded_squares / 4 + 4 * sums->y_y);
 }
 
+/* Steps are nearly orthogonal, but early ones can cancel. So the guess grows no further than the
+ * prior or the data suggest. */
+static double guess_field_norm(const struct wiener_system *system, double step) {
+  const struct prior *prior = system->prior;
+  const double *tally = system->minimiser.posterior->term.observation.tally;
+  const double amplitude = fmax(tally[SUM_W_D_D] / tally[SUM_W] / prior->data_variance, 1);
+  const double most =
+      sqrt(amplitude * prior->field_variance * (double)system->workspace->grid.cells);
+  const double norm = system->minimiser.now.field_norm;
+  return fmin(hypot(norm, step), fmax(most, norm));
+}
+
 static void advance(void *context, double alpha) {
   struct dual *own = context;
   struct wiener_system *system = own->system;
@@ -114,8 +121,9 @@ static void advance(void *context, double alpha) {
   assess_residual(own, &sums);
 
   const double step = alpha * own->field_step;
-  now->step = hypot(step, system->shift * system->prior->mean_unit * sqrt((double)system->workspace->grid.cells));
-  now->field_norm = hypot(now->field_norm, step); /* steps are nearly orthogonal */
+  now->step = hypot(step, system->shift * system->prior->mean_unit *
+                              sqrt((double)system->workspace->grid.cells));
+  now->field_norm = guess_field_norm(system, step);
 }
 
 /* w = M 1, where 1 is 0 less a shift of -1. */
@@ -144,7 +152,9 @@ static void ready_preconditioner(struct dual *own) {
   if (dual_is_ready(own)) {
     return;
   }
-  build_preconditioner(own);
+  preconditioner_build(&own->preconditioner, system->prior, system->noise,
+                       &system->minimiser.posterior->term.noise_range);
+  own->has_lost_fills = false;
   if (system->free_mean) {
     build_mean_weights(own);
   }

@@ -39,7 +39,8 @@ struct blur {
 };
 
 /* G = sum over l of 4^-l / (1 + 4^l t L)^2, where L is the lattice Laplacian. Each term is positive
- * in every cell and reaches 2^l of them, so G falls as r^-(ndim + 2), and in its tail as r^-(ndim + 1). */
+ * in every cell and reaches 2^l of them, so G falls as r^-(ndim + 2), and in its tail as r^-(ndim +
+ * 1). */
 static void blur_of(const struct blur *blur, const double *laplacian, int64_t count,
                     double *restrict out) {
   const int64_t *n = blur->engine->grid->n;
@@ -172,6 +173,13 @@ void preconditioner_build(struct preconditioner *preconditioner, const struct pr
   for (int i = 0; i < zones->count && !is_whole && !prior->layout.constrains_mean; i++) {
     zones->zone[i].lift = measure_lift(zones, &zones->zone[i]);
   }
+}
+
+void preconditioner_restore(struct preconditioner *preconditioner, const struct prior *prior,
+                            const struct noise_range *range) {
+  const struct zones built = preconditioner->zones;
+  build_zones(preconditioner, prior, built.noise, range);
+  preconditioner->zones = built;
 }
 
 /* As far as v = (C + n)^-1 E D r. Returns the zone's part of r' z. */

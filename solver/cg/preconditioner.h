@@ -18,11 +18,14 @@ struct preconditioner {
   bool has_faint_cells;
 };
 
-/* In mixed precision it must be built again after each filter in double. */
 void preconditioner_plan(struct preconditioner *preconditioner, struct workspace *workspace);
 
 void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
                           const struct vector *noise, const struct noise_range *range);
+
+/* In mixed precision, each filter in double overwrites the fills. This builds them as they were. */
+void preconditioner_restore(struct preconditioner *preconditioner, const struct prior *prior,
+                            const struct noise_range *range);
 
 /* The first half of z = M r, for r = source - shift. Returns r' z. */
 double preconditioner_begin(const struct preconditioner *preconditioner,
