@@ -8,8 +8,10 @@
 
 enum { MOST_STEPS = 2000 };
 
-/* Nodes this far apart can share a solve. Each sees the others within half of that. */
-enum { SHARING_STRIDE = 6 };
+/* Nodes this far apart can share a solve, if those half as far apart have no more correlation than
+ * this. Each sees the others within that reach. */
+enum { SHARING_STRIDE = 6, SHARING_REACH = SHARING_STRIDE / 2 };
+static const double most_far_correlation = 0.08;
 
 /* A node that is measured less than this enters a shared solve with no more weight. */
 static const double least_fisher = 1e-4;
@@ -225,11 +227,15 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
   }
 }
 
+static void stop_sharing(struct marginal *marginal) {
+  marginal->round.informed = marginal->shares_solves ? 0 : marginal->round.informed;
+  marginal->shares_solves = false;
+}
+
 void marginal_turn_to_mocks(struct marginal *marginal) {
   marginal->uses_mocks = true;
   marginal->round.solved = 1;
-  marginal->round.informed = marginal->shares_solves ? 0 : marginal->round.informed;
-  marginal->shares_solves = false;
+  stop_sharing(marginal);
   marginal->round.probed = (struct band_sums){0};
 }
 
@@ -264,14 +270,27 @@ static double accuracy_of_information(const struct marginal *marginal) {
   return marginal->uses_mocks ? coupled_information : rough_information;
 }
 
-/* The node that shares the solve of `first` and lies nearest to `node`, if one is near enough. */
-static int nearest_sharer(const struct marginal *marginal, int first, int node) {
-  for (int own = first; own < marginal->nodes.count; own += SHARING_STRIDE) {
-    if (2 * abs(own - node) < SHARING_STRIDE) {
-      return own;
+/* A node midway between two that share a solve gives half to each. */
+static void add_shared(const struct marginal *marginal, int first, const double *weights,
+                       const struct band_sums *sums, struct matrix *information) {
+  const int count = marginal->nodes.count;
+  for (int own = first; own < count; own += SHARING_STRIDE) {
+    for (int node = (int)greatest(own - SHARING_REACH, 0);
+         node <= own + SHARING_REACH && node < count; node++) {
+      const int beyond = 2 * node - own;
+      const bool is_midway = abs(node - own) == SHARING_REACH && beyond >= 0 && beyond < count;
+      add_pair(information, own, node, sums->node[node].ab / weights[own] / (is_midway ? 4 : 2));
     }
   }
-  return NOT_FITTED;
+}
+
+static bool has_far_correlation(const struct marginal *marginal, const struct matrix *information) {
+  bool has = false;
+  for (int i = 0, j = SHARING_REACH; j < marginal->nodes.count; i++, j++) {
+    has = has || pow(information->at[i][j] / most_far_correlation, 2) >
+                     information->at[i][i] * information->at[j][j];
+  }
+  return has;
 }
 
 /* Each node is weighed by its error, so that what one leaks to another is only their correlation.
@@ -292,10 +311,12 @@ static void inform_of_signal(struct marginal *marginal, const struct slopes *slo
   solve_to(marginal, false, 0, accuracy_of_information(marginal));
   struct band_sums sums = {0};
   add_solution_by_bands(marginal, &sums);
+  if (shares) {
+    add_shared(marginal, first, weights, &sums, information);
+    return;
+  }
   for (int node = 0; node < marginal->nodes.count; node++) {
-    const int own = shares ? nearest_sharer(marginal, first, node) : first;
-    const double weight = shares && own != NOT_FITTED ? weights[own] : 1;
-    add_pair(information, own, marginal->unknown_of[node], sums.node[node].ab / weight / 2);
+    add_pair(information, first, marginal->unknown_of[node], sums.node[node].ab / 2);
   }
 }
 
@@ -311,8 +332,8 @@ static void inform_of_noise(struct marginal *marginal, struct matrix *informatio
   add_pair(information, noise, noise, marginal->minimiser->now.dual / 2);
 }
 
-void marginal_information(struct marginal *marginal, const struct slopes *slopes,
-                          struct matrix *information) {
+static void inform(struct marginal *marginal, const struct slopes *slopes,
+                   struct matrix *information) {
   struct round *round = &marginal->round;
   if (round->informed == 0) {
     *information = (struct matrix){0};
@@ -327,6 +348,16 @@ void marginal_information(struct marginal *marginal, const struct slopes *slopes
     } else if (!marginal->shares_solves || round->informed < SHARING_STRIDE) {
       inform_of_signal(marginal, slopes, round->informed, information);
     }
+  }
+}
+
+void marginal_information(struct marginal *marginal, const struct slopes *slopes,
+                          struct matrix *information) {
+  inform(marginal, slopes, information);
+  if (marginal->shares_solves && !marginal->is_cancelled &&
+      has_far_correlation(marginal, information)) {
+    stop_sharing(marginal);
+    inform(marginal, slopes, information);
   }
 }
 

@@ -74,7 +74,7 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy, str
 void marginal_turn_to_mocks(struct marginal *marginal);
 
 /* After the slopes: the mean of the observed and the expected information, y' K_i K^-1 K_j y / 2,
- * at a rough solve for each unknown. Nodes that share a solve are taken not to be coupled. */
+ * at a rough solve for each unknown. Nodes stop sharing solves if they prove to be coupled. */
 void marginal_information(struct marginal *marginal, const struct slopes *slopes,
                           struct matrix *information);
 
