@@ -148,7 +148,7 @@ static void measure(struct fit *fit, struct slopes *slopes) {
   if (!informs || marginal->is_cancelled) {
     return;
   }
-  if (fit->of_power && !marginal->uses_mocks && isinf(scoring->unmeasured) &&
+  if (fit->of_power && !marginal->uses_mocks && scoring->unmeasured > stale_length &&
       scoring_coupling(scoring, slopes, marginal->unknowns) > coupling_for_mocks) {
     marginal_turn_to_mocks(marginal);
     marginal_slopes(marginal, probes, accuracy_with_mocks, slopes);
