@@ -3,6 +3,10 @@
 #include "engine/vector_algebra.h"
 #include "model/posterior_kernels.h"
 
+/* A cell that is insensitive to its own change still feels the larger scales. So this share of the
+ * whole covariance is added to that in one cell. It is empirical. */
+static const double share_of_whole = 0.05;
+
 static const struct chain *chain_of(const struct evaluator *evaluator) {
   return &evaluator->posterior->term.chain;
 }
@@ -22,6 +26,37 @@ void evaluator_plan(struct evaluator *evaluator, struct posterior *posterior) {
   if (chain->stage[1]->functions->compare) {
     evaluator->damping = workspace_vector(workspace, "preconditioner", VECTOR_FLOAT_CELLS);
   }
+}
+
+/* That of a change in one cell, of the size that the prior allows when its neighbours are held. All
+ * modes count alike in it, so a coarse lattice of them will do. */
+static struct symmetric covariance_in_one_cell(const struct posterior *posterior) {
+  enum { SIDE = 8, POINTS = SIDE * SIDE * SIDE };
+  const struct prior *prior = posterior->prior;
+  const struct grid *grid = &posterior->workspace->grid;
+  struct symmetric covariance = {prior->median_signal, 0, 0};
+  for (int point = 0; point < POINTS; point++) {
+    double k = 0;
+    for (int axis = 0, rest = point; axis < grid->ndim; axis++, rest /= SIDE) {
+      const int64_t highest_mode = grid->shape[axis] / 2;
+      k = hypot(k, (rest % SIDE + 0.5) / SIDE * 2 * M_PI * (double)highest_mode / grid->box[axis]);
+    }
+    const double filter = prior->filter(posterior->problem->model.parameter, k);
+    covariance.cross += covariance.first * filter / POINTS;
+    covariance.second += covariance.first * filter * filter / POINTS;
+  }
+  return covariance;
+}
+
+void evaluator_begin(struct evaluator *evaluator, struct posterior *posterior) {
+  const struct prior *prior = posterior->prior;
+  evaluator->posterior = posterior;
+  const struct symmetric whole = {prior->signal_variance, prior->filtered_covariance,
+                                  prior->filtered_variance};
+  evaluator->covariance =
+      is_nearly_local(evaluator)
+          ? add_symmetric(covariance_in_one_cell(posterior), share_of_whole, whole)
+          : whole;
 }
 
 void evaluator_set_direction(struct evaluator *evaluator, const struct vector *x,
@@ -50,15 +85,12 @@ static struct map_compare_sums compare_map(const struct evaluator *evaluator, st
   return map->functions->compare(map, at,
                                  &(struct comparison){term->likelihood, term->data, term->noise,
                                                       evaluator->cell_gradient, evaluator->damping,
-                                                      evaluator->slack, covariance, is_applied});
+                                                      evaluator->slack, covariance,
+                                                      is_nearly_local(evaluator), is_applied});
 }
 
 static struct symmetric damped_covariance(const struct evaluator *evaluator) {
-  const struct prior *prior = evaluator->posterior->prior;
-  const double strength = evaluator->damping_strength;
-  return (struct symmetric){strength * prior->signal_variance,
-                            strength * prior->filtered_covariance,
-                            strength * prior->filtered_variance};
+  return add_symmetric((struct symmetric){0}, evaluator->damping_strength, evaluator->covariance);
 }
 
 void evaluator_damp(const struct evaluator *evaluator, struct symmetric covariance) {

@@ -11,7 +11,8 @@ struct evaluator {
   struct posterior *posterior;
   struct vector *direction[MOST_COMPONENTS];
   struct vector *cell_gradient[MOST_COMPONENTS]; /* of deviance / 2, by the chain's point */
-  struct vector *damping; /* as in the kernel map_compare; NULL unless the map is pointwise */
+  struct vector *damping;      /* as in the kernel map_compare; NULL unless the map is pointwise */
+  struct symmetric covariance; /* of the components, for the signal to noise in that */
 
   /* The caller may change these between trials. */
   double slack;
@@ -38,6 +39,15 @@ static inline bool is_pointwise(const struct evaluator *evaluator) { return eval
 static inline bool trials_are_one_pass(const struct evaluator *evaluator) {
   return is_pointwise(evaluator) && evaluator->posterior->term.chain.length == 2;
 }
+
+/* A map of the field and a filtered copy, with no instrument. Its curvature differs far more from
+ * cell to cell than from mode to mode, so it is damped as if each cell moved alone. */
+static inline bool is_nearly_local(const struct evaluator *evaluator) {
+  return trials_are_one_pass(evaluator) && chain_components(&evaluator->posterior->term.chain) == 2;
+}
+
+/* Before each solve: for the posterior that it was planned for, or a linearisation of that. */
+void evaluator_begin(struct evaluator *evaluator, struct posterior *posterior);
 
 /* Begins a line from the last point evaluated, which is x. */
 void evaluator_set_direction(struct evaluator *evaluator, const struct vector *x,

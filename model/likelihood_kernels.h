@@ -23,11 +23,14 @@ struct cell_misfit {
   real gradient, curvature; /* of half of that, by the predicted value */
 };
 
-/* The slack adds to the variance where the prediction lies above the datum. */
+/* The slack adds to the variance where the prediction lies above the datum, and this share of it
+ * elsewhere, so that the datum is no wall. It is empirical. */
+#define SLACK_BELOW ((real)3e-3)
+
 INLINE struct cell_misfit gaussian(real datum, real variance, real slack,
                                    struct prediction predicted) {
   const real excess = predicted.value - datum;
-  const real weight = reciprocal(variance + (excess > 0 ? slack : 0));
+  const real weight = reciprocal(variance + (excess > 0 ? 1 : SLACK_BELOW) * slack);
   return (struct cell_misfit){product(excess, weight * excess), weight * excess, weight};
 }
 

@@ -30,6 +30,7 @@ struct comparison {
   struct vector *damping;
   double slack;
   struct symmetric covariance;
+  bool with_bend;
   bool is_applied; /* the last `apply` was at this position */
 };
 

@@ -62,7 +62,7 @@ static struct map_compare_sums compare(struct op *op, struct position at,
                CALL_WITH(own->map->compare[with->likelihood], map_compare, &sums,
                          MAP_ARGUMENTS(own, at), .data = with->data, .noise = with->noise,
                          .gradient = {with->gradient[0], second_of(own, with->gradient)},
-                         .damping = with->damping, .slack = with->slack,
+                         .damping = with->damping, .slack = with->slack, .bending = with->with_bend,
                          .covariance = with->covariance));
   return sums;
 }

@@ -19,20 +19,26 @@ INLINE real component_of(struct map_cell cell, int component) {
   return cell.origin[component][cell.i] + cell.step * cell.direction[component][cell.i];
 }
 
-/* f, and its derivatives by each component. */
-struct local {
-  struct prediction f;
-  real by_first, by_second;
-};
-
 /* A symmetric matrix over the components. */
 struct symmetric {
   real first, cross, second;
 };
 
+/* f, and its derivatives by each component. */
+struct local {
+  struct prediction f;
+  real by_first, by_second;
+  struct symmetric bend; /* the second derivatives, which may be left at 0 */
+};
+
 /* The trace of their product. */
 INLINE real contract(struct symmetric a, struct symmetric b) {
   return a.first * b.first + 2 * a.cross * b.cross + a.second * b.second;
+}
+
+INLINE struct symmetric add_symmetric(struct symmetric a, real factor, struct symmetric b) {
+  return (struct symmetric){a.first + factor * b.first, a.cross + factor * b.cross,
+                            a.second + factor * b.second};
 }
 
 /* Operands that a map has no use for are NULL. */
@@ -46,9 +52,10 @@ KERNEL_ARGUMENTS(map_apply, MAP_OPERANDS, WRITES(out), MAP_SCALARS)
 KERNEL_ARGUMENTS(map_adjoint, MAP_OPERANDS, READS(in), WRITES(out[MOST_COMPONENTS]), MAP_SCALARS)
 
 /* The map, a likelihood and the adjoint in one pass. It also gives what a preconditioner needs: the
- * Gauss-Newton curvature H of the cell, and a damping of 1 / (1 + its signal to noise). */
+ * Gauss-Newton curvature H of the cell, and a damping of 1 / (1 + its signal to noise). For two
+ * components, a `bending` of 1 adds the rest of the curvature to H, where that raises it. */
 KERNEL_ARGUMENTS(map_compare, MAP_OPERANDS, READS(data, noise), WRITES(gradient[MOST_COMPONENTS]),
-                 WRITES_FLOATS(damping), MAP_SCALARS, SCALARS(slack),
+                 WRITES_FLOATS(damping), MAP_SCALARS, SCALARS(slack, bending),
                  SCALAR_STRUCT(struct symmetric covariance),
                  SUMS(deviance, slope, damping, damped_first, damped_cross, damped_second))
 
@@ -62,6 +69,10 @@ INLINE void pass_back(const struct map_compare_bound *arg, int64_t i, int compon
     const real by_second = if_observed(arg->noise[i], local.by_second);
     curvature.cross = misfit.curvature * by_first * by_second;
     curvature.second = misfit.curvature * by_second * by_second;
+    /* Where f peaks short of its datum its slope is 0, and only its bend holds the cell. */
+    const real pull = arg->bending * misfit.gradient;
+    curvature = add_symmetric(
+        curvature, pull * contract(arg->covariance, local.bend) > 0 ? pull : 0, local.bend);
     term->slope += product(misfit.gradient * by_second, arg->direction[1][i]);
     arg->gradient[1][i] = misfit.gradient * by_second;
   }
@@ -113,15 +124,15 @@ INLINE void pass_back(const struct map_compare_bound *arg, int64_t i, int compon
 /* The caller's function has been at work on the host. */
 enum { STORED_SLOPE, STORED_VALUE };
 INLINE struct local tabulated_map(struct map_cell cell) {
-  return (struct local){prediction_of(cell.stored[STORED_VALUE][cell.i]),
-                        cell.stored[STORED_SLOPE][cell.i], 0};
+  return (struct local){.f = prediction_of(cell.stored[STORED_VALUE][cell.i]),
+                        .by_first = cell.stored[STORED_SLOPE][cell.i]};
 }
 DEFINE_MAP_KERNELS(tabulated, 1)
 
 /* The tangent of a map of one component, and of two. Each stores its slopes. */
 INLINE struct local tangent_of_one_map(struct map_cell cell) {
   const real slope = cell.stored[0][cell.i];
-  return (struct local){prediction_of(slope * component_of(cell, 0)), slope, 0};
+  return (struct local){.f = prediction_of(slope * component_of(cell, 0)), .by_first = slope};
 }
 DEFINE_MAP_KERNELS(tangent_of_one, 1)
 
@@ -129,7 +140,9 @@ INLINE struct local tangent_of_two_map(struct map_cell cell) {
   const real first = cell.stored[0][cell.i];
   const real second = cell.stored[1][cell.i];
   return (struct local){
-      prediction_of(first * component_of(cell, 0) + second * component_of(cell, 1)), first, second};
+      .f = prediction_of(first * component_of(cell, 0) + second * component_of(cell, 1)),
+      .by_first = first,
+      .by_second = second};
 }
 DEFINE_MAP_KERNELS(tangent_of_two, 2)
 

@@ -28,6 +28,20 @@ static int list_history(const struct lbfgs *lbfgs, int *slots, struct vector **v
   return count + 1;
 }
 
+void lbfgs_take_up_gradient(struct lbfgs *lbfgs) {
+  int slots[LBFGS_MOST_HISTORY] = {0};
+  struct vector *vectors[MOST_VECTORS];
+  const int count = list_history(lbfgs, slots, vectors);
+  double products[MOST_VECTORS];
+  lbfgs->space.dots(lbfgs->space.context, count, vectors, 1, &lbfgs->gradient, products);
+  const double *product = products;
+  for (int i = 0; i < lbfgs->pairs; i++, product += 2) {
+    lbfgs->s_g[slots[i]] = lbfgs->steps[slots[i]] * product[0];
+    lbfgs->y_g[slots[i]] = product[1];
+  }
+  lbfgs->g_g = product[0];
+}
+
 /* The first loop: q = g - sum alpha_i y_i. */
 static void find_alphas(const struct lbfgs *lbfgs, const int *slots, double *alpha) {
   for (int i = lbfgs->pairs - 1; i >= 0; i--) {

@@ -55,6 +55,9 @@ struct lbfgs {
 /* Forgets the history. `gradient` must hold the gradient at `position`. */
 void lbfgs_start(struct lbfgs *lbfgs);
 
+/* Keeps the history, after a small change of the objective has been put into `gradient`. */
+void lbfgs_take_up_gradient(struct lbfgs *lbfgs);
+
 enum step_result lbfgs_iterate(struct lbfgs *lbfgs);
 
 #endif

@@ -33,6 +33,10 @@ enum step_result lbfgs_iterate_unaided(struct lbfgs *lbfgs) {
   return result;
 }
 
+bool lbfgs_snapshot_has_history(const struct snapshot *snapshot) {
+  return snapshot_has(snapshot, "slots");
+}
+
 void lbfgs_snapshot(struct lbfgs *lbfgs, const struct snapshot *snapshot, bool goes_on) {
   snapshot_vector(snapshot, "solution", lbfgs->position);
   if (!goes_on) {
@@ -41,7 +45,7 @@ void lbfgs_snapshot(struct lbfgs *lbfgs, const struct snapshot *snapshot, bool g
   const int slots = lbfgs->history;
   SNAPSHOT_NUMBERS(snapshot, "lbfgs", &lbfgs->g_g, &lbfgs->scale, &lbfgs->objective.line.rounding);
   snapshot_vector(snapshot, "gradient", lbfgs->gradient);
-  if (!snapshot_has(snapshot, "slots")) { /* from a release whose history had another length */
+  if (!lbfgs_snapshot_has_history(snapshot)) {
     lbfgs_start(lbfgs);
     return;
   }

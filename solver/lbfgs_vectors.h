@@ -13,6 +13,9 @@ void lbfgs_plan(struct lbfgs *lbfgs, struct workspace *workspace, int history);
 /* For when the objective's `solve` has led nowhere: an iteration without it, or any history. */
 enum step_result lbfgs_iterate_unaided(struct lbfgs *lbfgs);
 
+/* The first release kept a history of another length, which is dropped. */
+bool lbfgs_snapshot_has_history(const struct snapshot *snapshot);
+
 void lbfgs_snapshot(struct lbfgs *lbfgs, const struct snapshot *snapshot, bool goes_on);
 
 /* Another optimiser keeps a history of its own, so the first pair is free. */

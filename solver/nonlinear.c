@@ -1,7 +1,9 @@
 /* L-BFGS for a nonlinear model, over the whitened modes x, by model/evaluator.h.
  *
  * The initial inverse Hessian is A W A: W damps each cell by its signal to noise, and A each mode
- * by what remains of the mean curvature.
+ * by what remains of the mean curvature. That is cheap, but weak on deep or sparse data. So where
+ * its pace is slow, solver/gauss_newton.h takes its place; the method "newton" has that from the
+ * start.
  *
  * A model with a slack is solved by continuation. At first it costs little for f to lie above a
  * datum, and f >= d is a convex condition where f is log-concave; the slack then shrinks to
@@ -27,12 +29,15 @@ static const double longest_move = 2;
  * So the strength follows the mean damping of the observed cells, down to this. */
 static const double weakest_damping = 0.2;
 
-/* A stage of the continuation ends when its steps are this share of the field, within these counts
- * of steps. The slack then falls by this factor. They are empirical: each stage must
- * bring the field near enough to its minimum to start the next. */
-static const double settled_step = 5e-4;
-enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100 };
-static const double slack_factor = 4;
+/* Where each cell is damped as if it moved alone, this strength serves at any depth. */
+static const double local_damping = 0.7;
+
+/* A stage of the continuation ends when a step gains less chi2 than this for each datum, within
+ * these counts of steps. The slack then falls by this factor. They are empirical: many small
+ * changes lead to better minima than a few large ones, and let the history outlast them. */
+static const double settled_gain = 3e-4;
+enum { SHORTEST_STAGE = 2, LONGEST_STAGE = 100 };
+static const double slack_factor = 1.4;
 
 /* More data than this have no symmetry by chance. A perturbation must be too large to pass for
  * converged, as a multiple of the allowed error, and stay in the basin, as a share of the field. */
@@ -140,10 +145,11 @@ static double mean_damping(const struct nonlinear *own) {
   return (own->here.damping - unobserved) / observed;
 }
 
-/* During a continuation, any damping leads to poorer minima. */
 static void choose_damping(struct nonlinear *own) {
-  own->evaluator.damping_strength =
-      own->evaluator.slack > 0 ? 0 : fmin(fmax(2 * mean_damping(own), weakest_damping), 1);
+  struct evaluator *evaluator = &own->evaluator;
+  evaluator->damping_strength = is_nearly_local(evaluator)
+                                    ? local_damping
+                                    : fmin(fmax(2 * mean_damping(own), weakest_damping), 1);
 }
 
 static void accept(struct nonlinear *own, struct evaluation evaluation, double field_step) {
@@ -184,7 +190,7 @@ static struct minimiser *plan_for(const struct method *method, struct posterior 
   if (has_one_component || method == &gauss_newton_method) {
     linearisation_plan(&own->newton, &own->evaluator);
   }
-  const int usual = is_cheap && has_one_component ? HISTORY_IF_CHEAP : USUAL_HISTORY;
+  const int usual = is_cheap ? HISTORY_IF_CHEAP : USUAL_HISTORY;
   lbfgs_plan(&own->lbfgs, workspace, history > 0 ? history : usual);
   own->minimiser = (struct minimiser){method, posterior, .unknowns = own->lbfgs.position,
                                       .history = own->lbfgs.history};
@@ -241,7 +247,8 @@ static void perturb_near_the_end(struct nonlinear *own) {
 
 static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   struct nonlinear *own = own_of(minimiser);
-  struct posterior *posterior = own->evaluator.posterior = minimiser->posterior;
+  struct posterior *posterior = minimiser->posterior;
+  evaluator_begin(&own->evaluator, posterior);
   own->here = (struct map_compare_sums){0};
   own->tolerance = tolerance;
   own->awaits_perturbation = !posterior->is_convex && tally_of(own)[CELL_OBSERVED] <= FEW_DATA;
@@ -263,7 +270,10 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
 
 static void next_stage(struct nonlinear *own) {
   set_slack(own, own->evaluator.slack / slack_factor);
-  restart(own, false);
+  own->stage_steps = 0;
+  evaluator_try(&own->evaluator, 0);
+  take_step(own, 0, own->lbfgs.gradient);
+  lbfgs_take_up_gradient(&own->lbfgs);
   own->minimiser.now.is_provisional = true;
 }
 
@@ -299,6 +309,7 @@ static void judge_pace(struct nonlinear *own) {
 static enum step_result iterate(struct minimiser *minimiser) {
   struct nonlinear *own = own_of(minimiser);
   const bool is_newton = own->lbfgs.objective.solve;
+  const double chi2 = minimiser->now.chi2;
   const enum step_result result = is_newton ? take_newton_step(own) : lbfgs_iterate(&own->lbfgs);
   if (++own->stage_steps % TRIAL_PERIOD == 0 && own->newton.inner && !is_newton) {
     judge_pace(own);
@@ -309,8 +320,8 @@ static enum step_result iterate(struct minimiser *minimiser) {
   if (own->evaluator.slack == 0 || result == STEP_NOT_FINITE) {
     return result;
   }
-  const bool has_settled = own->stage_steps >= SHORTEST_STAGE &&
-                           minimiser->now.step < settled_step * minimiser->now.field_norm;
+  const double gain = (chi2 - minimiser->now.chi2) / tally_of(own)[CELL_OBSERVED];
+  const bool has_settled = own->stage_steps >= SHORTEST_STAGE && gain < settled_gain;
   if (result == STEP_NO_DESCENT || has_settled || own->stage_steps == LONGEST_STAGE) {
     next_stage(own);
   }
@@ -350,6 +361,9 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
   }
   if (goes_on && evaluator->damping) {
     snapshot_vector(file, "damping", evaluator->damping);
+  }
+  if (goes_on && !lbfgs_snapshot_has_history(file)) { /* nor is its slack the same as ours */
+    restart(own, false);
   }
 }
 

@@ -18,7 +18,7 @@ INLINE struct prediction lognormal_at(struct lognormal own, real s) {
 INLINE struct local lognormal_map(struct map_cell cell) {
   const struct lognormal own = *(const struct lognormal *)cell.constants;
   const struct prediction f = lognormal_at(own, component_of(cell, 0));
-  return (struct local){f, own.bias * f.density, 0};
+  return (struct local){.f = f, .by_first = own.bias * f.density};
 }
 DEFINE_MAP_KERNELS(lognormal, 1)
 

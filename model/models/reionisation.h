@@ -22,8 +22,12 @@ INLINE struct local reionisation_map(struct map_cell cell) {
   const real majority = 1 / (1 + odds);
   const real neutral = log_odds > 0 ? odds * majority : majority;
   const real if_neutral = own.contrast * component_of(cell, 0) + own.mean_brightness;
-  return (struct local){prediction_of(neutral * if_neutral), neutral * own.contrast,
-                        -own.steepness * odds * majority * majority * if_neutral};
+  const real neutral_by_u = -own.steepness * odds * majority * majority;
+  const real by_u = neutral_by_u * if_neutral;
+  return (struct local){prediction_of(neutral * if_neutral),
+                        neutral * own.contrast,
+                        by_u,
+                        {0, neutral_by_u * own.contrast, by_u * own.steepness * (2 * neutral - 1)}};
 }
 DEFINE_MAP_KERNELS(reionisation, 2)
 
