@@ -19,7 +19,7 @@ TEST(bytes_per_cell_are_pinned) {
               {"--method lbfgs", "host_bytes", 128.2},
               {"--exposure 1", "host_bytes", 79.8},
               {"--exposure 1 --method lbfgs", "host_bytes", 140.2},
-              {"--model 21cm --param z=7", "host_bytes", 184.6},
+              {"--model 21cm --param z=7", "host_bytes", 136.4},
               {"--samples 100 --keep-samples", "host_bytes", 103.9},
               {"--power auto", "host_bytes", 135.9},
               {"--checkpoint state", "host_bytes", 55.8},
