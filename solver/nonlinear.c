@@ -15,6 +15,7 @@
 #include "model/simulate.h"
 #include "solver/linearisation.h"
 #include "solver/nonlinear_kernels.h"
+#include "solver/pace.h"
 
 /* Nearly exact steps keep the directions conjugate, and are worth it while trials are cheap. With
  * them and the preconditioner, further pairs cost more than they gain. */
@@ -45,20 +46,9 @@ enum { FEW_DATA = 256, MOST_HALVINGS = 20 };
 static const double perturbation_in_errors = 30;
 static const double largest_perturbation = 0.3;
 
-/* The accuracy of a Gauss-Newton step follows how well the last one foretold its gain. */
-static const double roughest_solve = 0.3;
-static const double finest_solve = 1e-3;
-
 /* A step within this factor of 1 shows that chi2 is near the Gauss-Newton parabola. The fall to
  * that parabola's minimum, from before the step, then bounds what is left after it. */
 static const double most_trusted_step = 2;
-
-/* L-BFGS's pace is judged over this many iterations. Gauss-Newton steps take over if it would need
- * more than the second number at that pace, which is about what they cost in all. */
-enum { TRIAL_PERIOD = 10, MOST_CHEAP_STEPS = 60 };
-
-/* Data that damp the observed cells to less than this are too deep for those iterations to help. */
-static const double damping_of_deep_data = 0.02;
 
 struct nonlinear {
   struct minimiser minimiser;
@@ -70,8 +60,8 @@ struct nonlinear {
   bool awaits_perturbation;
 
   struct gauss_newton newton; /* its `inner` is NULL if it is not planned */
-  double accuracy, last_step;
-  double earlier_gap; /* at the start of this trial period */
+  struct pace pace;
+  double last_step;
 };
 
 static struct nonlinear *own_of(struct minimiser *minimiser) {
@@ -106,7 +96,7 @@ static void precondition(void *context, struct vector *vector) {
 
 static void solve(void *context, struct vector *out) {
   struct nonlinear *own = context;
-  gauss_newton_solve(&own->newton, own->lbfgs.position, own->accuracy, out);
+  gauss_newton_solve(&own->newton, own->lbfgs.position, own->pace.accuracy, out);
 }
 
 static void limit_step(struct nonlinear *own) {
@@ -212,7 +202,7 @@ static void restart(struct nonlinear *own, bool is_zero) {
   accept(own,
          evaluator_evaluate(&own->evaluator, own->lbfgs.position, is_zero, own->lbfgs.gradient), 0);
   lbfgs_start(&own->lbfgs);
-  own->earlier_gap = own->minimiser.now.gap;
+  own->pace.earlier_gap = own->minimiser.now.gap;
 }
 
 /* A slack below the typical noise changes little. */
@@ -253,18 +243,16 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   own->tolerance = tolerance;
   own->awaits_perturbation = !posterior->is_convex && tally_of(own)[CELL_OBSERVED] <= FEW_DATA;
   set_slack(own, resume ? 0 : posterior->first_slack);
-  own->accuracy = roughest_solve;
   const bool is_warm =
       own->newton.inner && gauss_newton_start(&own->newton, posterior, resume, tolerance);
-  const bool was_slow = is_warm && own->lbfgs.objective.solve;
+  const bool was_slow = is_warm && own->pace.needs_newton;
   if (!resume) {
     vector_zero(engine_of_posterior(posterior), minimiser->unknowns);
   }
   restart(own, !resume);
-  const bool is_deep = own->newton.inner && is_pointwise(&own->evaluator) &&
-                       mean_damping(own) < damping_of_deep_data;
-  own->lbfgs.objective.solve =
-      was_slow || is_deep || minimiser->method == &gauss_newton_method ? solve : NULL;
+  const bool knows_depth = own->newton.inner && is_pointwise(&own->evaluator);
+  own->pace = pace_at_start(&minimiser->now, knows_depth ? mean_damping(own) : 1);
+  own->pace.needs_newton |= was_slow || minimiser->method == &gauss_newton_method;
   perturb_near_the_end(own);
 }
 
@@ -287,33 +275,29 @@ static enum step_result take_newton_step(struct nonlinear *own) {
   if (fabs(log(own->last_step)) < log(most_trusted_step)) {
     tighten_gap(&own->minimiser.now, own->newton.gain + own->newton.gap);
   }
-  if (own->newton.gain * finest_solve > own->lbfgs.objective.line.rounding) {
-    const double surprise = (chi2 - own->minimiser.now.chi2) / own->newton.gain - 1;
-    own->accuracy = fmin(fmax(fabs(surprise), finest_solve), roughest_solve);
+  pace_after_newton_step(&own->pace, own->newton.gain, chi2 - own->minimiser.now.chi2,
+                         own->lbfgs.objective.line.rounding);
+  return result;
+}
+
+static enum step_result take_cheap_step(struct nonlinear *own) {
+  const enum step_result result = lbfgs_iterate(&own->lbfgs);
+  if (own->newton.inner) {
+    pace_after_cheap_step(&own->pace, &own->minimiser.now, own->stage_steps, own->tolerance);
+  }
+  if (own->pace.needs_newton) {
+    lbfgs_start(&own->lbfgs);
   }
   return result;
 }
 
-/* The gap must fall to about the square of the allowed error. */
-static void judge_pace(struct nonlinear *own) {
-  const struct iterate *now = &own->minimiser.now;
-  const double to_fall = log(now->gap / pow(own->tolerance * now->field_norm, 2));
-  const double fallen = log(own->earlier_gap / now->gap);
-  if (to_fall * TRIAL_PERIOD > fallen * MOST_CHEAP_STEPS || fallen < 0) {
-    own->lbfgs.objective.solve = solve;
-    lbfgs_start(&own->lbfgs);
-  }
-  own->earlier_gap = now->gap;
-}
-
 static enum step_result iterate(struct minimiser *minimiser) {
   struct nonlinear *own = own_of(minimiser);
-  const bool is_newton = own->lbfgs.objective.solve;
   const double chi2 = minimiser->now.chi2;
-  const enum step_result result = is_newton ? take_newton_step(own) : lbfgs_iterate(&own->lbfgs);
-  if (++own->stage_steps % TRIAL_PERIOD == 0 && own->newton.inner && !is_newton) {
-    judge_pace(own);
-  }
+  own->stage_steps++;
+  own->lbfgs.objective.solve = own->pace.needs_newton ? solve : NULL;
+  const enum step_result result =
+      own->pace.needs_newton ? take_newton_step(own) : take_cheap_step(own);
   if (result == STEP_TAKEN) {
     perturb_near_the_end(own);
   }
@@ -350,10 +334,8 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
   if (snapshot_has(file, "awaits_nudge")) {
     own->awaits_perturbation = snapshot_count(file, "awaits_nudge", own->awaits_perturbation, 1);
   }
-  if (goes_on && own->newton.inner && snapshot_has(file, "pace")) {
-    const bool is_newton = snapshot_count(file, "is_newton", own->lbfgs.objective.solve != NULL, 1);
-    own->lbfgs.objective.solve = is_newton ? solve : NULL;
-    SNAPSHOT_NUMBERS(file, "pace", &own->earlier_gap, &own->accuracy);
+  if (goes_on && own->newton.inner) {
+    pace_snapshot(&own->pace, file);
     gauss_newton_snapshot(&own->newton, file);
   }
   for (int i = 0; i < MOST_COMPONENTS && chain->point[i]; i++) {

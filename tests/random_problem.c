@@ -39,7 +39,9 @@ static int list_recipes(bool linear, struct recipe *list) {
       {"lognormal", "auto", false, 0}, {"21cm", "auto", false, 0},
       {"21cm", "auto", true, 0},       {"cell", "auto", false, 0},
       {"cell", "auto", true, 0},       {"grid", "auto", false, 0},
-      {"grid", "auto", true, 0}};
+      {"grid", "auto", true, 0},       {"lognormal", "newton", false, 0},
+      {"21cm", "newton", false, 0},    {"cell", "newton", true, 0},
+      {"grid", "newton", false, 0}};
   int count = 0;
   for (unsigned features = 0; features < 1U << FEATURE_COUNT; features++) {
     for (int i = 0; i < COUNT_OF(kinds) && __builtin_popcount(features) <= 2; i++) {

@@ -9,7 +9,7 @@ static const struct {
 } runs[] = {
     {"--sigma 0.05", "", "", 50},
     {"--sigma 0.05", "--beam 2", "", 99},
-    {"--sigma 0.3", "", "--method lbfgs", 124},
+    {"--sigma 0.3", "", "--method lbfgs", 83},
     {"--sigma 0.3", "", "--power auto", 10408},
     {"--sigma 0.3", "", "--fit bias,noise", 16809},
     {"--exposure 30", "--bias 3", "", 201},
@@ -17,6 +17,12 @@ static const struct {
     {"--exposure 30", "", "--method lbfgs", 93},
     {"--exposure 30", "--beam 2", "", 277},
     {"--sigma 0.3", "--model lognormal", "", 113},
+    {"--sigma 0.3 --power-law 4,-2", "--model lognormal", "", 1e9},
+    {"--sigma 0.1 --power-law 4,-2", "--model lognormal", "", 1e9},
+    {"--exposure 3000", "", "--mean free", 1e9},
+    {"--exposure 3000", "", "--initial a.h5:truth", 1e9},
+    {"--sigma 2 --power-law 0.1,-2", "--model 21cm --param z=7", "", 1e9},
+    {"--sigma 5 --power-law 0.1,-2", "--model 21cm --param z=7", "--method newton", 1e9},
 };
 
 /* The margin is for another compiler's rounding. */

@@ -137,6 +137,27 @@ TEST(directions_equal_those_of_the_two_loop_recursion) {
   }
 }
 
+/* As if the objective had been tilted. */
+TEST(a_changed_gradient_keeps_the_history) {
+  static struct descent descent;
+  start(&descent);
+  struct vector s[HISTORY];
+  struct vector y[HISTORY];
+  for (int i = 0; i < HISTORY; i++) {
+    const struct vector position = descent.position;
+    const struct vector gradient = *descent.lbfgs.gradient;
+    assert_int_equal(lbfgs_iterate(&descent.lbfgs), STEP_TAKEN);
+    s[i] = plus(descent.position, -1, &position);
+    y[i] = plus(*descent.lbfgs.gradient, -1, &gradient);
+  }
+  const struct vector tilted = plus(*descent.lbfgs.gradient, 0.01, &descent.position);
+  *descent.lbfgs.gradient = tilted;
+  lbfgs_take_up_gradient(&descent.lbfgs);
+  assert_int_equal(lbfgs_iterate(&descent.lbfgs), STEP_TAKEN);
+  const struct vector miss = plus(two_loop(tilted, s, y, HISTORY), 1, &descent.direction);
+  assert_below(dot(&miss, &miss), 1e-20 * dot(&descent.direction, &descent.direction));
+}
+
 /* exp(u) - 3 u, for u = scale step: it overflows for a long step. */
 static struct line_point exponential(void *context, double step) {
   const double scale = *(const double *)context;
@@ -168,6 +189,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(lbfgs_finds_the_minimum_of_rosenbrock),
       cmocka_unit_test(directions_equal_those_of_the_two_loop_recursion),
+      cmocka_unit_test(a_changed_gradient_keeps_the_history),
       cmocka_unit_test(the_line_search_meets_the_wolfe_conditions_from_any_first_step),
       cmocka_unit_test(the_line_search_reports_an_uphill_or_broken_line),
   };

@@ -143,7 +143,7 @@ static void check_cases(bool linear, int rounds, double least_share) {
 }
 
 TEST(no_wrong_linear_answer_is_called_converged) { check_cases(true, 15, 0.9); }
-TEST(no_wrong_nonlinear_answer_is_called_converged) { check_cases(false, 2, 0.8); }
+TEST(no_wrong_nonlinear_answer_is_called_converged) { check_cases(false, 2, 0.9); }
 
 int main(void) {
   const struct CMUnitTest tests[] = {

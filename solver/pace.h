@@ -1,0 +1,27 @@
+/* How a nonlinear solve is going, and so what its next step should be: a cheap one of L-BFGS, or a
+ * Gauss-Newton step of some accuracy. */
+#ifndef SOLVER_PACE_H
+#define SOLVER_PACE_H
+
+#include "solver/method.h"
+
+struct pace {
+  bool needs_newton;
+  double accuracy;    /* for gauss_newton_solve */
+  double earlier_gap; /* at the start of a period of cheap steps */
+};
+
+/* `damping` is the mean over the observed cells of 1 / (1 + signal to noise), or 1 if unknown. */
+struct pace pace_at_start(const struct iterate *now, double damping);
+
+/* After so many cheap steps. */
+void pace_after_cheap_step(struct pace *pace, const struct iterate *now, int64_t steps,
+                           double tolerance);
+
+/* The falls of chi2 that the solve foretold and that the step brought; and what rounding explains.
+ */
+void pace_after_newton_step(struct pace *pace, double foretold, double gained, double rounding);
+
+void pace_snapshot(struct pace *pace, const struct snapshot *snapshot);
+
+#endif
