@@ -10,8 +10,10 @@ static const double damping_of_deep_data = 0.02;
  * number at that pace, which is about what Gauss-Newton steps cost in all. */
 enum { PERIOD = 10, MOST_CHEAP_STEPS = 60 };
 
-/* A Gauss-Newton step is worth as much accuracy as the last one showed in foretelling its gain. */
-static const double roughest_solve = 0.3;
+/* A Gauss-Newton step may be this much rougher than the last one was in foretelling its gain,
+ * within the two limits. */
+static const double roughness_for_surprise = 3;
+static const double roughest_solve = 0.5;
 static const double finest_solve = 1e-3;
 
 struct pace pace_at_start(const struct iterate *now, double damping) {
@@ -31,7 +33,8 @@ void pace_after_cheap_step(struct pace *pace, const struct iterate *now, int64_t
 
 void pace_after_newton_step(struct pace *pace, double foretold, double gained, double rounding) {
   if (foretold * finest_solve > rounding) {
-    pace->accuracy = fmin(fmax(fabs(gained / foretold - 1), finest_solve), roughest_solve);
+    const double surprise = fabs(gained / foretold - 1);
+    pace->accuracy = fmin(fmax(roughness_for_surprise * surprise, finest_solve), roughest_solve);
   }
 }
 

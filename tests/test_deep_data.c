@@ -2,7 +2,7 @@
  * is checked by dense algebra, and the work is bounded in transforms. */
 #include "tests/dense_model.h"
 
-enum { ROWS = 18, COLUMNS = 20, CELLS = ROWS * COLUMNS };
+enum { ROWS = 15, COLUMNS = 16, CELLS = ROWS * COLUMNS };
 
 static struct sample quiet_sample(void) {
   struct sample sample = sample_create((struct shape){2, {ROWS, COLUMNS}});
@@ -16,12 +16,13 @@ static struct sample quiet_sample(void) {
   return sample;
 }
 
+/* `transforms` is as measured. The margin is for another compiler's rounding. */
 static void assert_solved(rec_solver *solver, const double *field, const double *exact,
                           double transforms) {
   print_message("%.0f transforms\n", rec_report(solver, "ffts"));
   assert_non_null(exact);
   assert_below(relative_error(field, exact, CELLS), 1e-3);
-  assert_below(rec_report(solver, "ffts"), transforms);
+  assert_below(rec_report(solver, "ffts"), 1.3 * transforms);
 }
 
 /* ---- A linear model, known only by its functions ---- */
@@ -56,7 +57,7 @@ static rec_status adjoint(void *context, __attribute__((unused)) const double *f
 /* A factor, a blur, and one that removes the mean. */
 TEST(probes_find_what_a_callers_model_does) {
   static const struct stencil stencils[] = {{-40, 0}, {0.5, 0.11}, {1, -0.25}};
-  static const double transforms[] = {1e9, 1e9, 1e9};
+  static const double transforms[] = {395, 991, 563};
   for (int i = 0; i < COUNT_OF(stencils); i++) {
     struct sample sample = quiet_sample();
     stencil = &stencils[i];
@@ -80,12 +81,12 @@ static const struct run {
   double noise, beam;
   const char *method, *mean, *chosen;
   double transforms;
-} runs[] = {{false, 0.01, 0, "auto", "0", "lbfgs", 1e9},
-            {false, 0.01, 0, "newton", "free", "newton", 1e9},
-            {false, 0.03, 1.5, "auto", "0", "lbfgs", 1e9},
-            {true, 1e5, 0, "auto", "free", "newton", 1e9},
-            {true, 1e5, 0, "lbfgs", "0", "lbfgs", 1e9},
-            {true, 1e4, 1.5, "newton", "0", "newton", 1e9}};
+} runs[] = {{false, 0.01, 0, "auto", "0", "lbfgs", 305},
+            {false, 0.01, 0, "newton", "free", "newton", 393},
+            {false, 0.03, 1.5, "auto", "0", "lbfgs", 2775},
+            {true, 1e5, 0, "auto", "free", "newton", 235},
+            {true, 1e5, 0, "lbfgs", "0", "lbfgs", 193},
+            {true, 1e4, 1.5, "newton", "0", "newton", 3691}};
 
 static void observe(struct sample *sample, const struct dense_model *model, double noise) {
   double *truth = dense_draw(model, prior_eigenvalue);

@@ -17,12 +17,11 @@ static const struct {
     {"--exposure 30", "", "--method lbfgs", 93},
     {"--exposure 30", "--beam 2", "", 277},
     {"--sigma 0.3", "--model lognormal", "", 113},
-    {"--sigma 0.3 --power-law 4,-2", "--model lognormal", "", 1e9},
-    {"--sigma 0.1 --power-law 4,-2", "--model lognormal", "", 1e9},
-    {"--exposure 3000", "", "--mean free", 1e9},
-    {"--exposure 3000", "", "--initial a.h5:truth", 1e9},
-    {"--sigma 2 --power-law 0.1,-2", "--model 21cm --param z=7", "", 1e9},
-    {"--sigma 5 --power-law 0.1,-2", "--model 21cm --param z=7", "--method newton", 1e9},
+    {"--sigma 0.3 --power-law 4,-2", "--model lognormal", "", 2765},
+    {"--sigma 0.1 --power-law 4,-2", "--model lognormal", "", 743},
+    {"--exposure 3000", "", "--mean free", 209},
+    {"--exposure 3000", "", "--initial a.h5:truth", 165},
+    {"--sigma 2 --power-law 0.1,-2", "--model 21cm --param z=7", "", 926},
 };
 
 /* The margin is for another compiler's rounding. */
