@@ -251,7 +251,7 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   }
   restart(own, !resume);
   const bool knows_depth = own->newton.inner && is_pointwise(&own->evaluator);
-  own->pace = pace_at_start(&minimiser->now, knows_depth ? mean_damping(own) : 1);
+  own->pace = pace_at_start(minimiser, knows_depth ? mean_damping(own) : NAN);
   own->pace.needs_newton |= was_slow || minimiser->method == &gauss_newton_method;
   perturb_near_the_end(own);
 }

@@ -1,14 +1,16 @@
 /* The constants are empirical. */
 #include "solver/pace.h"
 
+#include "solver/tangent.h"
+
 #include <math.h>
 
-/* Data that damp the observed cells to less than this are too deep for cheap steps to help. */
-static const double damping_of_deep_data = 0.02;
+/* About what a solve by Gauss-Newton steps costs, in cheap steps. Their inner systems are harder
+ * under an instrument, and most of all under one that cuts modes out. */
+enum { PLAIN_COST = 60, COST_UNDER_A_BLUR = 180, COST_UNDER_A_CUT = 12000 };
 
-/* Cheap steps are judged over a period. They end if the solve would need more than the second
- * number at that pace, which is about what Gauss-Newton steps cost in all. */
-enum { PERIOD = 10, MOST_CHEAP_STEPS = 60 };
+/* Cheap steps are judged this many times within that cost. */
+enum { PERIODS = 6 };
 
 /* A Gauss-Newton step may be this much rougher than the last one was in foretelling its gain,
  * within the two limits. */
@@ -16,17 +18,28 @@ static const double roughness_for_surprise = 3;
 static const double roughest_solve = 0.5;
 static const double finest_solve = 1e-3;
 
-struct pace pace_at_start(const struct iterate *now, double damping) {
-  return (struct pace){damping < damping_of_deep_data, roughest_solve, now->gap};
+static int cost_of_newton(const struct problem *problem) {
+  const struct instrument *instrument = &problem->model.instrument;
+  if (!has_instrument(instrument)) {
+    return PLAIN_COST;
+  }
+  return is_blur(instrument, &problem->grid) ? COST_UNDER_A_BLUR : COST_UNDER_A_CUT;
+}
+
+/* Cheap steps would take about 1 / damping. Without a damping they are too weak to wait long for.
+ */
+struct pace pace_at_start(const struct minimiser *minimiser, double damping) {
+  const int cost = isnan(damping) ? PLAIN_COST : cost_of_newton(minimiser->posterior->problem);
+  return (struct pace){cost, damping * cost < 1, roughest_solve, minimiser->now.gap};
 }
 
 /* The gap must fall to about the square of the allowed error. */
 void pace_after_cheap_step(struct pace *pace, const struct iterate *now, int64_t steps,
                            double tolerance) {
-  if (steps % PERIOD == 0) {
+  if (steps % (pace->cost / PERIODS) == 0) {
     const double to_fall = log(now->gap / pow(tolerance * now->field_norm, 2));
     const double fallen = log(pace->earlier_gap / now->gap);
-    pace->needs_newton = to_fall * PERIOD > fallen * MOST_CHEAP_STEPS || fallen < 0;
+    pace->needs_newton = to_fall > PERIODS * fallen || fallen < 0;
     pace->earlier_gap = now->gap;
   }
 }

@@ -6,13 +6,14 @@
 #include "solver/method.h"
 
 struct pace {
+  int cost; /* of a solve by Gauss-Newton steps, in cheap ones */
   bool needs_newton;
   double accuracy;    /* for gauss_newton_solve */
   double earlier_gap; /* at the start of a period of cheap steps */
 };
 
-/* `damping` is the mean over the observed cells of 1 / (1 + signal to noise), or 1 if unknown. */
-struct pace pace_at_start(const struct iterate *now, double damping);
+/* `damping` is the mean over the observed cells of 1 / (1 + signal to noise), or NaN if unknown. */
+struct pace pace_at_start(const struct minimiser *minimiser, double damping);
 
 /* After so many cheap steps. */
 void pace_after_cheap_step(struct pace *pace, const struct iterate *now, int64_t steps,

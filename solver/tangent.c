@@ -26,7 +26,7 @@ struct tangent *tangent_plan(struct evaluator *evaluator) {
   return tangent;
 }
 
-static bool is_blur(const struct instrument *instrument, const struct grid *grid) {
+bool is_blur(const struct instrument *instrument, const struct grid *grid) {
   bool passes = true;
   for (int axis = 0; axis < grid->ndim; axis++) {
     double k[3] = {0};

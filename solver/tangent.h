@@ -17,6 +17,9 @@ struct tangent {
   struct probes *probes; /* where the model is not pointwise; else NULL */
 };
 
+/* Whether it passes the longest waves along every axis, so that a gain can vary under it. */
+bool is_blur(const struct instrument *instrument, const struct grid *grid);
+
 struct tangent *tangent_plan(struct evaluator *evaluator);
 
 /* At the chain's point. Sets `predicted`, and not the evaluator's last trial. */
