@@ -265,6 +265,12 @@ static void next_stage(struct nonlinear *own) {
   own->minimiser.now.is_provisional = true;
 }
 
+/* Where a nonlinear model mixes cells, the data can hold the field to a curved valley that is far
+ * flatter than the Gauss-Newton parabola. */
+static bool may_have_valleys(const struct nonlinear *own) {
+  return own->newton.tangent && !own->minimiser.posterior->is_convex;
+}
+
 static enum step_result take_newton_step(struct nonlinear *own) {
   const double chi2 = own->minimiser.now.chi2;
   const enum step_result result = lbfgs_iterate(&own->lbfgs);
@@ -272,7 +278,7 @@ static enum step_result take_newton_step(struct nonlinear *own) {
     restart(own, false);
     return lbfgs_iterate_unaided(&own->lbfgs);
   }
-  if (fabs(log(own->last_step)) < log(most_trusted_step)) {
+  if (!may_have_valleys(own) && fabs(log(own->last_step)) < log(most_trusted_step)) {
     tighten_gap(&own->minimiser.now, own->newton.gain + own->newton.gap);
   }
   pace_after_newton_step(&own->pace, own->newton.gain, chi2 - own->minimiser.now.chi2,
