@@ -1,7 +1,9 @@
 /* L-BFGS for a nonlinear model, over the whitened modes x, by model/evaluator.h.
  *
  * The initial inverse Hessian is A W A: W damps each cell by its signal to noise, and A each mode
- * by what remains of the mean curvature.
+ * by what remains of the mean curvature. That is cheap, but weak on deep or sparse data. So where
+ * its pace is slow, solver/gauss_newton.h takes its place; the method "newton" has that from the
+ * start.
  *
  * A model with a slack is solved by continuation. At first it costs little for f to lie above a
  * datum, and f >= d is a convex condition where f is log-concave; the slack then shrinks to
@@ -13,6 +15,7 @@
 #include "model/simulate.h"
 #include "solver/linearisation.h"
 #include "solver/nonlinear_kernels.h"
+#include "solver/pace.h"
 
 /* Nearly exact steps keep the directions conjugate, and are worth it while trials are cheap. With
  * them and the preconditioner, further pairs cost more than they gain. */
@@ -27,12 +30,15 @@ static const double longest_move = 2;
  * So the strength follows the mean damping of the observed cells, down to this. */
 static const double weakest_damping = 0.2;
 
-/* A stage of the continuation ends when its steps are this share of the field, within these counts
- * of steps. The slack then falls by this factor. They are empirical: each stage must
- * bring the field near enough to its minimum to start the next. */
-static const double settled_step = 5e-4;
-enum { SHORTEST_STAGE = 6, LONGEST_STAGE = 100 };
-static const double slack_factor = 4;
+/* Where each cell is damped as if it moved alone, this strength serves at any depth. */
+static const double local_damping = 0.7;
+
+/* A stage of the continuation ends when a step gains less chi2 than this for each datum, within
+ * these counts of steps. The slack then falls by this factor. They are empirical: many small
+ * changes lead to better minima than a few large ones, and let the history outlast them. */
+static const double settled_gain = 3e-4;
+enum { SHORTEST_STAGE = 2, LONGEST_STAGE = 100 };
+static const double slack_factor = 1.4;
 
 /* More data than this have no symmetry by chance. A perturbation must be too large to pass for
  * converged, as a multiple of the allowed error, and stay in the basin, as a share of the field. */
@@ -40,20 +46,9 @@ enum { FEW_DATA = 256, MOST_HALVINGS = 20 };
 static const double perturbation_in_errors = 30;
 static const double largest_perturbation = 0.3;
 
-/* The accuracy of a Gauss-Newton step follows how well the last one foretold its gain. */
-static const double roughest_solve = 0.3;
-static const double finest_solve = 1e-3;
-
 /* A step within this factor of 1 shows that chi2 is near the Gauss-Newton parabola. The fall to
  * that parabola's minimum, from before the step, then bounds what is left after it. */
 static const double most_trusted_step = 2;
-
-/* L-BFGS's pace is judged over this many iterations. Gauss-Newton steps take over if it would need
- * more than the second number at that pace, which is about what they cost in all. */
-enum { TRIAL_PERIOD = 10, MOST_CHEAP_STEPS = 60 };
-
-/* Data that damp the observed cells to less than this are too deep for those iterations to help. */
-static const double damping_of_deep_data = 0.02;
 
 struct nonlinear {
   struct minimiser minimiser;
@@ -65,8 +60,8 @@ struct nonlinear {
   bool awaits_perturbation;
 
   struct gauss_newton newton; /* its `inner` is NULL if it is not planned */
-  double accuracy, last_step;
-  double earlier_gap; /* at the start of this trial period */
+  struct pace pace;
+  double last_step;
 };
 
 static struct nonlinear *own_of(struct minimiser *minimiser) {
@@ -101,7 +96,7 @@ static void precondition(void *context, struct vector *vector) {
 
 static void solve(void *context, struct vector *out) {
   struct nonlinear *own = context;
-  gauss_newton_solve(&own->newton, own->lbfgs.position, own->accuracy, out);
+  gauss_newton_solve(&own->newton, own->lbfgs.position, own->pace.accuracy, out);
 }
 
 static void limit_step(struct nonlinear *own) {
@@ -140,10 +135,11 @@ static double mean_damping(const struct nonlinear *own) {
   return (own->here.damping - unobserved) / observed;
 }
 
-/* During a continuation, any damping leads to poorer minima. */
 static void choose_damping(struct nonlinear *own) {
-  own->evaluator.damping_strength =
-      own->evaluator.slack > 0 ? 0 : fmin(fmax(2 * mean_damping(own), weakest_damping), 1);
+  struct evaluator *evaluator = &own->evaluator;
+  evaluator->damping_strength = is_nearly_local(evaluator)
+                                    ? local_damping
+                                    : fmin(fmax(2 * mean_damping(own), weakest_damping), 1);
 }
 
 static void accept(struct nonlinear *own, struct evaluation evaluation, double field_step) {
@@ -184,7 +180,7 @@ static struct minimiser *plan_for(const struct method *method, struct posterior 
   if (has_one_component || method == &gauss_newton_method) {
     linearisation_plan(&own->newton, &own->evaluator);
   }
-  const int usual = is_cheap && has_one_component ? HISTORY_IF_CHEAP : USUAL_HISTORY;
+  const int usual = is_cheap ? HISTORY_IF_CHEAP : USUAL_HISTORY;
   lbfgs_plan(&own->lbfgs, workspace, history > 0 ? history : usual);
   own->minimiser = (struct minimiser){method, posterior, .unknowns = own->lbfgs.position,
                                       .history = own->lbfgs.history};
@@ -206,7 +202,7 @@ static void restart(struct nonlinear *own, bool is_zero) {
   accept(own,
          evaluator_evaluate(&own->evaluator, own->lbfgs.position, is_zero, own->lbfgs.gradient), 0);
   lbfgs_start(&own->lbfgs);
-  own->earlier_gap = own->minimiser.now.gap;
+  own->pace.earlier_gap = own->minimiser.now.gap;
 }
 
 /* A slack below the typical noise changes little. */
@@ -241,30 +237,38 @@ static void perturb_near_the_end(struct nonlinear *own) {
 
 static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   struct nonlinear *own = own_of(minimiser);
-  struct posterior *posterior = own->evaluator.posterior = minimiser->posterior;
+  struct posterior *posterior = minimiser->posterior;
+  evaluator_begin(&own->evaluator, posterior);
   own->here = (struct map_compare_sums){0};
   own->tolerance = tolerance;
   own->awaits_perturbation = !posterior->is_convex && tally_of(own)[CELL_OBSERVED] <= FEW_DATA;
   set_slack(own, resume ? 0 : posterior->first_slack);
-  own->accuracy = roughest_solve;
   const bool is_warm =
       own->newton.inner && gauss_newton_start(&own->newton, posterior, resume, tolerance);
-  const bool was_slow = is_warm && own->lbfgs.objective.solve;
+  const bool was_slow = is_warm && own->pace.needs_newton;
   if (!resume) {
     vector_zero(engine_of_posterior(posterior), minimiser->unknowns);
   }
   restart(own, !resume);
-  const bool is_deep = own->newton.inner && is_pointwise(&own->evaluator) &&
-                       mean_damping(own) < damping_of_deep_data;
-  own->lbfgs.objective.solve =
-      was_slow || is_deep || minimiser->method == &gauss_newton_method ? solve : NULL;
+  const bool knows_depth = own->newton.inner && is_pointwise(&own->evaluator);
+  own->pace = pace_at_start(minimiser, knows_depth ? mean_damping(own) : NAN);
+  own->pace.needs_newton |= was_slow || minimiser->method == &gauss_newton_method;
   perturb_near_the_end(own);
 }
 
 static void next_stage(struct nonlinear *own) {
   set_slack(own, own->evaluator.slack / slack_factor);
-  restart(own, false);
+  own->stage_steps = 0;
+  evaluator_try(&own->evaluator, 0);
+  take_step(own, 0, own->lbfgs.gradient);
+  lbfgs_take_up_gradient(&own->lbfgs);
   own->minimiser.now.is_provisional = true;
+}
+
+/* Where a nonlinear model mixes cells, the data can hold the field to a curved valley that is far
+ * flatter than the Gauss-Newton parabola. */
+static bool may_have_valleys(const struct nonlinear *own) {
+  return own->newton.tangent && !own->minimiser.posterior->is_convex;
 }
 
 static enum step_result take_newton_step(struct nonlinear *own) {
@@ -274,43 +278,40 @@ static enum step_result take_newton_step(struct nonlinear *own) {
     restart(own, false);
     return lbfgs_iterate_unaided(&own->lbfgs);
   }
-  if (fabs(log(own->last_step)) < log(most_trusted_step)) {
+  if (!may_have_valleys(own) && fabs(log(own->last_step)) < log(most_trusted_step)) {
     tighten_gap(&own->minimiser.now, own->newton.gain + own->newton.gap);
   }
-  if (own->newton.gain * finest_solve > own->lbfgs.objective.line.rounding) {
-    const double surprise = (chi2 - own->minimiser.now.chi2) / own->newton.gain - 1;
-    own->accuracy = fmin(fmax(fabs(surprise), finest_solve), roughest_solve);
+  pace_after_newton_step(&own->pace, own->newton.gain, chi2 - own->minimiser.now.chi2,
+                         own->lbfgs.objective.line.rounding);
+  return result;
+}
+
+static enum step_result take_cheap_step(struct nonlinear *own) {
+  const enum step_result result = lbfgs_iterate(&own->lbfgs);
+  if (own->newton.inner) {
+    pace_after_cheap_step(&own->pace, &own->minimiser.now, own->stage_steps, own->tolerance);
+  }
+  if (own->pace.needs_newton) {
+    lbfgs_start(&own->lbfgs);
   }
   return result;
 }
 
-/* The gap must fall to about the square of the allowed error. */
-static void judge_pace(struct nonlinear *own) {
-  const struct iterate *now = &own->minimiser.now;
-  const double to_fall = log(now->gap / pow(own->tolerance * now->field_norm, 2));
-  const double fallen = log(own->earlier_gap / now->gap);
-  if (to_fall * TRIAL_PERIOD > fallen * MOST_CHEAP_STEPS || fallen < 0) {
-    own->lbfgs.objective.solve = solve;
-    lbfgs_start(&own->lbfgs);
-  }
-  own->earlier_gap = now->gap;
-}
-
 static enum step_result iterate(struct minimiser *minimiser) {
   struct nonlinear *own = own_of(minimiser);
-  const bool is_newton = own->lbfgs.objective.solve;
-  const enum step_result result = is_newton ? take_newton_step(own) : lbfgs_iterate(&own->lbfgs);
-  if (++own->stage_steps % TRIAL_PERIOD == 0 && own->newton.inner && !is_newton) {
-    judge_pace(own);
-  }
+  const double chi2 = minimiser->now.chi2;
+  own->stage_steps++;
+  own->lbfgs.objective.solve = own->pace.needs_newton ? solve : NULL;
+  const enum step_result result =
+      own->pace.needs_newton ? take_newton_step(own) : take_cheap_step(own);
   if (result == STEP_TAKEN) {
     perturb_near_the_end(own);
   }
   if (own->evaluator.slack == 0 || result == STEP_NOT_FINITE) {
     return result;
   }
-  const bool has_settled = own->stage_steps >= SHORTEST_STAGE &&
-                           minimiser->now.step < settled_step * minimiser->now.field_norm;
+  const double gain = (chi2 - minimiser->now.chi2) / tally_of(own)[CELL_OBSERVED];
+  const bool has_settled = own->stage_steps >= SHORTEST_STAGE && gain < settled_gain;
   if (result == STEP_NO_DESCENT || has_settled || own->stage_steps == LONGEST_STAGE) {
     next_stage(own);
   }
@@ -339,10 +340,8 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
   if (snapshot_has(file, "awaits_nudge")) {
     own->awaits_perturbation = snapshot_count(file, "awaits_nudge", own->awaits_perturbation, 1);
   }
-  if (goes_on && own->newton.inner && snapshot_has(file, "pace")) {
-    const bool is_newton = snapshot_count(file, "is_newton", own->lbfgs.objective.solve != NULL, 1);
-    own->lbfgs.objective.solve = is_newton ? solve : NULL;
-    SNAPSHOT_NUMBERS(file, "pace", &own->earlier_gap, &own->accuracy);
+  if (goes_on && own->newton.inner) {
+    pace_snapshot(&own->pace, file);
     gauss_newton_snapshot(&own->newton, file);
   }
   for (int i = 0; i < MOST_COMPONENTS && chain->point[i]; i++) {
@@ -350,6 +349,9 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
   }
   if (goes_on && evaluator->damping) {
     snapshot_vector(file, "damping", evaluator->damping);
+  }
+  if (goes_on && !lbfgs_snapshot_has_history(file)) { /* nor is its slack the same as ours */
+    restart(own, false);
   }
 }
 
