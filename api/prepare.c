@@ -75,13 +75,18 @@ rec_status prepare_run(rec_solver *solver, enum purpose purpose) {
              : REC_OK;
 }
 
-bool fits_in_double(rec_solver *solver, bool with_ample_room) {
-  const struct request *request = &solver->request;
-  struct options options = request->options;
+struct run_plan plan_in_double(const rec_solver *solver, enum purpose purpose,
+                               bool with_ample_room) {
+  struct options options = solver->request.options;
   options.precision = PRECISION_CHOICE_DOUBLE;
-  struct layout layout = choose_layout(request, &options, &solver->plan.layout.grid, TO_SOLVE);
+  struct layout layout =
+      choose_layout(&solver->request, &options, &solver->plan.layout.grid, purpose);
   layout.engine.has_ample_room = with_ample_room;
-  const struct run_plan plan = plan_of(request, &layout);
-  return agree(request->communicator,
-               check_host_memory(request, &solver->assembly, &plan, TO_SOLVE)) == REC_OK;
+  return plan_of(&solver->request, &layout);
+}
+
+bool fits_in_double(const rec_solver *solver, bool with_ample_room) {
+  const struct run_plan plan = plan_in_double(solver, TO_SOLVE, with_ample_room);
+  return agree(solver->request.communicator,
+               check_host_memory(&solver->request, &solver->assembly, &plan, TO_SOLVE)) == REC_OK;
 }

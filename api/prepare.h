@@ -10,7 +10,9 @@ rec_status plan_run(rec_solver *solver, enum purpose purpose);
 /* Checks that the problem is whole, and readies the assembly. */
 rec_status prepare_run(rec_solver *solver, enum purpose purpose);
 
-/* After that: whether the budget would allow the solve in double. */
-bool fits_in_double(rec_solver *solver, bool with_ample_room);
+/* After plan_run in mixed precision: what the run may turn to, and whether the budget allows it. */
+struct run_plan plan_in_double(const rec_solver *solver, enum purpose purpose,
+                               bool with_ample_room);
+bool fits_in_double(const rec_solver *solver, bool with_ample_room);
 
 #endif

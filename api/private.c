@@ -25,6 +25,11 @@ static const struct grid *grid_of_result(const rec_solver *solver) {
   return &solver->request.problem.grid;
 }
 
+static int64_t bytes_if_hard(const rec_solver *solver) {
+  return solver->plan.layout.engine.is_mixed ? plan_in_double(solver, TO_PLAN, true).host.bytes
+                                             : solver->plan.host.bytes;
+}
+
 static rec_status begin(rec_solver *solver, int64_t *length) {
   TRY(prepare_run(solver, TO_LEND));
   *length = solver->assembly.minimiser->unknowns->length;
@@ -62,4 +67,4 @@ static rec_status end(rec_solver *solver, const double *x, rec_stop stop, int64_
 
 const struct rec_private rec_private = {PACKAGE_VERSION, fail,           attach, communicator_of,
                                         grid_of,         grid_of_result, begin,  start,
-                                        evaluate,        accept,         end};
+                                        evaluate,        accept,         end,    bytes_if_hard};

@@ -23,6 +23,9 @@ struct rec_private {
   double (*evaluate)(rec_solver *solver, const double *x, double *gradient);
   rec_stop (*accept)(rec_solver *solver, const double *x);
   rec_status (*end)(rec_solver *solver, const double *x, rec_stop stop, int64_t iterations);
+
+  /* For the program, after rec_plan: the most that a turn from mixed precision to double takes. */
+  int64_t (*bytes_if_hard)(const rec_solver *solver);
 };
 
 extern const struct rec_private rec_private;

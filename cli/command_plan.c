@@ -16,7 +16,7 @@ static void print_parts(const rec_solver *solver, part_function part, int64_t to
          (long long)total, (double)total / rec_report(solver, "cells"));
 }
 
-static void print_table(const struct job *job, int64_t total, int64_t in_double) {
+static void print_table(const struct job *job, int64_t total) {
   const rec_device_plan *device = rec_plan_device(job->solver);
   printf("Peak memory of a solve on %s cells, in %s precision%s:\n",
          integers_text(job->shape, job->ndim, "x").text,
@@ -25,9 +25,10 @@ static void print_table(const struct job *job, int64_t total, int64_t in_double)
          : device                                 ? ", on the host"
                                                   : "");
   print_parts(job->solver, rec_plan_part, total);
-  if (in_double > 0) {
-    printf("A problem too hard for that is solved in double, in %s, if --max-memory allows.\n",
-           size_text(in_double).text);
+  const int64_t if_hard = rec_private.bytes_if_hard(job->solver);
+  if (if_hard > total) {
+    printf("A problem too hard for that is solved in double, in up to %s as --max-memory allows.\n",
+           size_text(if_hard).text);
   }
   if (!device) {
     return;
@@ -52,7 +53,7 @@ static void print_json_parts(const rec_solver *solver, const char *name, part_fu
   fputs("\n  }", stdout);
 }
 
-static void print_json(const struct job *job, int64_t total, int64_t in_double, bool fits) {
+static void print_json(const struct job *job, int64_t total, bool fits) {
   const rec_device_plan *device = rec_plan_device(job->solver);
   print_json_shape(job);
   printf(",\n  \"backend\": \"%s\",\n  \"host_bytes\": %lld,\n  \"device_bytes\": %lld,\n  "
@@ -60,9 +61,7 @@ static void print_json(const struct job *job, int64_t total, int64_t in_double, 
          device ? "cuda" : "cpu", (long long)total, device ? (long long)device->bytes : 0,
          fits ? "true" : "false");
   printf(",\n  \"precision\": \"%s\"", rec_report_text(job->solver, "planned_precision"));
-  if (in_double > 0) {
-    printf(",\n  \"host_bytes_in_double\": %lld", (long long)in_double);
-  }
+  printf(",\n  \"host_bytes_if_hard\": %lld", (long long)rec_private.bytes_if_hard(job->solver));
   print_json_parts(job->solver, "parts", rec_plan_part);
   if (device) {
     printf(",\n  \"least_device_bytes\": %lld,\n  \"streamed_bytes\": %lld,\n  \"batches\": "
@@ -79,30 +78,16 @@ static bool exceeds(const rec_solver *solver, const char *budget, int64_t bytes)
   return parse_size(rec_get(solver, budget), &allowed) && bytes > allowed;
 }
 
-/* What a run in mixed precision may turn to; 0 for any other. A refusal still gives the bytes. */
-static int64_t bytes_in_double(rec_solver *solver) {
-  int64_t bytes = 0;
-  (void)rec_plan(solver, &bytes);
-  if (strcmp(rec_report_text(solver, "planned_precision"), "mixed") != 0) {
-    return 0;
-  }
-  (void)rec_set(solver, "precision", "double");
-  (void)rec_plan(solver, &bytes);
-  (void)rec_set(solver, "precision", "mixed");
-  return bytes;
-}
-
 rec_status command_plan(struct job *job) {
-  const int64_t in_double = bytes_in_double(job->solver);
   int64_t total = 0;
   const rec_status status = rec_plan(job->solver, &total);
   if (status != REC_OK && status != REC_NO_MEMORY) {
     return status;
   }
   if (job->arguments->flag[FLAG_JSON]) {
-    print_json(job, total, in_double, status == REC_OK);
+    print_json(job, total, status == REC_OK);
   } else {
-    print_table(job, total, in_double);
+    print_table(job, total);
   }
   /* Within the budgets that were named, the plan may be for another machine. */
   const rec_device_plan *device = rec_plan_device(job->solver);

@@ -144,14 +144,18 @@ struct engine *workspace_begin_double(struct workspace *workspace) {
   return &workspace->in_double;
 }
 
-void workspace_end_double(struct workspace *workspace) {
+void workspace_count_double(struct workspace *workspace) {
   struct engine *engine = &workspace->engine;
   struct engine *in_double = &workspace->in_double;
   engine->ffts += in_double->ffts;
   engine->reductions += in_double->reductions;
   engine->sent_bytes += in_double->sent_bytes;
   in_double->ffts = in_double->reductions = in_double->sent_bytes = 0;
-  cpu_clear_padding(&engine->cpu);
+}
+
+void workspace_end_double(struct workspace *workspace) {
+  workspace_count_double(workspace);
+  cpu_clear_padding(&workspace->engine.cpu);
 }
 
 void workspace_release(struct workspace *workspace) {

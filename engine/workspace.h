@@ -50,6 +50,9 @@ void workspace_release(struct workspace *workspace);
 struct engine *workspace_begin_double(struct workspace *workspace);
 void workspace_end_double(struct workspace *workspace);
 
+/* Adds its work so far to the counts of the first engine, as ending does. */
+void workspace_count_double(struct workspace *workspace);
+
 static inline bool is_mixed_precision(const struct workspace *workspace) {
   return workspace->engine.settings.is_mixed;
 }

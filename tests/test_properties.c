@@ -109,6 +109,11 @@ static void check_case(bool linear, int number, struct record *record) {
   const int count = 1 + has(&problem.recipe, FEATURE_pad);
   rec_solver *solvers[2] = {problem_solver(&problem, false),
                             count > 1 ? problem_solver(&problem, true) : NULL};
+  const bool mixes =
+      linear && number / count_recipes(linear) % 2 && !has(&problem.recipe, FEATURE_single);
+  for (int i = 0; i < count && mixes; i++) {
+    assert_ok(rec_set(solvers[i], "precision", "mixed"));
+  }
   prepare_start(&problem, solvers, count);
   bool has_converged = true;
   for (int i = 0; i < count; i++) {

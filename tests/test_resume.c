@@ -1,4 +1,5 @@
 /* Runs of the library that are cut short and resumed. */
+#include "tests/hard_sample.h"
 #include "tests/with_double.h"
 
 #include "base/text.h"
@@ -32,11 +33,12 @@ struct scenario {
   const char *const *options;
   int64_t patience;
   bool has_counts, estimates_power;
+  const struct hardship *hardship; /* or NULL */
 };
 
-static rec_status attempt(const struct sample *sample, const struct scenario *scenario,
+static rec_status attempt(struct sample *sample, const struct scenario *scenario,
                           const char *const *more, int64_t patience, struct outcome *outcome) {
-  rec_solver *solver = sample_solver(sample, scenario->options);
+  rec_solver *solver = hard_solver(sample, scenario->options);
   for (; *more; more += 2) {
     assert_ok(rec_set(solver, more[0], more[1]));
   }
@@ -67,7 +69,9 @@ static rec_status attempt(const struct sample *sample, const struct scenario *sc
 }
 
 static void check_scenario(const struct scenario *scenario, const char *backend) {
-  struct sample sample = sample_create((struct shape){3, {6, 9, 8}});
+  struct sample sample = scenario->hardship
+                             ? hard_sample(scenario->hardship, (struct shape){2, {48, 40}})
+                             : sample_create((struct shape){3, {6, 9, 8}});
   for (int64_t i = 0; i < sample.cells && scenario->has_counts; i++) {
     sample.data[i] = (double)(i * i % 7);
   }
@@ -108,6 +112,24 @@ TEST(a_resumed_run_has_the_bits_of_a_whole_one) {
       {OPTIONS("tolerance", "0.01"), 211, .estimates_power = true}};
   for (int i = 0; i < COUNT_OF(scenarios); i++) {
 
+    check_scenario(&scenarios[i], "cpu");
+  }
+}
+
+/* With corrections, zones, the completion, its giving way to the dual, and the turn to double. */
+TEST(so_does_one_in_mixed_precision_or_on_a_hard_problem) {
+  static const struct hardship steep = {"needs corrections", -5, .hole = 0.03, .sigma = 0.01};
+  static const struct hardship wide_hole = {"ends in the dual", -4, .hole = 0.4, .scatter = 0.3,
+                                            .sigma = 1e-3};
+  const struct scenario scenarios[] = {
+      {OPTIONS("precision", "mixed"), .patience = 1},
+      {OPTIONS("precision", "mixed", "fit", "noise", "beam", "1"), .patience = 97},
+      {OPTIONS("precision", "mixed", "tolerance", "1e-5"), 1, .hardship = &steep},
+      {OPTIONS("precision", "mixed"), 7, .hardship = &hardships[SMOOTH_AND_ROUGH_NOISE]},
+      {OPTIONS("precision", "mixed"), 3, .hardship = &hardships[QUIET_BEAM]},
+      {OPTIONS("mean", "0"), 2, .hardship = &hardships[GAUSSIAN_COVARIANCE]},
+      {OPTIONS("mean", "free"), 5, .hardship = &wide_hole}};
+  for (int i = 0; i < COUNT_OF(scenarios); i++) {
     check_scenario(&scenarios[i], "cpu");
   }
 }
@@ -210,6 +232,7 @@ TEST(any_damage_is_noticed) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_resumed_run_has_the_bits_of_a_whole_one),
+      cmocka_unit_test(so_does_one_in_mixed_precision_or_on_a_hard_problem),
       DOUBLE_TEST(so_does_one_on_a_gpu),
       DOUBLE_TEST(a_checkpoint_moves_between_back_ends_unless_it_holds_modes),
       cmocka_unit_test(another_runs_checkpoint_is_refused_by_the_difference),

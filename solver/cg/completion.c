@@ -195,6 +195,7 @@ void completion_finish(struct completion *completion) {
   const struct wiener_system *system = completion->system;
   const struct prior_tables *tables = &system->prior->tables;
   struct engine *engine = engine_of_system(system);
+  completion_measure(completion);
   load_completed(completion);
   engine_modes(engine, FILTER,
                CALL(field_of_completed, NULL, .response = tables->response, .root = tables->root,

@@ -20,13 +20,17 @@ void dual_plan(struct dual *dual, struct wiener_system *system) {
                            : system->noise;
 }
 
+void dual_restore_fills(struct dual *dual) {
+  if (dual->has_lost_fills) {
+    preconditioner_restore(&dual->preconditioner, dual->system->prior,
+                           &dual->system->minimiser.posterior->term.noise_range);
+  }
+  dual->has_lost_fills = false;
+}
+
 static double precondition(void *context) {
   struct dual *own = context;
-  if (own->has_lost_fills) {
-    preconditioner_restore(&own->preconditioner, own->system->prior,
-                           &own->system->minimiser.posterior->term.noise_range);
-    own->has_lost_fills = false;
-  }
+  dual_restore_fills(own);
   return preconditioner_begin(&own->preconditioner, own->system->residual, own->system->shift);
 }
 

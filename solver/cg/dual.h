@@ -33,6 +33,9 @@ bool dual_is_ready(const struct dual *dual);
 /* From zero, or if `resume` from the multiple of y that fits best. */
 void dual_start(struct dual *dual, bool resume, double tolerance);
 
+/* If they are lost. An iteration does this itself. */
+void dual_restore_fills(struct dual *dual);
+
 /* Forgets the directions, and judges a residual that someone else has written. */
 void dual_restart(struct dual *dual);
 

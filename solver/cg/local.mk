@@ -9,3 +9,12 @@ cg_loop_sources = opt/packed_cholesky.c opt/packed_cholesky.h
 cg_kernel_headers = solver/cg/completion_kernels.h solver/cg/data_space_kernels.h \
   solver/cg/grading_kernels.h solver/cg/kernels.h solver/cg/preconditioner_kernels.h \
   solver/cg/refinement_kernels.h solver/cg/salvage_kernels.h
+dist_doc_DATA += docs/linear.md
+
+if HAVE_CMOCKA
+test_programs += tests/test_hard_problems tests/test_mixed
+hard_sample_sources = tests/hard_sample.c tests/hard_sample.h
+tests_test_hard_problems_SOURCES = tests/test_hard_problems.c $(hard_sample_sources)
+tests_test_mixed_SOURCES = tests/test_mixed.c $(hard_sample_sources)
+tests_test_resume_SOURCES = tests/test_resume.c $(hard_sample_sources)
+endif

@@ -20,8 +20,10 @@ static const double most_transforms_to_apply = 24;
 /* Of the diagonal: it covers the rounding of the kernel. */
 static const double ridge = 1e-13;
 
-/* Enough for a map of 256 cells a side. More is planned where the problem is known to be hard. */
-enum { ROOM_FOR_A_CELL = 128, USUAL_ROOM = 8 << 20, AMPLE_ROOM_FOR_A_CELL = 64 };
+/* The usual room serves a hole in a map of 256 cells a side. The ample one is for a problem that
+ * has proved hard. Neither is of use past the first size. */
+enum { MOST_ROOM_FOR_A_CELL = 1024, USUAL_ROOM = 8 << 20 };
+enum { AMPLE_ROOM_FOR_A_CELL = 64, LEAST_AMPLE_ROOM = 64 << 20 };
 
 struct patch {
   int64_t count;
@@ -35,8 +37,9 @@ void patches_plan(struct patches *patches, struct workspace *workspace) {
   const int64_t cells = workspace->grid.own_cells;
   *patches = (struct patches){.workspace = workspace};
   if (!settings->gpu && settings->precision == PRECISION_DOUBLE) {
-    patches->room_bytes = greatest(least(ROOM_FOR_A_CELL * cells, USUAL_ROOM),
-                                   settings->has_ample_room ? AMPLE_ROOM_FOR_A_CELL * cells : 0);
+    const int64_t ample = greatest(AMPLE_ROOM_FOR_A_CELL * cells, LEAST_AMPLE_ROOM);
+    patches->room_bytes =
+        least(MOST_ROOM_FOR_A_CELL * cells, settings->has_ample_room ? ample : USUAL_ROOM);
     arena_request(&workspace->arena, "patches", patches->room_bytes, &patches->room);
   }
 }

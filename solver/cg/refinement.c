@@ -18,8 +18,8 @@ void refinement_plan(struct refinement *refinement, struct dual *dual) {
   static const char name[] = "mixed precision";
   struct workspace *workspace = dual->system->workspace;
   struct prior *prior = dual->system->minimiser.posterior->prior;
-  *refinement =
-      (struct refinement){dual, .settled = workspace_vector(workspace, "corrections", VECTOR_CELLS)};
+  *refinement = (struct refinement){
+      dual, .settled = workspace_vector(workspace, "corrections", VECTOR_CELLS)};
   dual->system->residual = workspace_vector(workspace, name, VECTOR_CELLS);
   prior->exact.root = workspace_vector(workspace, name, VECTOR_DOUBLE_TABLE);
   prior->exact.response = prior->tables.response == prior->tables.root
@@ -63,6 +63,7 @@ void refinement_measure(struct refinement *refinement) {
   engine_modes(begin_filter_in_double(refinement), FILTER,
                CALL(apply_covariance, &modes, .response = exact->response, .root = exact->root));
   system->minimiser.now.field_norm = sqrt(modes.field_squares);
+  workspace_count_double(system->workspace);
   refinement->is_in_buffer = true;
 }
 
@@ -137,9 +138,22 @@ void refinement_finish(struct refinement *refinement) {
   }
 }
 
+/* A resumed run counts the same transforms as a whole one. */
+static void snapshot_fills(struct dual *dual, const struct snapshot *file) {
+  const bool were_lost = snapshot_count(file, "lost_fills", dual->has_lost_fills, 1);
+  if (!were_lost) {
+    struct engine *engine = engine_of_system(dual->system);
+    const int64_t ffts = engine->ffts;
+    dual_restore_fills(dual);
+    engine->ffts = ffts;
+  }
+  dual->has_lost_fills = were_lost;
+}
+
 void refinement_snapshot(struct refinement *refinement, const struct snapshot *file) {
   refinement->is_confirmed = snapshot_count(file, "confirmed", refinement->is_confirmed, 1);
   refinement->has_settled = snapshot_count(file, "has_settled", refinement->has_settled, 1);
+  snapshot_fills(refinement->dual, file);
   SNAPSHOT_NUMBERS(file, "confirmed_gap", &refinement->confirmed_gap);
   if (refinement->has_settled) {
     snapshot_vector(file, "settled", refinement->settled);

@@ -4,8 +4,13 @@
 #include "solver/cg/data_space_kernels.h"
 #include "solver/cg/salvage_kernels.h"
 
-/* A factor nearer to 1 may only fit rounding, or a few very quiet cells. */
+/* A factor nearer to 1 may only fit rounding. A field that needs one below the second is nearly all
+ * error. */
 static const double largest_factor = 0.95;
+static const double least_factor = 0.05;
+
+/* A field whose error is proven to be under this share of it is nearer the answer than zero is. */
+static const double proven_share = 0.5;
 
 /* The answer's squared norm is seldom more than this many times what is expected. */
 static const double plausible_excess = 2;
@@ -38,27 +43,53 @@ static double begin_model(struct wiener_system *system) {
   return modes.p_covariance_p;
 }
 
-/* chi2(t) = at_zero - 2 t slope + t^2 curvature, with a free mean minimised out. */
+/* For t times the field, with a free mean minimised out: chi2 = at_zero - 2 t slope + t^2
+ * curvature, and the mean moves by mean_of_data - t mean_of_model. */
+struct parabola {
+  double at_zero, slope, curvature;
+  double mean_of_data, mean_of_model;
+};
+
+static struct parabola fit_multiple(struct wiener_system *system, double added_noise) {
+  struct sum_fit_sums sums;
+  const double x_x = begin_model(system);
+  engine_store(engine_of_system(system),
+               CALL(sum_fit, &sums, .residual = system->residual, .noise = system->noise,
+                    .solution = system->minimiser.unknowns, .shift = system->shift,
+                    .added_noise = added_noise));
+  const double of_data = system->free_mean ? sums.w_d / sums.w : 0;
+  const double of_model = system->free_mean ? sums.w_m / sums.w : 0;
+  return (struct parabola){sums.w_d_d - sums.w_d * of_data, sums.w_m_d - sums.w_m * of_data,
+                           (added_noise > 0 ? 0 : x_x) + sums.w_m_m - sums.w_m * of_model, of_data,
+                           of_model};
+}
+
+static double mean_at(struct parabola parabola, double factor) {
+  return parabola.mean_of_data - factor * parabola.mean_of_model;
+}
+
+static double lowest_point(struct parabola parabola) {
+  return parabola.curvature > 0 ? fmax(parabola.slope / parabola.curvature, 0) : 1;
+}
+
+/* chi2 hears only the quietest cells. With the signal's variance added to the noise, and no prior,
+ * a fit hears all that measure the field. */
 void salvage_field(struct wiener_system *system) {
   struct engine *engine = engine_of_system(system);
   struct iterate *now = &system->minimiser.now;
   struct vector *field = system->minimiser.posterior->field;
-  const double per_weight =
-      system->free_mean ? 1 / system->minimiser.posterior->term.observation.tally[SUM_W] : 0;
-  struct sum_fit_sums sums;
-  const double x_x = begin_model(system);
-  engine_store(engine, CALL(sum_fit, &sums, .residual = system->residual, .noise = system->noise,
-                            .solution = system->minimiser.unknowns, .shift = system->shift));
-  const double at_zero = sums.w_d_d - sums.w_d * sums.w_d * per_weight;
-  const double slope = sums.w_m_d - sums.w_m * sums.w_d * per_weight;
-  const double curvature = x_x + sums.w_m_m - sums.w_m * sums.w_m * per_weight;
-  const bool is_rough = now->gap > pow(now->field_norm / 2, 2); /* or its error is proven less */
-  const double best = curvature > 0 ? fmax(slope / curvature, 0) : 1;
-  const double factor = fmin(best, is_rough ? plausible_factor(system, at_zero) : 1);
-  if (!(factor < largest_factor)) {
+  if (!(now->gap > pow(proven_share * now->field_norm, 2))) {
     return;
   }
-  const double mean = (sums.w_d - factor * sums.w_m) * per_weight;
+  const struct parabola chi2 = fit_multiple(system, 0);
+  const struct parabola even = fit_multiple(system, system->prior->data_variance);
+  const double best =
+      fmin(fmin(lowest_point(chi2), lowest_point(even)), plausible_factor(system, chi2.at_zero));
+  if (!(best < largest_factor)) {
+    return;
+  }
+  const double factor = best < least_factor ? 0 : best;
+  const double mean = mean_at(even, factor);
   begin_model(system);
   engine_store(engine, CALL(shrink_solution, NULL, .noise = system->noise,
                             .solution = system->minimiser.unknowns, .residual = system->residual,
@@ -68,6 +99,8 @@ void salvage_field(struct wiener_system *system) {
   system->shift += mean;
   now->mean += mean;
   now->field_norm *= factor;
-  now->chi2 = at_zero - factor * (2 * slope - factor * curvature);
+  now->chi2 = chi2.at_zero - factor * (2 * chi2.slope - factor * chi2.curvature) +
+              system->minimiser.posterior->term.observation.tally[SUM_W] *
+                  pow(mean - mean_at(chi2, factor), 2);
   now->gap = fabs(now->chi2 - lower_bound);
 }

@@ -1,14 +1,15 @@
-/* The cells of solver/cg/salvage.c. `value` is the model m = C y, and w = 1 / N. */
+/* The cells of solver/cg/salvage.c. `value` is the model m = C y. */
 #ifndef SOLVER_CG_SALVAGE_KERNELS_H
 #define SOLVER_CG_SALVAGE_KERNELS_H
 
 #include "engine/kernel.h"
 
 /* d is the data less the present mean: r + N y + m. */
-CELL_KERNEL(sum_fit, READS(residual, noise, solution), SCALARS(shift),
-            SUMS(w_m, w_d, w_m_m, w_m_d, w_d_d)) {
-  const real w = reciprocal(arg->noise[i]);
+CELL_KERNEL(sum_fit, READS(residual, noise, solution), SCALARS(shift, added_noise),
+            SUMS(w, w_m, w_d, w_m_m, w_m_d, w_d_d)) {
+  const real w = reciprocal(arg->noise[i] > 0 ? arg->noise[i] + arg->added_noise : 0);
   const real d = arg->residual[i] - arg->shift + arg->noise[i] * arg->solution[i] + value;
+  term->w = w;
   term->w_m = product(w, value);
   term->w_d = product(w, d);
   term->w_m_m = product(w * value, value);
