@@ -20,8 +20,9 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
       .of_noise = request->options.fits_noise,
       .seed = (uint64_t)request->options.seed,
       .marginal = {assembly->minimiser, &assembly->posterior, .vectors = &assembly->fit_vectors}};
-  TRY(fit_run(fit, &request->problem, controls,
-              controls->warm_start && request->problem.spectrum.rows > 0));
+  /* A run that has turned to double goes on from the spectrum that it found before. */
+  const bool is_warm = controls->warm_start || request->starts_afresh;
+  TRY(fit_run(fit, &request->problem, controls, is_warm && request->problem.spectrum.rows > 0));
   controls->warm_start = true;
   TRY(checkpointer_status(controls->checkpointer));
   if (fit->stop == REC_STOP_CANCELLED) { /* the checkpoint must stay that of the fit */

@@ -25,14 +25,22 @@ static const double degenerate = 0.9999;
 
 /* Rough rounds take this part of the probes, and solve to this share of the chi2 still to be
  * gained. */
-enum { ROUGH_PROBE_DIVISOR = 8, MOST_ROUGH_ROUNDS = 12 };
+enum { ROUGH_PROBE_DIVISOR = 8, USUAL_ROUGH_ROUNDS = 4, MOST_ROUGH_ROUNDS = 12 };
 static const double rough_accuracy = 1e-3;
-static const double finest_accuracy = 0.03; /* in chi2: well within the 1 that is one error */
+static const double near_accuracy = 0.03; /* in chi2: well within the 1 that is one error */
+
+/* A slow solve stops further from its answer than it seems to. So where small steps no longer
+ * shrink, later solves are closer by this factor, down to the finest. */
+static const double stalled_size = 1.5;
+static const double stalled_shrinkage = 0.35;
+static const double tightening = 30;
+static const double finest_accuracy = 1e-6;
 
 /* The likelihood is about quadratic within the first two, and a step of the last size ends the fit.
  */
 static const double near_size = 3;
 static const double near_length = 0.05;
+static const double late_near_length = 0.5; /* since rough rounds creep where bands are coupled */
 static const double last_size = 0.1;
 
 /* So does a larger one where steps shrink this fast, since it leaves less still to come. */
@@ -43,10 +51,9 @@ static const double last_size_if_fast = 0.3;
 static const double stale_length = 1.5;
 
 /* Past this coupling of the bands, mocks replace the probes. The information then changes faster,
- * and the slopes of weak combinations need closer solves. */
+ * and the slopes of weak combinations need solves that are closer by the tightening. */
 static const double coupling_for_mocks = 1.5;
 static const double stale_length_with_mocks = 0.5;
-static const double accuracy_with_mocks = 1e-3;
 
 int probes_for(const struct grid *grid) {
   return (int)greatest(LEAST_PROBES, least(CELLS_TO_PROBE / grid->cells, MOST_PROBES));
@@ -136,9 +143,10 @@ static void measure(struct fit *fit, struct slopes *slopes) {
   struct scoring *scoring = &fit->scoring;
   const bool is_near = scoring->is_near;
   const int probes = (int)divide_up(marginal->vectors->probes, is_near ? 1 : ROUGH_PROBE_DIVISOR);
-  const double accuracy = is_near ? finest_accuracy : scoring->accuracy;
+  const double accuracy = is_near ? fmin(scoring->accuracy, near_accuracy) : scoring->accuracy;
+  const double of_mocks = accuracy / tightening;
   const bool informs = is_near && is_stale(fit);
-  marginal_slopes(marginal, probes, marginal->uses_mocks ? accuracy_with_mocks : accuracy, slopes);
+  marginal_slopes(marginal, probes, marginal->uses_mocks ? of_mocks : accuracy, slopes);
   if (informs) {
     marginal_information(marginal, slopes, &scoring->information);
   }
@@ -151,14 +159,30 @@ static void measure(struct fit *fit, struct slopes *slopes) {
   if (fit->of_power && !marginal->uses_mocks && scoring->unmeasured > stale_length &&
       scoring_coupling(scoring, slopes, marginal->unknowns) > coupling_for_mocks) {
     marginal_turn_to_mocks(marginal);
-    marginal_slopes(marginal, probes, accuracy_with_mocks, slopes);
+    marginal_slopes(marginal, probes, of_mocks, slopes);
     marginal_information(marginal, slopes, &scoring->information);
   }
   scoring->unmeasured = 0;
 }
 
 static bool is_last(const struct scoring_step *step) {
-  return step->size < (step->shrinkage < fast_shrinkage ? last_size_if_fast : last_size);
+  return step->size < (isless(step->shrinkage, fast_shrinkage) ? last_size_if_fast : last_size);
+}
+
+static void plan_next_round(struct scoring *scoring, const struct scoring_step *step, int rounds) {
+  scoring->unmeasured += step->length;
+  if (scoring->is_near) {
+    const bool has_stalled =
+        step->size < stalled_size && isgreater(step->shrinkage, stalled_shrinkage);
+    scoring->accuracy = fmax(
+        fmin(scoring->accuracy, near_accuracy) / (has_stalled ? tightening : 1), finest_accuracy);
+    return;
+  }
+  const double short_length = rounds < USUAL_ROUGH_ROUNDS ? near_length : late_near_length;
+  scoring->is_near =
+      step->size < near_size || step->length < short_length || rounds >= MOST_ROUGH_ROUNDS;
+  scoring->accuracy =
+      fmax(near_accuracy, fmin(scoring->accuracy, rough_accuracy * step->size * step->size));
 }
 
 static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
@@ -184,11 +208,7 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
     if (fit->rounds == MOST_ROUNDS) {
       return REC_STOP_ITERATION_LIMIT;
     }
-    scoring->unmeasured += step->length;
-    scoring->is_near = scoring->is_near || step->size < near_size || step->length < near_length ||
-                       fit->rounds >= MOST_ROUGH_ROUNDS;
-    scoring->accuracy =
-        fmax(finest_accuracy, fmin(scoring->accuracy, rough_accuracy * step->size * step->size));
+    plan_next_round(scoring, step, fit->rounds);
   }
 }
 
@@ -234,7 +254,7 @@ static rec_status maximise(struct fit *fit, struct problem *problem,
                      "cannot tell from the field's; give --power, or remove --fit noise");
   }
   fit->scoring =
-      (struct scoring){.accuracy = fmax(finest_accuracy, rough_accuracy * tally[CELL_OBSERVED]),
+      (struct scoring){.accuracy = fmax(near_accuracy, rough_accuracy * tally[CELL_OBSERVED]),
                        .share = 1,
                        .unmeasured = INFINITY};
   fit->rounds = 1;

@@ -195,7 +195,7 @@ static void temper(struct scoring *scoring, int count, struct scoring_step *step
     now += step->change[i] * step->change[i] / step->covariance.at[i][i];
     before += scoring->previous[i] * scoring->previous[i] / step->covariance.at[i][i];
   }
-  step->shrinkage = before > 0 ? sqrt(now / before) : 1;
+  step->shrinkage = before > 0 ? sqrt(now / before) : NAN;
   const double right_share = along < before ? scoring->share * before / (before - along) : 1;
   scoring->share = before > 0 ? fmin(fmax(right_share, shortest_share), 1) : 1;
   for (int i = 0; i < count; i++) {

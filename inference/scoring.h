@@ -19,7 +19,7 @@ struct scoring_step {
   double change[MOST_ROWS];
   double size;              /* of its largest part, in errors; NaN if there is no step */
   double length;            /* and in the unknowns' own units */
-  double shrinkage;         /* over the previous near step; 1 if there was none */
+  double shrinkage;         /* over the previous near step; NaN if there was none */
   struct matrix covariance; /* without the factors' flat priors */
 };
 
