@@ -14,15 +14,17 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   struct request *request = &solver->request;
   struct assembly *assembly = &solver->assembly;
   struct fit *fit = &assembly->fit;
-  *fit = (struct fit){
-      .of_power = !request->has_own_power,
-      .of_bias = request->options.fits_bias,
-      .of_noise = request->options.fits_noise,
-      .seed = (uint64_t)request->options.seed,
-      .marginal = {assembly->minimiser, &assembly->posterior, .vectors = &assembly->fit_vectors}};
-  /* A run that has turned to double goes on from the spectrum that it found before. */
-  const bool is_warm = controls->warm_start || request->starts_afresh;
-  TRY(fit_run(fit, &request->problem, controls, is_warm && request->problem.spectrum.rows > 0));
+  if (fit->stop != REC_STOP_CONVERGED) { /* else the run has turned to double after its fit */
+    *fit = (struct fit){.of_power = !request->has_own_power,
+                        .of_bias = request->options.fits_bias,
+                        .of_noise = request->options.fits_noise,
+                        .seed = (uint64_t)request->options.seed};
+  }
+  fit->marginal.minimiser = assembly->minimiser;
+  fit->marginal.posterior = &assembly->posterior;
+  fit->marginal.vectors = &assembly->fit_vectors;
+  TRY(fit_run(fit, &request->problem, controls,
+              controls->warm_start && request->problem.spectrum.rows > 0));
   controls->warm_start = true;
   TRY(checkpointer_status(controls->checkpointer));
   if (fit->stop == REC_STOP_CANCELLED) { /* the checkpoint must stay that of the fit */

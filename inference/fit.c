@@ -240,14 +240,11 @@ static rec_status report_errors(struct fitting *fitting) {
   return REC_OK;
 }
 
-static rec_status maximise(struct fit *fit, struct problem *problem,
-                           const struct controls *controls, bool warm) {
-  struct fitting fitting = {fit, .problem = problem};
-  struct marginal *marginal = &fit->marginal;
-  struct posterior *posterior = marginal->posterior;
-  marginal->controls = controls;
-  marginal->seed = fit->seed;
-  TRY(fit->of_power && !warm ? guess_spectrum(posterior, problem) : ready(posterior, problem));
+static rec_status begin(struct fitting *fitting, bool warm) {
+  struct fit *fit = fitting->fit;
+  struct posterior *posterior = fit->marginal.posterior;
+  struct checkpointer *checkpointer = fit->marginal.controls->checkpointer;
+  TRY((fit->of_power && !warm ? guess_spectrum : ready)(posterior, fitting->problem));
   const double *tally = posterior->term.observation.tally;
   if (fit->of_power && fit->of_noise && tally[MOST_NOISE] * tally[MOST_W] < uniform_noise) {
     return BAD_INPUT("noise that is the same in every cell has a flat spectrum, which --power auto "
@@ -258,10 +255,31 @@ static rec_status maximise(struct fit *fit, struct problem *problem,
                        .share = 1,
                        .unmeasured = INFINITY};
   fit->rounds = 1;
-  choose_unknowns(&fitting);
-  const bool is_restored = restores(controls->checkpointer, PART_FIT);
-  TRY(checkpointer_status(controls->checkpointer));
-  TRY(fit->of_power || is_restored ? apply_step(&fitting, (const double[MOST_ROWS]){0}) : REC_OK);
+  choose_unknowns(fitting);
+  const bool is_restored = restores(checkpointer, PART_FIT);
+  TRY(checkpointer_status(checkpointer));
+  return fit->of_power || is_restored ? apply_step(fitting, (const double[MOST_ROWS]){0}) : REC_OK;
+}
+
+static rec_status go_on(struct fitting *fitting) {
+  struct fit *fit = fitting->fit;
+  double so_far[MOST_ROWS];
+  memcpy(so_far, fit->scoring.moved, sizeof so_far);
+  memset(fit->scoring.moved, 0, sizeof so_far);
+  memset(fit->scoring.previous, 0, sizeof so_far);
+  fit->stop = REC_STOP_NONE;
+  fit->rounds += fit->rounds < MOST_ROUNDS;
+  return apply_step(fitting, so_far);
+}
+
+static rec_status maximise(struct fit *fit, struct problem *problem,
+                           const struct controls *controls, bool warm) {
+  struct fitting fitting = {fit, .problem = problem};
+  struct marginal *marginal = &fit->marginal;
+  struct posterior *posterior = marginal->posterior;
+  marginal->controls = controls;
+  marginal->seed = fit->seed;
+  TRY(fit->stop == REC_STOP_CONVERGED ? go_on(&fitting) : begin(&fitting, warm));
   if (fit->stop != REC_STOP_NONE) { /* the checkpoint is of the solve that follows */
     return REC_OK;
   }
@@ -270,6 +288,7 @@ static rec_status maximise(struct fit *fit, struct problem *problem,
   TRY(status);
   vector_copy(engine_of_posterior(posterior), marginal->vectors->kept_solutions[0],
               marginal->minimiser->unknowns);
+  marginal->solved_before = 0; /* so no later checkpoint holds them */
   marginal->minimiser->can_resume = fit->stop != REC_STOP_FAILED;
   return report_errors(&fitting);
 }
@@ -293,7 +312,7 @@ void fit_snapshot(struct fit *fit, struct model *model, const struct snapshot *s
   snapshot_array(snapshot, "start", scoring->start, marginal->unknowns);
   snapshot_array(snapshot, "moved", scoring->moved, marginal->unknowns);
   snapshot_array(snapshot, "power_error", fit->power_error, marginal->nodes.count);
-  if (fit->stop != REC_STOP_NONE) {
+  if (fit->stop != REC_STOP_NONE && !snapshot_has(snapshot, "round")) {
     return;
   }
   SNAPSHOT_NUMBERS(snapshot, "round", &scoring->accuracy, &scoring->share, &scoring->unmeasured,

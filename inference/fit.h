@@ -23,7 +23,8 @@ int probes_for(const struct grid *grid);
 
 /* What to fit and the seed must be set, and the marginal's minimiser, posterior and vectors.
  * Changes the problem's spectrum or model, and leaves the minimiser ready to resume with them. With
- * `warm`, a spectrum starts from the problem's. */
+ * `warm`, a spectrum starts from the problem's. A fit that has converged, and is given the problem
+ * as it was at first, goes on from there, as to confirm it in another precision. */
 rec_status fit_run(struct fit *fit, struct problem *problem, const struct controls *controls,
                    bool warm);
 

@@ -68,10 +68,32 @@ TEST(such_fits_resume_bit_for_bit) {
   }
 }
 
+/* So quiet that the solve after the fit needs double. */
+TEST(a_run_that_turns_to_double_keeps_its_fit) {
+  struct sample sample = sample_create((struct shape){2, {48, 40}});
+  double bias[2];
+  double rounds[2];
+  for (int i = 0; i < 2; i++) {
+    rec_solver *solver = sample_solver(&sample, OPTIONS("precision", i ? "mixed" : "double"));
+    assert_ok(rec_set_uniform(solver, "sigma", 1e-3) || (i == 0 && rec_simulate(solver)) ||
+              (i == 0 && rec_get_grid(solver, "data", sample.data, REC_FLOAT64, NULL)) ||
+              rec_set(solver, "bias", "-4") || rec_set(solver, "fit", "bias") ||
+              rec_set(solver, "tolerance", "1e-5") || rec_solve(solver));
+    assert_string_equal(rec_report_text(solver, "precision"), "double");
+    bias[i] = rec_report(solver, "bias");
+    rounds[i] = rec_report(solver, "fit_rounds");
+    rec_destroy(solver);
+  }
+  assert_near(bias[1], bias[0], 1e-3);
+  assert_true(rounds[1] == rounds[0] + 1);
+  sample_free(&sample);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sparse_map_settles_in_a_few_rounds_with_errors_that_cover_the_truth),
       cmocka_unit_test(such_fits_resume_bit_for_bit),
+      cmocka_unit_test(a_run_that_turns_to_double_keeps_its_fit),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);
 }
