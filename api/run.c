@@ -90,10 +90,12 @@ static rec_status run_solve(rec_solver *solver) {
 static rec_status solve_again_in_double(rec_solver *solver) {
   const int64_t ffts = engine_of(solver)->ffts;
   const double start_time = solver->start_time;
+  const struct fit fit = solver->assembly.fit;
   solver->request.has_ample_room = fits_in_double(solver, true);
   TRY(prepare_run(solver, TO_SOLVE));
   engine_of(solver)->ffts = ffts;
   solver->start_time = start_time;
+  solver->assembly.fit = fit;
   enter_engine(solver);
   return leave_engine(solver, run_solve(solver));
 }
