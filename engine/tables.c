@@ -101,7 +101,7 @@ void strip_laplacian(const struct engine *engine, const struct strip *strip, dou
   const int64_t end_of_run = first_along(engine, fastest) + table_extent(engine, fastest);
   const struct phasor turn = real_turn(0.5 / (double)n[fastest]);
   for (int64_t at = 0; at < strip->count;) {
-    int64_t mode[3];
+    int64_t mode[3] = {0};
     table_mode(engine, strip->first + at, mode);
     struct phasor half[3];
     double across = 0;

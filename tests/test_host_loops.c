@@ -69,7 +69,7 @@ TEST(gaps_raise_no_exception_and_the_first_fault_is_named) {
   assert_false(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW));
   assert_true(isfinite(rec_report(solver, "truth_error")));
   sample.sigma[70 * 200 + 8] = -1;
-  sample.mask[85 * 200] = 0.5;
+  sample.mask[85 * 200 + 1] = 0.5;
   assert_refused(rec_solve(solver), REC_BAD_INPUT, "holds -1 at [70, 8]");
   rec_destroy(solver);
   sample_free(&sample);
