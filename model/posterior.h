@@ -31,6 +31,11 @@ static inline bool is_wiener(const struct posterior *posterior) {
   return posterior->term.chain.length == 1;
 }
 
+/* As for the linear model, and after posterior_linearise. */
+static inline bool is_quadratic(const struct posterior *posterior) {
+  return posterior->is_convex && posterior->term.likelihood == GAUSSIAN;
+}
+
 static inline struct engine *engine_of_posterior(const struct posterior *posterior) {
   return &posterior->workspace->engine;
 }

@@ -5,6 +5,9 @@
 /* In the prior's rms: how far a cell may be sent on the word of its own curvature. */
 static const double reach = 1;
 
+/* Weights whose variance is under this share of their squared mean count as uniform. */
+static const double negligible_spread = 1e-3;
+
 /* Both leave the slope by the scaled prediction in the system's data, and the curvature in its
  * noise. */
 static void weigh_pointwise(struct term *system, struct evaluator *evaluator) {
@@ -40,12 +43,16 @@ static void weigh_cells(struct gauss_newton *newton) {
   engine_sweep(engine_of_posterior(posterior),
                CALL(noise_of_curvature, &sums, .observed = posterior->term.noise,
                     .slope = system->data, .dual = newton->dual, .noise = system->noise,
-                    .caution = 1 / (reach * sqrt(posterior->prior->field_variance))));
-  system->noise_range =
-      (struct noise_range){.observed_cells = posterior->term.noise_range.observed_cells,
-                           .largest_weight = sums.w_w / sums.w,
-                           .largest_variance = INFINITY,
-                           .hash = system->noise_range.hash + 1};
+                    .caution = is_quadratic(posterior)
+                                   ? 0
+                                   : 1 / (reach * sqrt(posterior->prior->field_variance))));
+  const double observed = posterior->term.noise_range.observed_cells;
+  const double variance = sums.w / sums.w_w;
+  const bool is_uniform = observed * sums.w_w < (1 + negligible_spread) * sums.w * sums.w;
+  system->noise_range = (struct noise_range){.observed_cells = observed,
+                                             .largest_weight = 1 / variance,
+                                             .largest_variance = is_uniform ? variance : INFINITY,
+                                             .hash = system->noise_range.hash + 1};
 }
 
 /* A Wiener filter's system works in the evaluator's vectors, which the tangent would need. */

@@ -46,8 +46,7 @@ enum { FEW_DATA = 256, MOST_HALVINGS = 20 };
 static const double perturbation_in_errors = 30;
 static const double largest_perturbation = 0.3;
 
-/* A step within this factor of 1 shows that chi2 is near the Gauss-Newton parabola. The fall to
- * that parabola's minimum, from before the step, then bounds what is left after it. */
+/* A step within this factor of 1 shows that chi2 is near the Gauss-Newton parabola. */
 static const double most_trusted_step = 2;
 
 struct nonlinear {
@@ -105,7 +104,8 @@ static void limit_step(struct nonlinear *own) {
   const double size = sqrt(posterior->prior->field_variance) + fabs(now->mean) +
                       now->field_norm / sqrt(cells_of(posterior));
   const double largest = own->evaluator.line.largest_cell;
-  own->lbfgs.objective.line.longest = largest > 0 ? longest_move * size / largest : 0;
+  own->lbfgs.objective.line.longest =
+      largest > 0 && !is_quadratic(posterior) ? longest_move * size / largest : 0;
 }
 
 static void set_direction(void *context, const struct vector *direction) {
@@ -265,10 +265,19 @@ static void next_stage(struct nonlinear *own) {
   own->minimiser.now.is_provisional = true;
 }
 
-/* Where a nonlinear model mixes cells, the data can hold the field to a curved valley that is far
- * flatter than the Gauss-Newton parabola. */
-static bool may_have_valleys(const struct nonlinear *own) {
-  return own->newton.tangent && !own->minimiser.posterior->is_convex;
+/* After a step; infinite if unknown. The solve's bound from before the step is safer, and even that
+ * fails where a model mixes cells: the data can then hold the field to a curved valley, which is
+ * far flatter than the Gauss-Newton parabola. */
+static double gap_by_newton(const struct nonlinear *own) {
+  const struct gauss_newton *newton = &own->newton;
+  if (!(fabs(log(own->last_step)) < log(most_trusted_step))) {
+    return INFINITY;
+  }
+  if (pace_shows_parabola(&own->pace)) {
+    return newton->gap + own->pace.accuracy * newton->gain;
+  }
+  const bool may_have_valleys = newton->tangent && !own->minimiser.posterior->is_convex;
+  return may_have_valleys ? INFINITY : newton->gap + newton->gain;
 }
 
 static enum step_result take_newton_step(struct nonlinear *own) {
@@ -278,11 +287,9 @@ static enum step_result take_newton_step(struct nonlinear *own) {
     restart(own, false);
     return lbfgs_iterate_unaided(&own->lbfgs);
   }
-  if (!may_have_valleys(own) && fabs(log(own->last_step)) < log(most_trusted_step)) {
-    tighten_gap(&own->minimiser.now, own->newton.gain + own->newton.gap);
-  }
   pace_after_newton_step(&own->pace, own->newton.gain, chi2 - own->minimiser.now.chi2,
                          own->lbfgs.objective.line.rounding);
+  tighten_gap(&own->minimiser.now, gap_by_newton(own));
   return result;
 }
 

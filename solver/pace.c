@@ -18,6 +18,11 @@ static const double roughness_for_surprise = 3;
 static const double roughest_solve = 0.5;
 static const double finest_solve = 1e-3;
 
+/* Steps that earn a finer accuracy than this show that chi2 is as good as quadratic, unless any has
+ * gained less than this share of what it foretold. */
+static const double accuracy_on_a_parabola = 0.01;
+static const double least_gain_on_a_parabola = 0.9;
+
 static int cost_of_newton(const struct problem *problem) {
   const struct instrument *instrument = &problem->model.instrument;
   if (!has_instrument(instrument)) {
@@ -30,7 +35,9 @@ static int cost_of_newton(const struct problem *problem) {
  */
 struct pace pace_at_start(const struct minimiser *minimiser, double damping) {
   const int cost = isnan(damping) ? PLAIN_COST : cost_of_newton(minimiser->posterior->problem);
-  return (struct pace){cost, damping * cost < 1, roughest_solve, minimiser->now.gap};
+  return (struct pace){cost, damping * cost < 1, false,
+                       is_quadratic(minimiser->posterior) ? finest_solve : roughest_solve,
+                       minimiser->now.gap};
 }
 
 /* The gap must fall to about the square of the allowed error. */
@@ -46,14 +53,20 @@ void pace_after_cheap_step(struct pace *pace, const struct iterate *now, int64_t
 
 void pace_after_newton_step(struct pace *pace, double foretold, double gained, double rounding) {
   if (foretold * finest_solve > rounding) {
+    pace->is_curved |= gained < least_gain_on_a_parabola * foretold;
     const double surprise = fabs(gained / foretold - 1);
     pace->accuracy = fmin(fmax(roughness_for_surprise * surprise, finest_solve), roughest_solve);
   }
 }
 
+bool pace_shows_parabola(const struct pace *pace) {
+  return !pace->is_curved && pace->accuracy < accuracy_on_a_parabola;
+}
+
 void pace_snapshot(struct pace *pace, const struct snapshot *snapshot) {
   if (snapshot_has(snapshot, "pace")) {
     pace->needs_newton = snapshot_count(snapshot, "needs_newton", pace->needs_newton, 1);
+    pace->is_curved = snapshot_count(snapshot, "is_curved", pace->is_curved, 1);
     SNAPSHOT_NUMBERS(snapshot, "pace", &pace->earlier_gap, &pace->accuracy);
   }
 }

@@ -8,6 +8,7 @@
 struct pace {
   int cost; /* of a solve by Gauss-Newton steps, in cheap ones */
   bool needs_newton;
+  bool is_curved;     /* a step has gained far less than it would on a parabola */
   double accuracy;    /* for gauss_newton_solve */
   double earlier_gap; /* at the start of a period of cheap steps */
 };
@@ -22,6 +23,8 @@ void pace_after_cheap_step(struct pace *pace, const struct iterate *now, int64_t
 /* The falls of chi2 that the solve foretold and that the step brought; and what rounding explains.
  */
 void pace_after_newton_step(struct pace *pace, double foretold, double gained, double rounding);
+
+bool pace_shows_parabola(const struct pace *pace);
 
 void pace_snapshot(struct pace *pace, const struct snapshot *snapshot);
 
