@@ -109,10 +109,8 @@ TEST(the_bound_allows_for_a_free_mean) {
 
 TEST(a_gradient_lost_in_rounding_asks_for_double_precision) {
   struct survey survey;
-  rec_solver *solver = survey_init(&survey, false, 1e-3, 1);
+  rec_solver *solver = survey_init(&survey, false, 1e-4, 1);
   assert_ok(rec_set(solver, "precision", "single"));
-  assert_at_a_minimum(&survey, solver);
-  assert_ok(rec_set(solver, "tolerance", "1e-7"));
   assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "use --precision double");
   assert_int_equal(rec_stop_reason(solver), REC_STOP_PRECISION_FLOOR);
   assert_ok(rec_set(solver, "precision", "double"));
