@@ -57,7 +57,7 @@ static rec_status adjoint(void *context, __attribute__((unused)) const double *f
 /* A factor, a blur, and one that removes the mean. */
 TEST(probes_find_what_a_callers_model_does) {
   static const struct stencil stencils[] = {{-40, 0}, {0.5, 0.11}, {1, -0.25}};
-  static const double transforms[] = {443, 1135, 563};
+  static const double transforms[] = {275, 887, 531};
   for (int i = 0; i < COUNT_OF(stencils); i++) {
     struct sample sample = quiet_sample();
     stencil = &stencils[i];
@@ -84,9 +84,9 @@ static const struct run {
 } runs[] = {{false, 0.01, 0, "auto", "0", "lbfgs", 305},
             {false, 0.01, 0, "newton", "free", "newton", 393},
             {false, 0.03, 1.5, "auto", "0", "lbfgs", 2479},
-            {true, 1e5, 0, "auto", "free", "newton", 235},
-            {true, 1e5, 0, "lbfgs", "0", "lbfgs", 193},
-            {true, 1e4, 1.5, "newton", "0", "newton", 5155}};
+            {true, 1e5, 0, "auto", "free", "newton", 193},
+            {true, 1e5, 0, "lbfgs", "0", "lbfgs", 159},
+            {true, 1e4, 1.5, "newton", "0", "newton", 3943}};
 
 static void observe(struct sample *sample, const struct dense_model *model, double noise) {
   double *truth = dense_draw(model, prior_eigenvalue);

@@ -19,8 +19,8 @@ static const struct {
     {"--sigma 0.3", "--model lognormal", "", 113},
     {"--sigma 0.3 --power-law 4,-2", "--model lognormal", "", 2765},
     {"--sigma 0.1 --power-law 4,-2", "--model lognormal", "", 743},
-    {"--exposure 3000", "", "--mean free", 209},
-    {"--exposure 3000", "", "--initial a.h5:truth", 165},
+    {"--exposure 3000", "", "--mean free", 167},
+    {"--exposure 3000", "", "--initial a.h5:truth", 131},
     {"--sigma 2 --power-law 0.1,-2", "--model 21cm --param z=7", "", 926},
 };
 
