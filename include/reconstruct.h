@@ -276,7 +276,7 @@ rec_stop rec_stop_reason(const rec_solver *solver);
  * the name is wrong. */
 double rec_report(const rec_solver *solver, const char *name);
 
-/* "stop_reason", or the "model", "likelihood", "method", "backend" or "fft" that ran, as a word; or
+/* "stop_reason", or the "model", "likelihood", "method", "backend", "fft" or "precision" that ran, as a word; or
  * "backend_detail", which names the GPU or says why none was used. NULL for another name. */
 const char *rec_report_text(const rec_solver *solver, const char *name);
 

@@ -196,8 +196,7 @@ static void finish(struct minimiser *minimiser) {
   }
 }
 
-static void salvage(struct minimiser *minimiser) { struct data_space *own = own_of(minimiser);
-salvage_field(&own->system, own->first_mean); }
+static void salvage(struct minimiser *minimiser) { salvage_field(&own_of(minimiser)->system); }
 
 /* Earlier releases knew only the dual. */
 static void snapshot(struct minimiser *minimiser, const struct snapshot *file, bool goes_on) {

@@ -64,13 +64,17 @@ static struct parabola fit_multiple(struct wiener_system *system, double added_n
                            of_model};
 }
 
+static double mean_at(struct parabola parabola, double factor) {
+  return parabola.mean_of_data - factor * parabola.mean_of_model;
+}
+
 static double lowest_point(struct parabola parabola) {
-  return parabola.curvature > 0 ? fmax(parabola.slope / parabola.curvature, 0) : 1;
+  return parabola.curvature > 0 ? fmax(parabola.slope / parabola.curvature, 0) : 0;
 }
 
 /* chi2 hears only the quietest cells. With the signal's variance added to the noise, and no prior,
  * a fit hears all that measure the field. */
-void salvage_field(struct wiener_system *system, double first_mean) {
+void salvage_field(struct wiener_system *system) {
   struct engine *engine = engine_of_system(system);
   struct iterate *now = &system->minimiser.now;
   struct vector *field = system->minimiser.posterior->field;
@@ -85,8 +89,7 @@ void salvage_field(struct wiener_system *system, double first_mean) {
     return;
   }
   const double factor = best < least_factor ? 0 : best;
-  const double mean = (1 - factor) * (first_mean - now->mean);
- const double best_mean = chi2.mean_of_data - factor * chi2.mean_of_model;
+  const double mean = mean_at(even, factor);
   begin_model(system);
   engine_store(engine, CALL(shrink_solution, NULL, .noise = system->noise,
                             .solution = system->minimiser.unknowns, .residual = system->residual,
@@ -98,6 +101,6 @@ void salvage_field(struct wiener_system *system, double first_mean) {
   now->field_norm *= factor;
   now->chi2 = chi2.at_zero - factor * (2 * chi2.slope - factor * chi2.curvature) +
               system->minimiser.posterior->term.observation.tally[SUM_W] *
-                  pow(mean - best_mean, 2);
+                  pow(mean - mean_at(chi2, factor), 2);
   now->gap = fabs(now->chi2 - lower_bound);
 }

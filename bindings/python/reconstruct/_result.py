@@ -80,6 +80,7 @@ def read_report(handle: ctypes.c_void_p) -> dict[str, Any]:
         b"likelihood",
         b"method",
         b"fft",
+        b"precision",
         b"backend",
         b"backend_detail",
     )
