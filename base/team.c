@@ -26,9 +26,13 @@ int64_t team_reserve(struct team *team, int64_t bytes) {
   return offset;
 }
 
-void team_request(struct team *team, struct arena *arena) {
+void team_request_scratch(struct team *team, struct arena *arena) {
   team->scratch_bytes = round_up(team->scratch_bytes, PAGE);
   arena_request(arena, "threads", team->threads * team->scratch_bytes, &team->scratch);
+}
+
+void team_request(struct team *team, struct arena *arena) {
+  team_request_scratch(team, arena);
   arena_request(arena, "threads", (int64_t)sizeof(double) * MOST_PIECES * TEAM_MOST_SUMS,
                 &team->partial_sums);
   arena_allow(arena, "threads", (int64_t)team->threads * STACK_IN_USE);

@@ -24,6 +24,9 @@ int64_t team_reserve(struct team *team, int64_t bytes);
 /* After the last team_reserve. */
 void team_request(struct team *team, struct arena *arena);
 
+/* In its place, for a team that takes turns with another, and borrows its partial sums. */
+void team_request_scratch(struct team *team, struct arena *arena);
+
 /* Does units [first, end) and adds to `sums`. */
 typedef void (*team_task)(const void *context, char *scratch, int64_t first, int64_t end,
                           double *sums);

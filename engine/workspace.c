@@ -78,7 +78,7 @@ static void plan_on_cpu(struct workspace *workspace) {
   int64_t bytes = cpu_buffer_bytes(cpu);
   if (is_mixed_precision(workspace)) {
     cpu_engine_plan(&workspace->in_double, arena);
-    team_request(&workspace->in_double.team, arena);
+    team_request_scratch(&workspace->in_double.team, arena);
     bytes = greatest(cpu_buffer_bytes(&workspace->in_double.cpu),
                      tenant_offset(workspace) + workspace->grid.own_cells * (int64_t)sizeof(float));
   }
@@ -131,6 +131,7 @@ rec_status workspace_allocate(struct workspace *workspace) {
   if (!is_mixed_precision(workspace)) {
     return REC_OK;
   }
+  workspace->in_double.team.partial_sums = workspace->engine.team.partial_sums;
   workspace->in_double.cpu.buffer = workspace->engine.cpu.buffer;
   workspace->in_double.cpu.exchange = workspace->engine.cpu.exchange;
   if (workspace->tenant) {

@@ -166,7 +166,7 @@ rec_status rec_set_label(rec_solver *solver, const char *name, const char *label
 
 /* The host's peak in a solve with the present options, in bytes, without allocating it. It needs no
  * grid and no prior. Over "max-memory" or "max-device-memory", *bytes is set all the same, and the
- * status is REC_NO_MEMORY. */
+ * status is REC_NO_MEMORY. In mixed precision a hard problem may take more, within "max-memory". */
 rec_status rec_plan(rec_solver *solver, int64_t *bytes);
 
 /* The name and size of part `index` of the last plan; NULL past the last part. */
@@ -276,8 +276,9 @@ rec_stop rec_stop_reason(const rec_solver *solver);
  * the name is wrong. */
 double rec_report(const rec_solver *solver, const char *name);
 
-/* "stop_reason", or the "model", "likelihood", "method", "backend", "fft" or "precision" that ran, as a word; or
- * "backend_detail", which names the GPU or says why none was used. NULL for another name. */
+/* "stop_reason", or the "model", "likelihood", "method", "backend", "fft" or "precision" that ran,
+ * as a word; or "backend_detail", which names the GPU or says why none was used; or
+ * "planned_precision", of the last plan. NULL for another name. */
 const char *rec_report_text(const rec_solver *solver, const char *name);
 
 /* Owned by the library. Later releases may append members. */

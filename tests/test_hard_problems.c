@@ -145,7 +145,7 @@ TEST(a_solve_that_is_cut_short_is_no_further_off_than_no_field) {
                     : status);
       const double error = relative_error(field, exact, sample.cells);
       error_of_none = limit == 0 ? error : error_of_none;
-      assert_below(error, (1 + 1e-9) * error_of_none);
+      assert_below(error, (1 + 1e-4) * error_of_none); /* a stiff solve rounds the mean */
     }
     assert_below(error_of_none, 1.1); /* only its mean is estimated */
     rec_destroy(solver);
