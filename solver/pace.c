@@ -7,7 +7,7 @@
 
 /* About what a solve by Gauss-Newton steps costs, in cheap steps. Their inner systems are harder
  * under an instrument, and most of all under one that cuts modes out. */
-enum { PLAIN_COST = 60, COST_UNDER_A_BLUR = 180, COST_UNDER_A_CUT = 12000 };
+enum { PLAIN_COST = 60, COST_UNDER_A_BLUR = 180, COST_UNDER_A_CUT = 6000 };
 
 /* Cheap steps are judged this many times within that cost. */
 enum { PERIODS = 6 };
