@@ -33,8 +33,9 @@ TEST(no_driver_or_device_is_named) {
 
 static rec_status solve_and_read(rec_solver *solver, double *field) {
   const rec_status status = rec_solve(solver);
-  return status == REC_STOPPED_EARLY ? rec_get_grid(solver, "field", field, REC_FLOAT64, NULL)
-                                     : status;
+  return status == REC_OK || status == REC_STOPPED_EARLY
+             ? rec_get_grid(solver, "field", field, REC_FLOAT64, NULL)
+             : status;
 }
 
 static int64_t fail_each_call(const struct sample *sample, const char *method, enum budget budget) {
@@ -76,8 +77,11 @@ static int64_t fail_each_call(const struct sample *sample, const char *method, e
 
 TEST(each_call_may_fail_without_a_leak_or_a_wrong_field) {
   struct sample sample = sample_create((struct shape){3, {4, 8, 40}});
-  const int64_t faults = fail_each_call(&sample, "cg", BUDGET_RESIDENT) +
-                         fail_each_call(&sample, "lbfgs", BUDGET_LEAST);
+  int64_t faults = fail_each_call(&sample, "cg", BUDGET_RESIDENT);
+  for (int64_t i = 0; i < sample.cells; i++) { /* so that L-BFGS's inner solve takes one step */
+    sample.mask[i] = sample.sigma[i] = 1;
+  }
+  faults += fail_each_call(&sample, "lbfgs", BUDGET_LEAST);
   print_message("%lld faults\n", (long long)faults);
   assert_true(faults > 500);
   sample_free(&sample);

@@ -71,7 +71,7 @@ static struct sample sample_for(const struct problem *problem, struct shape shap
 /* The field after a few iterations, when any difference between two runs still shows. */
 static double *early_field(const struct problem *problem, struct sample *sample,
                            const char *const *options) {
-  rec_solver *solver = sample_solver(sample, OPTIONS("max-iterations", "2"));
+  rec_solver *solver = sample_solver(sample, OPTIONS("max-iterations", "2", "tolerance", "1e-9"));
   set_options(solver, problem->options);
   set_options(solver, options);
   assert_ok(problem->has_counts ? rec_set_uniform(solver, "exposure", 3) : REC_OK);

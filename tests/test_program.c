@@ -125,8 +125,8 @@ TEST(an_early_stop_writes_a_marked_result) {
   assert_int_equal(get_number("a.rec.h5", "/", "converged"), 0);
   assert_text_attribute("a.rec.h5", "/", "stop_reason", "iteration_limit");
 
-  const pid_t child = start_program(
-      "", "--input a.h5 --method lbfgs --tolerance 1e-12 --max-iterations 1e6 --output b.h5");
+  const pid_t child = start_program("", "--input a.h5 --method lbfgs --beam 0.05 --tolerance 1e-12 "
+                                        "--max-iterations 1e6 --output b.h5");
   for (int waited = 0; count_files("b.h5.part-*") == 0 && waited < 20000; waited++) {
     usleep(1000);
   }
