@@ -13,17 +13,18 @@ TEST(bytes_per_cell_are_pinned) {
   static const struct {
     const char *flags, *memory;
     double bytes;
-  } pins[] = {{"", "host_bytes", 55.8},
-              {"--mean 0", "host_bytes", 47.8},
+  } pins[] = {{"", "host_bytes", 39.8},
+              {"--mean 0", "host_bytes", 35.8},
+              {"--precision double", "host_bytes", 56.3},
               {"--precision single", "host_bytes", 30.7},
-              {"--method lbfgs", "host_bytes", 128.2},
+              {"--method lbfgs", "host_bytes", 128.7},
               {"--exposure 1", "host_bytes", 79.8},
               {"--exposure 1 --method lbfgs", "host_bytes", 140.2},
               {"--model 21cm --param z=7", "host_bytes", 136.4},
-              {"--samples 100 --keep-samples", "host_bytes", 103.9},
-              {"--power auto", "host_bytes", 135.9},
-              {"--checkpoint state", "host_bytes", 55.8},
-              {"--ranks 4", "host_bytes", 19.8},
+              {"--samples 100 --keep-samples", "host_bytes", 63.9},
+              {"--power auto", "host_bytes", 79.9},
+              {"--checkpoint state", "host_bytes", 39.8},
+              {"--ranks 4", "host_bytes", 15.9},
               {"--backend cuda", "device_bytes", 62.9},
               {"--backend cuda --precision single", "device_bytes", 33.8}};
   for (int i = 0; i < COUNT_OF(pins); i++) {
