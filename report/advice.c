@@ -23,18 +23,13 @@ static rec_status explain_floor(const struct assembly *assembly, long long itera
                   : "use a larger one");
 }
 
-/* L-BFGS is slow on sparse, deep data, and the methods in data space are not. */
 static const char *faster_method(const struct assembly *assembly) {
-  const struct model *model = model_of(assembly);
   if (assembly->layout.method->in_data_space) {
     return "";
   }
-  if (is_linear(model)) {
-    return ", or drop --method and --initial, since cg is usually far faster";
-  }
-  return newton_method.suits(model) ? ", or drop --method, --history and --initial, since Newton's "
-                                      "method is usually far faster"
-                                    : ", or try a larger --history or --tolerance";
+  return is_linear(model_of(assembly))
+             ? ", or drop --method and --initial, since cg is usually faster"
+             : ", or try another --method, or a larger --history or --tolerance";
 }
 
 static rec_status explain_limit(const struct assembly *assembly, long long iterations) {
