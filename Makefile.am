@@ -43,7 +43,7 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   solver/controls.h solver/external.c solver/external.h \
   solver/gauss_newton.c solver/gauss_newton.h solver/lbfgs_vectors.c solver/lbfgs_vectors.h \
   solver/linearisation.c solver/linearisation.h solver/method.c solver/method.h solver/newton.c \
-  solver/nonlinear.c solver/pace.c solver/pace.h solver/probes.c solver/probes.h solver/solve.c \
+  solver/nonlinear.c solver/tactics.c solver/tactics.h solver/probes.c solver/probes.h solver/solve.c \
   solver/tangent.c solver/tangent.h solver/tangent_cg.c \
   solver/solve.h solver/stopping.c solver/stopping.h solver/whitened.c \
   kernels/list.c \

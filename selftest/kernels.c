@@ -49,7 +49,8 @@ static rec_status open_rigs(struct comparison *comparison, const struct candidat
   return rig_open(rig);
 }
 
-/* Two kernels keep a grade and a fill in one float, so a last bit can round either the other way. */
+/* Two kernels keep a grade and a fill in one float, so a last bit can round either the other way.
+ */
 static double resolution_of(int trial) {
   return trial == load_grades_number || trial == store_graded_fills_number ? GRADE_RESOLUTION : 0;
 }
@@ -82,7 +83,8 @@ static rec_status compare_on_grid(struct comparison *comparison, const struct ca
     const double start = omp_get_wtime();
     TRY(rig_run(&comparison->rigs[1], trial, &comparison->evidence[1]));
     conformance->seconds += omp_get_wtime() - start;
-    conformance->error[trial] = fmax(conformance->error[trial], difference(comparison->evidence) - resolution_of(trial));
+    conformance->error[trial] =
+        fmax(conformance->error[trial], difference(comparison->evidence) - resolution_of(trial));
   }
   return REC_OK;
 }

@@ -15,7 +15,7 @@
 #include "model/simulate.h"
 #include "solver/linearisation.h"
 #include "solver/nonlinear_kernels.h"
-#include "solver/pace.h"
+#include "solver/tactics.h"
 
 /* Nearly exact steps keep the directions conjugate, and are worth it while trials are cheap. With
  * them and the preconditioner, further pairs cost more than they gain. */
@@ -59,7 +59,7 @@ struct nonlinear {
   bool awaits_perturbation;
 
   struct gauss_newton newton; /* its `inner` is NULL if it is not planned */
-  struct pace pace;
+  struct tactics tactics;
   double last_step;
 };
 
@@ -95,7 +95,7 @@ static void precondition(void *context, struct vector *vector) {
 
 static void solve(void *context, struct vector *out) {
   struct nonlinear *own = context;
-  gauss_newton_solve(&own->newton, own->lbfgs.position, own->pace.accuracy, out);
+  gauss_newton_solve(&own->newton, own->lbfgs.position, own->tactics.accuracy, out);
 }
 
 static void limit_step(struct nonlinear *own) {
@@ -202,7 +202,7 @@ static void restart(struct nonlinear *own, bool is_zero) {
   accept(own,
          evaluator_evaluate(&own->evaluator, own->lbfgs.position, is_zero, own->lbfgs.gradient), 0);
   lbfgs_start(&own->lbfgs);
-  own->pace.earlier_gap = own->minimiser.now.gap;
+  own->tactics.earlier_gap = own->minimiser.now.gap;
 }
 
 /* A slack below the typical noise changes little. */
@@ -245,14 +245,14 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   set_slack(own, resume ? 0 : posterior->first_slack);
   const bool is_warm =
       own->newton.inner && gauss_newton_start(&own->newton, posterior, resume, tolerance);
-  const bool was_slow = is_warm && own->pace.needs_newton;
+  const bool was_slow = is_warm && own->tactics.needs_newton;
   if (!resume) {
     vector_zero(engine_of_posterior(posterior), minimiser->unknowns);
   }
   restart(own, !resume);
   const bool knows_depth = own->newton.inner && is_pointwise(&own->evaluator);
-  own->pace = pace_at_start(minimiser, knows_depth ? mean_damping(own) : NAN);
-  own->pace.needs_newton |= was_slow || minimiser->method == &gauss_newton_method;
+  own->tactics = tactics_at_start(minimiser, knows_depth ? mean_damping(own) : NAN);
+  own->tactics.needs_newton |= was_slow || minimiser->method == &gauss_newton_method;
   perturb_near_the_end(own);
 }
 
@@ -273,10 +273,12 @@ static double gap_by_newton(const struct nonlinear *own) {
   if (!(fabs(log(own->last_step)) < log(most_trusted_step))) {
     return INFINITY;
   }
-  if (pace_shows_parabola(&own->pace)) {
-    return newton->gap + own->pace.accuracy * newton->gain;
+  const struct posterior *posterior = own->minimiser.posterior;
+  const bool may_have_valleys = newton->tangent && !posterior->is_convex;
+  const bool may_be_linear = is_callers(&posterior->problem->model);
+  if (tactics_show_parabola(&own->tactics) && (!may_have_valleys || may_be_linear)) {
+    return newton->gap + own->tactics.accuracy * newton->gain;
   }
-  const bool may_have_valleys = newton->tangent && !own->minimiser.posterior->is_convex;
   return may_have_valleys ? INFINITY : newton->gap + newton->gain;
 }
 
@@ -287,8 +289,8 @@ static enum step_result take_newton_step(struct nonlinear *own) {
     restart(own, false);
     return lbfgs_iterate_unaided(&own->lbfgs);
   }
-  pace_after_newton_step(&own->pace, own->newton.gain, chi2 - own->minimiser.now.chi2,
-                         own->lbfgs.objective.line.rounding);
+  tactics_after_newton_step(&own->tactics, own->newton.gain, chi2 - own->minimiser.now.chi2,
+                            own->lbfgs.objective.line.rounding);
   tighten_gap(&own->minimiser.now, gap_by_newton(own));
   return result;
 }
@@ -296,9 +298,9 @@ static enum step_result take_newton_step(struct nonlinear *own) {
 static enum step_result take_cheap_step(struct nonlinear *own) {
   const enum step_result result = lbfgs_iterate(&own->lbfgs);
   if (own->newton.inner) {
-    pace_after_cheap_step(&own->pace, &own->minimiser.now, own->stage_steps, own->tolerance);
+    tactics_after_cheap_step(&own->tactics, &own->minimiser.now, own->stage_steps, own->tolerance);
   }
-  if (own->pace.needs_newton) {
+  if (own->tactics.needs_newton) {
     lbfgs_start(&own->lbfgs);
   }
   return result;
@@ -308,9 +310,9 @@ static enum step_result iterate(struct minimiser *minimiser) {
   struct nonlinear *own = own_of(minimiser);
   const double chi2 = minimiser->now.chi2;
   own->stage_steps++;
-  own->lbfgs.objective.solve = own->pace.needs_newton ? solve : NULL;
+  own->lbfgs.objective.solve = own->tactics.needs_newton ? solve : NULL;
   const enum step_result result =
-      own->pace.needs_newton ? take_newton_step(own) : take_cheap_step(own);
+      own->tactics.needs_newton ? take_newton_step(own) : take_cheap_step(own);
   if (result == STEP_TAKEN) {
     perturb_near_the_end(own);
   }
@@ -348,7 +350,7 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
     own->awaits_perturbation = snapshot_count(file, "awaits_nudge", own->awaits_perturbation, 1);
   }
   if (goes_on && own->newton.inner) {
-    pace_snapshot(&own->pace, file);
+    tactics_snapshot(&own->tactics, file);
     gauss_newton_snapshot(&own->newton, file);
   }
   for (int i = 0; i < MOST_COMPONENTS && chain->point[i]; i++) {

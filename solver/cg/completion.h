@@ -19,7 +19,7 @@ struct completion {
   double least_noise;
   double given_mean; /* what was taken from the data before e was formed */
   double r_z;
-  double summed_gaps;                  /* since the residual was last worked out afresh */
+  double summed_gaps;      /* since the residual was last worked out afresh */
   double slope, mean_step; /* r' p, and the mean of p */
 };
 

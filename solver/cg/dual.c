@@ -108,7 +108,8 @@ static void assess_residual(struct dual *own, const struct cg_step_sums *sums) {
 static double guess_field_norm(const struct wiener_system *system, double step) {
   const struct prior *prior = system->prior;
   const double *tally = system->minimiser.posterior->term.observation.tally;
-  const double amplitude = fmax(tally[SUM_W_D_D] / tally[SUM_W] / prior->data_variance, 1);
+  const double amplitude =
+      tally[SUM_W] > 0 ? fmax(tally[SUM_W_D_D] / tally[SUM_W] / prior->data_variance, 1) : 1;
   const double most =
       sqrt(amplitude * prior->field_variance * (double)system->workspace->grid.cells);
   const double norm = system->minimiser.now.field_norm;

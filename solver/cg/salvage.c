@@ -25,7 +25,8 @@ static double plausible_factor(const struct wiener_system *system, double data_c
   engine_modes(engine_of_system(system), SYNTHESISE,
                CALL(sum_wiener_power, &sums, .response = prior->tables.response,
                     .root = prior->tables.root, .noise = 1 / term->noise_range.largest_weight));
-  const double amplitude = data_chi2 / (tally[SUM_W] * prior->data_variance + tally[CELL_OBSERVED]);
+  const double amplitude =
+      data_chi2 / (tally[SUM_W] * prior->data_variance + term->noise_range.observed_cells);
   const double expected =
       amplitude * sums.power / sums.parts * (double)system->workspace->grid.cells;
   const double squares = pow(system->minimiser.now.field_norm, 2);

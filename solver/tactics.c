@@ -1,5 +1,5 @@
 /* The constants are empirical. */
-#include "solver/pace.h"
+#include "solver/tactics.h"
 
 #include "solver/tangent.h"
 
@@ -33,40 +33,41 @@ static int cost_of_newton(const struct problem *problem) {
 
 /* Cheap steps would take about 1 / damping. Without a damping they are too weak to wait long for.
  */
-struct pace pace_at_start(const struct minimiser *minimiser, double damping) {
+struct tactics tactics_at_start(const struct minimiser *minimiser, double damping) {
   const int cost = isnan(damping) ? PLAIN_COST : cost_of_newton(minimiser->posterior->problem);
-  return (struct pace){cost, damping * cost < 1, false,
-                       is_quadratic(minimiser->posterior) ? finest_solve : roughest_solve,
-                       minimiser->now.gap};
+  return (struct tactics){cost, damping * cost < 1, false,
+                          is_quadratic(minimiser->posterior) ? finest_solve : roughest_solve,
+                          minimiser->now.gap};
 }
 
 /* The gap must fall to about the square of the allowed error. */
-void pace_after_cheap_step(struct pace *pace, const struct iterate *now, int64_t steps,
-                           double tolerance) {
-  if (steps % (pace->cost / PERIODS) == 0) {
+void tactics_after_cheap_step(struct tactics *tactics, const struct iterate *now, int64_t steps,
+                              double tolerance) {
+  if (steps % (tactics->cost / PERIODS) == 0) {
     const double to_fall = log(now->gap / pow(tolerance * now->field_norm, 2));
-    const double fallen = log(pace->earlier_gap / now->gap);
-    pace->needs_newton = to_fall > PERIODS * fallen || fallen < 0;
-    pace->earlier_gap = now->gap;
+    const double fallen = log(tactics->earlier_gap / now->gap);
+    tactics->needs_newton = to_fall > PERIODS * fallen || fallen < 0;
+    tactics->earlier_gap = now->gap;
   }
 }
 
-void pace_after_newton_step(struct pace *pace, double foretold, double gained, double rounding) {
+void tactics_after_newton_step(struct tactics *tactics, double foretold, double gained,
+                               double rounding) {
   if (foretold * finest_solve > rounding) {
-    pace->is_curved |= gained < least_gain_on_a_parabola * foretold;
+    tactics->is_curved |= gained < least_gain_on_a_parabola * foretold;
     const double surprise = fabs(gained / foretold - 1);
-    pace->accuracy = fmin(fmax(roughness_for_surprise * surprise, finest_solve), roughest_solve);
+    tactics->accuracy = fmin(fmax(roughness_for_surprise * surprise, finest_solve), roughest_solve);
   }
 }
 
-bool pace_shows_parabola(const struct pace *pace) {
-  return !pace->is_curved && pace->accuracy < accuracy_on_a_parabola;
+bool tactics_show_parabola(const struct tactics *tactics) {
+  return !tactics->is_curved && tactics->accuracy < accuracy_on_a_parabola;
 }
 
-void pace_snapshot(struct pace *pace, const struct snapshot *snapshot) {
+void tactics_snapshot(struct tactics *tactics, const struct snapshot *snapshot) {
   if (snapshot_has(snapshot, "pace")) {
-    pace->needs_newton = snapshot_count(snapshot, "needs_newton", pace->needs_newton, 1);
-    pace->is_curved = snapshot_count(snapshot, "is_curved", pace->is_curved, 1);
-    SNAPSHOT_NUMBERS(snapshot, "pace", &pace->earlier_gap, &pace->accuracy);
+    tactics->needs_newton = snapshot_count(snapshot, "needs_newton", tactics->needs_newton, 1);
+    tactics->is_curved = snapshot_count(snapshot, "is_curved", tactics->is_curved, 1);
+    SNAPSHOT_NUMBERS(snapshot, "pace", &tactics->earlier_gap, &tactics->accuracy);
   }
 }
