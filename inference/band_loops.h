@@ -3,7 +3,7 @@
 #define INFERENCE_BAND_LOOPS_H
 
 #include "engine/tables.h"
-#include "inference/bands.h"
+#include "inference/band_sums.h"
 
 /* `a` and `b` hold both parts of each mode, in the working precision. */
 struct band_loops {

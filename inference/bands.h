@@ -3,27 +3,10 @@
 #define INFERENCE_BANDS_H
 
 #include "engine/workspace.h"
-
-enum { MOST_NODES = 28 };
-
-/* Nodes from k_min to k_max. A mode belongs to the band between two, or else is shared between them
- * by weights that are linear in log k. */
-struct bands {
-  int count;
-  bool shares;
-  double log_k[MOST_NODES];
-};
+#include "inference/band_sums.h"
 
 /* At least `gap` apart in k, and a factor of `ratio`, or more if they would be too many. */
 struct bands bands_for(const struct grid *grid, double gap, double ratio, bool shares);
-
-/* Of the whole spectrum, without k = 0. The last is b^2 times the weights of this node and the
- * next. */
-struct band_sums {
-  struct {
-    double modes, k, a, aa, ab, bb, shared_bb;
-  } node[MOST_NODES];
-};
 
 /* Two vectors of modes, which a fit and the diagnostics share. */
 struct mode_pair {

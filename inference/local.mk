@@ -3,7 +3,7 @@ inference_sources = \
   inference/bands.c inference/bands.h inference/diagnostics.c inference/diagnostics.h \
   inference/fit.c inference/fit.h inference/marginal.c inference/marginal.h inference/sampling.c \
   inference/sampling.h inference/scoring.c inference/scoring.h
-inference_loop_sources = inference/band_loops.c inference/band_loops.h
+inference_loop_sources = inference/band_loops.c inference/band_loops.h inference/band_sums.h
 inference_kernel_headers = inference/inference_kernels.h
 
 if HAVE_CMOCKA

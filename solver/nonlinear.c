@@ -273,12 +273,10 @@ static double gap_by_newton(const struct nonlinear *own) {
   if (!(fabs(log(own->last_step)) < log(most_trusted_step))) {
     return INFINITY;
   }
-  const struct posterior *posterior = own->minimiser.posterior;
-  const bool may_have_valleys = newton->tangent && !posterior->is_convex;
-  const bool may_be_linear = is_callers(&posterior->problem->model);
-  if (tactics_show_parabola(&own->tactics) && (!may_have_valleys || may_be_linear)) {
+  if (tactics_show_parabola(&own->tactics)) {
     return newton->gap + own->tactics.accuracy * newton->gain;
   }
+  const bool may_have_valleys = newton->tangent && !own->minimiser.posterior->is_convex;
   return may_have_valleys ? INFINITY : newton->gap + newton->gain;
 }
 

@@ -1,0 +1,25 @@
+/* Bands of |k|, and sums over the modes in each. */
+#ifndef INFERENCE_BAND_SUMS_H
+#define INFERENCE_BAND_SUMS_H
+
+#include <stdbool.h>
+
+enum { MOST_NODES = 28 };
+
+/* Nodes from k_min to k_max. A mode belongs to the band between two, or else is shared between them
+ * by weights that are linear in log k. */
+struct bands {
+  int count;
+  bool shares;
+  double log_k[MOST_NODES];
+};
+
+/* Of the whole spectrum, without k = 0. The last is b^2 times the weights of this node and the
+ * next. */
+struct band_sums {
+  struct {
+    double modes, k, a, aa, ab, bb, shared_bb;
+  } node[MOST_NODES];
+};
+
+#endif
