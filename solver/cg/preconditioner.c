@@ -230,7 +230,7 @@ void preconditioner_finish(const struct preconditioner *preconditioner, const st
                               zones->zone[0].levels, shift, keep));
     keep = 1;
   }
-  for (int i = 0; i < zones->count; i++, keep = 1) {
+  for (int i = 0; i < zones->count; i++) {
     const struct zone *zone = &zones->zone[i];
     const bool is_last = i == zones->count - 1;
     if (i > 0) {
@@ -246,5 +246,6 @@ void preconditioner_finish(const struct preconditioner *preconditioner, const st
         engine,
         CALL_WITH(kernels_of(zones)->direction, complete_direction, is_last ? sums : NULL, source,
                   zones->noise, grades_of(zones), direction, zone->levels, shift, keep));
+    keep = 1;
   }
 }
