@@ -62,8 +62,8 @@ struct method {
   /* Sets the posterior's field, less any mean that its vectors leave out, and its signal. */
   void (*finish)(struct minimiser *minimiser);
 
-  /* After that, if the solve was cut short: makes sure that the field is no worse than none. NULL
-   * if every step lowers chi2. */
+  /* After that, if the solve was cut short and may be far off: shrinks a field that is worse than
+   * none. NULL if every step lowers chi2. */
   void (*salvage)(struct minimiser *minimiser);
 
   /* Its own state. A solve that has ended keeps only what its result needs. */

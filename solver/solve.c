@@ -15,6 +15,9 @@ static const double negligible_chi2 = 1e-6;
 /* A field of this share of the prior's rms has not moved from its start. */
 static const double unmoved_share = 1e-6;
 
+/* A field with less error than this share of it is nearer the answer than zero is. */
+static const double error_worth_keeping = 0.5;
+
 /* The part of the field's mean that the solver's vectors leave out from the start. */
 static double given_mean(const struct posterior *posterior) {
   return posterior->free_mean && is_wiener(posterior)
@@ -216,10 +219,12 @@ rec_status solve_end(struct run *run, rec_stop stop, struct solution *solution) 
   const struct posterior *posterior = minimiser->posterior;
   const double loop_seconds = omp_get_wtime() - run->loop_start;
   minimiser->method->finish(minimiser);
-  if (stop != REC_STOP_CONVERGED && minimiser->method->salvage) {
-    minimiser->method->salvage(minimiser);
-  }
   judge(run); /* for its estimate, now that the norm is exact */
+  if (stop != REC_STOP_CONVERGED && minimiser->method->salvage &&
+      !(run->progress.estimated_error < error_worth_keeping)) {
+    minimiser->method->salvage(minimiser);
+    judge(run);
+  }
   update_progress(run);
 
   run->is_on_plateau =

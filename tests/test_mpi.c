@@ -100,6 +100,32 @@ TEST(any_number_of_ranks_gives_the_serial_files) {
   }
 }
 
+/* The last two have patches, which end at the edge of each slab. With seven ranks one has no cells.
+ */
+TEST(mixed_precision_and_hard_problems_keep_the_tolerance_on_any_ranks) {
+  static const struct job shared[] = {
+      {3, 1155, "33x35 --sigma 0.2", "--beam 1", "--precision mixed"},
+      {7, 1872, "13x12x12 --sigma 0.2", "", "--precision mixed --fft fftw"},
+      {3, 2880, "60x48 --sigma 0.001", "--beam 1.5", "--precision mixed"},
+      {7, 1440, "30x48 --sigma 0.001", "--beam 2 --mean 0", ""}};
+  for (int i = 0; i < COUNT_OF(shared); i++) {
+    const struct job *job = &shared[i];
+    char words[512] = "";
+    append(words, sizeof words,
+           "simulate --box 20 --power-law 1,-2 --holes 0.2 --shape %s %s --output a.h5",
+           job->simulation, job->model);
+    run_ok(words);
+    words[0] = '\0';
+    append(words, sizeof words, "--input a.h5 --json %s --tolerance 1e-7", job->model);
+    run_ok(words);
+    append(words, sizeof words, " --tolerance 1e-4 --output b.h5 %s", job->method);
+    const double transforms = json_number(run_on(job->ranks, words).out, "ffts");
+    print_message("%s: %.0f transforms\n", words, transforms);
+    assert_below(difference("field", "a.rec.h5", "b.h5", job->cells), 1e-4);
+    assert_text_attribute("b.h5", "/", "precision", i < 2 ? "mixed" : "double");
+  }
+}
+
 /* The last two leave a rank with no cells, and one with no modes. */
 TEST(fftw_on_three_ranks_matches_simd_on_one) {
   static const struct job shared[] = {{3, 9990, "6x37x45", "", "--method lbfgs --threads 2"},
@@ -289,6 +315,7 @@ TEST(ranks_share_the_cores_that_they_may_run_on) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_number_of_ranks_gives_the_serial_files),
+      cmocka_unit_test(mixed_precision_and_hard_problems_keep_the_tolerance_on_any_ranks),
       cmocka_unit_test(fftw_on_three_ranks_matches_simd_on_one),
       cmocka_unit_test(a_checkpoint_resumes_on_other_ranks),
       cmocka_unit_test(ranks_share_the_cores_that_they_may_run_on),

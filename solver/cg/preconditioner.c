@@ -38,9 +38,9 @@ struct blur {
   double spread;
 };
 
-/* G = sum over l of 4^-l / (1 + 4^l t L)^2, where L is the lattice Laplacian. Each term is positive
- * in every cell and reaches 2^l of them, so G falls as r^-(ndim + 2), and in its tail as r^-(ndim +
- * 1). */
+/* G = sum over l of w_l / (1 + 4^l t L)^2, where L is the lattice Laplacian. Each term is positive
+ * in every cell and reaches 2^l of them. w_l is 4^-l, so that G falls as r^-(ndim + 2), until the
+ * tail. */
 static void blur_of(const struct blur *blur, const double *laplacian, int64_t count,
                     double *restrict out) {
   const int64_t *n = blur->engine->grid->n;

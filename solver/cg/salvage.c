@@ -9,15 +9,14 @@
 static const double largest_factor = 0.95;
 static const double least_factor = 0.05;
 
-/* A field whose error is proven to be under this share of it is nearer the answer than zero is. */
-static const double proven_share = 0.5;
-
-/* The answer's squared norm is seldom more than this many times what is expected. */
+/* The answer's squared norm is seldom more than this many times what is expected; nor its x' x,
+ * than the count of data. */
 static const double plausible_excess = 2;
 
-/* The prior's is scaled to the signal that the data show. An error that is unrelated to the answer
- * is best met by the ratio of the two squared norms. */
-static double plausible_factor(const struct wiener_system *system, double data_chi2) {
+/* The prior's norm is scaled to the signal that the data show. A small footprint can show too
+ * little, so only an iterate with an impossible x' x is held to less than the prior's. An error
+ * that is unrelated to the answer is best met by the ratio of the two squared norms. */
+static double plausible_factor(const struct wiener_system *system, double data_chi2, double x_x) {
   const struct term *term = &system->minimiser.posterior->term;
   const struct prior *prior = system->prior;
   const double *tally = term->observation.tally;
@@ -25,10 +24,11 @@ static double plausible_factor(const struct wiener_system *system, double data_c
   engine_modes(engine_of_system(system), SYNTHESISE,
                CALL(sum_wiener_power, &sums, .response = prior->tables.response,
                     .root = prior->tables.root, .noise = 1 / term->noise_range.largest_weight));
-  const double amplitude =
-      data_chi2 / (tally[SUM_W] * prior->data_variance + term->noise_range.observed_cells);
-  const double expected =
-      amplitude * sums.power / sums.parts * (double)system->workspace->grid.cells;
+  const double observed = term->noise_range.observed_cells;
+  const double shown = data_chi2 / (tally[SUM_W] * prior->data_variance + observed);
+  const bool is_impossible = x_x > plausible_excess * fmax(shown, 1) * observed;
+  const double expected = (is_impossible ? shown : fmax(shown, 1)) * sums.power / sums.parts *
+                          (double)system->workspace->grid.cells;
   const double squares = pow(system->minimiser.now.field_norm, 2);
   return squares > plausible_excess * expected ? expected / squares : 1;
 }
@@ -49,6 +49,7 @@ static double begin_model(struct wiener_system *system) {
 struct parabola {
   double at_zero, slope, curvature;
   double mean_of_data, mean_of_model;
+  double x_x;
 };
 
 static struct parabola fit_multiple(struct wiener_system *system, double added_noise) {
@@ -60,9 +61,12 @@ static struct parabola fit_multiple(struct wiener_system *system, double added_n
                     .added_noise = added_noise));
   const double of_data = system->free_mean ? sums.w_d / sums.w : 0;
   const double of_model = system->free_mean ? sums.w_m / sums.w : 0;
-  return (struct parabola){sums.w_d_d - sums.w_d * of_data, sums.w_m_d - sums.w_m * of_data,
-                           (added_noise > 0 ? 0 : x_x) + sums.w_m_m - sums.w_m * of_model, of_data,
-                           of_model};
+  return (struct parabola){sums.w_d_d - sums.w_d * of_data,
+                           sums.w_m_d - sums.w_m * of_data,
+                           (added_noise > 0 ? 0 : x_x) + sums.w_m_m - sums.w_m * of_model,
+                           of_data,
+                           of_model,
+                           x_x};
 }
 
 static double mean_at(struct parabola parabola, double factor) {
@@ -79,13 +83,10 @@ void salvage_field(struct wiener_system *system) {
   struct engine *engine = engine_of_system(system);
   struct iterate *now = &system->minimiser.now;
   struct vector *field = system->minimiser.posterior->field;
-  if (!(now->gap > pow(proven_share * now->field_norm, 2))) {
-    return;
-  }
   const struct parabola chi2 = fit_multiple(system, 0);
   const struct parabola even = fit_multiple(system, system->prior->data_variance);
-  const double best =
-      fmin(fmin(lowest_point(chi2), lowest_point(even)), plausible_factor(system, chi2.at_zero));
+  const double best = fmin(fmin(lowest_point(chi2), lowest_point(even)),
+                           plausible_factor(system, chi2.at_zero, chi2.x_x));
   if (!(best < largest_factor)) {
     return;
   }
