@@ -13,9 +13,9 @@ static const double least_factor = 0.05;
  * than the count of data. */
 static const double plausible_excess = 2;
 
-/* The prior's norm is scaled to the signal that the data show. A small footprint can show too
- * little, so only an iterate with an impossible x' x is held to less than the prior's. An error
- * that is unrelated to the answer is best met by the ratio of the two squared norms. */
+/* A small footprint can show too little of the signal, so only one stronger than the prior's moves
+ * the limits. An error that is unrelated to the answer is best met by the ratio of the two squared
+ * norms. */
 static double plausible_factor(const struct wiener_system *system, double data_chi2, double x_x) {
   const struct term *term = &system->minimiser.posterior->term;
   const struct prior *prior = system->prior;
@@ -26,11 +26,11 @@ static double plausible_factor(const struct wiener_system *system, double data_c
                     .root = prior->tables.root, .noise = 1 / term->noise_range.largest_weight));
   const double observed = term->noise_range.observed_cells;
   const double shown = data_chi2 / (tally[SUM_W] * prior->data_variance + observed);
-  const bool is_impossible = x_x > plausible_excess * fmax(shown, 1) * observed;
-  const double expected = (is_impossible ? shown : fmax(shown, 1)) * sums.power / sums.parts *
-                          (double)system->workspace->grid.cells;
+  const double by_prior = sums.power / sums.parts * (double)system->workspace->grid.cells;
   const double squares = pow(system->minimiser.now.field_norm, 2);
-  return squares > plausible_excess * expected ? expected / squares : 1;
+  const double most = plausible_excess * fmax(shown, 1);
+  return squares > most * by_prior || x_x > most * observed ? fmin(shown * by_prior / squares, 1)
+                                                            : 1;
 }
 
 /* Returns x' x, makes field_norm exact, and leaves C y one pass from done. */
