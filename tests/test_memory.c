@@ -73,6 +73,12 @@ TEST(the_program_exits_4_before_it_reads_or_writes) {
   assert_holds(run.err, "it fits with --precision single (");
 }
 
+/* Mixed precision plans a vector that only a solve which needs corrections touches. */
+static double bytes_for_corrections(const char *words) {
+  const struct run run = run_ok(words);
+  return strstr(run.out, "\"corrections\"") ? json_number(run.out, "corrections") : 0;
+}
+
 static void check_peak(const char *flags, double least_share) {
   char words[512] = "";
   append(words, sizeof words, "plan %s --json", flags);
@@ -81,7 +87,7 @@ static void check_peak(const char *flags, double least_share) {
   assert_int_equal(run.status, 3);
   assert_near(json_number(run.out, "planned_bytes"), plan, 0);
   assert_below((double)run.peak_bytes, plan);
-  assert_below(least_share * plan, (double)run.peak_bytes);
+  assert_below(least_share * (plan - bytes_for_corrections(words)), (double)run.peak_bytes);
 }
 
 TEST(the_plan_bounds_the_real_peak_closely) {
