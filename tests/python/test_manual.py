@@ -42,6 +42,6 @@ def test_completion_and_suggestions(program):
 
     assert complete("si") == ["simulate"]
     assert complete("--json", "--tol") == ["--tolerance"]
-    assert complete("--method", "") == ["auto", "cg", "lbfgs", "tao"]
+    assert complete("--method", "") == ["auto", "cg", "newton", "lbfgs", "tao"]
     assert "did you mean --tolerance?" in program("--tolerence 1", 2)
     assert "did you mean" not in program("--zzzz", 2)
