@@ -36,7 +36,7 @@ TEST(each_matches_dense_algebra) {
 
 /* A GPU has no patches. */
 TEST(so_they_do_on_a_gpu) {
-  check_against_dense(GAUSSIAN_COVARIANCE, (struct shape){2, {16, 15}}, NAN, "cuda");
+  check_against_dense(GAUSSIAN_COVARIANCE, small_map, NAN, "cuda");
   check_against_dense(SMOOTH_AND_ROUGH_NOISE, (struct shape){2, {40, 6}}, 0, "cuda");
 }
 
