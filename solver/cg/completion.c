@@ -173,8 +173,7 @@ enum step_result completion_iterate(struct completion *completion) {
  * harmless but would keep the gap from ever being small. */
 void completion_measure(struct completion *completion) {
   struct wiener_system *system = completion->system;
-  const double drift =
-      roundings_in_a_step * (is_single_precision(system->workspace) ? FLT_EPSILON : DBL_EPSILON);
+  const double drift = roundings_in_a_step * DBL_EPSILON;
   const bool refreshes = drift * drift * completion->summed_gaps > system->minimiser.now.gap;
   struct measure_completion_sums cells;
   load_completed(completion);

@@ -4,7 +4,8 @@
  * u is the noise that each cell has beyond n, and is free in a hole. With V = 1 / (N - n), it
  * lowers e' P e + u' V u to min chi2, by solving (P + V) u = P d. A step takes two transforms
  * and needs no fill, so this serves where no fill is good enough for the dual. A hole that hides
- * much signal makes it slow, unless it has patches. */
+ * much signal makes it slow, unless it has patches. It needs double precision, since P magnifies
+ * rounding. */
 #ifndef SOLVER_CG_COMPLETION_H
 #define SOLVER_CG_COMPLETION_H
 

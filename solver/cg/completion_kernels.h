@@ -6,7 +6,7 @@
 #include "engine/kernel.h"
 
 /* Two variances that differ by this share were the same before they were rounded. */
-#define SAME_NOISE ((real)(sizeof(real) == sizeof(float) ? 3e-7 : 1e-15))
+#define SAME_NOISE ((real)1e-15)
 
 /* N - n in an observed cell, and 0 elsewhere. */
 INLINE real excess_noise(real noise, real least) {

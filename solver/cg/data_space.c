@@ -115,7 +115,8 @@ static enum step_result try_dual(struct data_space *own, bool can_turn_to_double
   if (can_turn_to_double && needs_double(own, stiffness)) {
     return STEP_NO_DESCENT;
   }
-  if (!is_mixed(own) && rivalry_opens(&own->rivalry, &own->completion, stiffness)) {
+  if (!is_single_precision(own->system.workspace) &&
+      rivalry_opens(&own->rivalry, &own->completion, stiffness)) {
     return begin_completion(own);
   }
   own->form = DUAL;
