@@ -10,6 +10,7 @@ include_HEADERS = include/reconstruct.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = reconstruct.pc
 dist_doc_DATA = README.md docs/checkpoints.md docs/scaling.png docs/command-line.md docs/descent.md docs/development.md docs/files.md docs/gpu.md \
+  docs/fits.md docs/linear.md docs/tables.md docs/transforms.md \
   docs/inference.md docs/sheet.png docs/library.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md docs/tutorial.md
 EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py \
   bench/plot_scaling.py bench/run-on-gpu scripts/bundle scripts/check \
@@ -92,14 +93,6 @@ endif
 
 # ---- The program ----
 
-libio_la_LIBADD = $(HDF5_LIBS) $(FORMATS_LIBS)
-libio_la_SOURCES = \
-  io/export.c io/export.h io/fits.c io/fits_export.c io/hdf5_box.c io/hdf5_box.h \
-  io/gaps.c io/gaps.h io/hdf5_chunks.c io/hdf5_chunks.h \
-  io/hdf5_dataset.c io/location.c io/location.h io/lzf.c io/npy.c io/npy.h io/npy_export.c \
-  io/dataset.c io/dataset.h io/fields.c io/fields.h io/hdf5_file.c io/hdf5_file.h io/hdf5_transfer.c \
-  io/history.c io/history.h io/output.c io/output.h io/power.c io/power.h io/table.c io/table.h
-
 libselftest_la_SOURCES = \
   selftest/kernels.c selftest/kernels.h selftest/mock.c selftest/mock.h selftest/operators.c \
   selftest/operators.h selftest/resident.c selftest/resident.h selftest/rig.c selftest/rig.h \
@@ -154,6 +147,9 @@ include base/local.mk
 include fft/local.mk
 include engine/cuda/local.mk
 include tests/local.mk
+include io/local.mk
+include io/fits/local.mk
+include io/tables/local.mk
 include solver/cg/local.mk
 include inference/local.mk
 include mpi/local.mk

@@ -60,6 +60,10 @@ static rec_status attach_grid(struct job *job, enum role role, const char *name)
         dataset->label, integers_text(dataset->seen.shape, dataset->seen.ndim, "x").text,
         integers_text(job->shape, job->ndim, "x").text, name);
   }
+  const struct dataset *data = &job->dataset[ROLE_DATA];
+  if (dataset != data && dataset->format == data->format && data->format->check_aligned) {
+    TRY(data->format->check_aligned(data, dataset));
+  }
   TRY(rec_set_label(job->solver, name, dataset->label));
   return rec_set_reader(job->solver, name, dataset_read, dataset);
 }

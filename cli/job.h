@@ -7,7 +7,7 @@
 #include "cli/holes.h"
 #include "cli/processes.h"
 #include "io/export.h"
-#include "io/power.h"
+#include "io/tables/power.h"
 
 enum role {
   ROLE_DATA,

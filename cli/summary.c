@@ -217,6 +217,9 @@ void print_summary(const struct job *job) {
   }
   for (enum role role = 0; role < ROLE_COUNT; role++) {
     gaps_print_notes(&gaps[role], job->dataset[role].label, stderr);
+    if (job->dataset[role].note[0]) {
+      fprintf(stderr, "note: %s: %s\n", job->dataset[role].label, job->dataset[role].note);
+    }
   }
   const struct power *const tables[] = {&job->power, &job->transfer, &job->noise_power};
   for (int i = 0; i < COUNT_OF(tables); i++) {

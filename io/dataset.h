@@ -36,9 +36,11 @@ struct format {
   rec_status (*read)(struct dataset *dataset, const int64_t *start, const int64_t *count,
                      double *values);
   void (*close)(struct dataset *dataset);
-  /* These two may be NULL. */
+  /* The rest may be NULL. */
   void (*find_box)(const struct dataset *dataset, struct stated_box *box);
   bool (*find_beside)(const struct dataset *dataset, const char *name, struct location *location);
+  /* Refuses `other`, of this format too, if both state coordinates and those disagree. */
+  rec_status (*check_aligned)(const struct dataset *dataset, const struct dataset *other);
 };
 
 extern const struct format hdf5_format, npy_format, fits_format;
@@ -54,6 +56,8 @@ struct dataset {
   int64_t reading_bytes; /* that may be held for it */
   struct gaps gaps;
   double scale, offset;
+  struct phrase unit; /* of its values, as the file states it; or empty */
+  char note[512];     /* what was assumed or ignored in reading it; or empty */
 
   hid_t file, id, type; /* 0 while closed */
   FILE *lock;

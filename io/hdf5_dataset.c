@@ -214,5 +214,8 @@ static bool find_beside(const struct dataset *dataset, const char *name,
          strcmp(location->dataset, dataset->location.dataset) != 0;
 }
 
-const struct format hdf5_format = {open_dataset, read_block, close_dataset, hdf5_find_box,
-                                   find_beside};
+const struct format hdf5_format = {.open = open_dataset,
+                                   .read = read_block,
+                                   .close = close_dataset,
+                                   .find_box = hdf5_find_box,
+                                   .find_beside = find_beside};

@@ -153,4 +153,4 @@ static void close_array(struct dataset *dataset) {
   }
 }
 
-const struct format npy_format = {open_array, read_block, close_array, NULL, NULL};
+const struct format npy_format = {.open = open_array, .read = read_block, .close = close_array};

@@ -1,5 +1,5 @@
 /* Spectrum tables as they are really saved give the clean table, or a message. */
-#include "io/power.h"
+#include "io/tables/power.h"
 #include "tests/sandbox.h"
 
 static const double clean_k[] = {0.01, 0.1, 1, 10, 100};

@@ -3,7 +3,7 @@
 #include "base/archive.h"
 #include "cli/arguments.h"
 #include "io/npy.h"
-#include "io/power.h"
+#include "io/tables/power.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "io/table.h"
+#include "io/tables/table.h"
 
 #include "base/grid.h"
-#include "io/fields.h"
+#include "io/tables/fields.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* From a table as it was saved to rows of k and P, or to the reason why that would be a guess. */
-#ifndef IO_POWER_H
-#define IO_POWER_H
+#ifndef IO_TABLES_POWER_H
+#define IO_TABLES_POWER_H
 
-#include "io/table.h"
+#include "io/tables/table.h"
 
 struct power_format {
   int columns[2];    /* of k and P, from 1; zeros if the user did not say */

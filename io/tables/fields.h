@@ -1,6 +1,6 @@
 /* Splits a line of a text table, and reads its fields as numbers. */
-#ifndef IO_FIELDS_H
-#define IO_FIELDS_H
+#ifndef IO_TABLES_FIELDS_H
+#define IO_TABLES_FIELDS_H
 
 #include "base/text.h"
 

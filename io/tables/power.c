@@ -1,4 +1,4 @@
-#include "io/power.h"
+#include "io/tables/power.h"
 
 #include <ctype.h>
 #include <math.h>

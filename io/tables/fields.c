@@ -1,4 +1,4 @@
-#include "io/fields.h"
+#include "io/tables/fields.h"
 
 #include <math.h>
 #include <string.h>

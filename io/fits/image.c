@@ -191,4 +191,8 @@ static bool find_beside(const struct dataset *dataset, const char *name,
   return found;
 }
 
-const struct format fits_format = {open_image, read_block, close_image, find_box, find_beside};
+const struct format fits_format = {.open = open_image,
+                                   .read = read_block,
+                                   .close = close_image,
+                                   .find_box = find_box,
+                                   .find_beside = find_beside};

@@ -1,6 +1,6 @@
 /* A table of numbers, from text as programs and spreadsheets save it, or from an array. */
-#ifndef IO_TABLE_H
-#define IO_TABLE_H
+#ifndef IO_TABLES_TABLE_H
+#define IO_TABLES_TABLE_H
 
 #include "io/dataset.h"
 

@@ -1,0 +1,1 @@
+fits_sources = io/fits/export.c io/fits/image.c
