@@ -41,6 +41,8 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   model/pointwise.h model/posterior.c model/posterior.h model/power_function.c \
   model/power_function.h model/prior.c model/prior.h model/problem.h model/simulate.c \
   model/simulate.h model/spectrum.c model/spectrum.h model/term.c model/term.h \
+  model/anisotropy.c model/anisotropy.h model/edges.c model/edges.h model/extremes.c \
+  model/extremes.h model/inspection.c model/inspection.h model/trend.c model/trend.h \
   solver/controls.h solver/external.c solver/external.h \
   solver/gauss_newton.c solver/gauss_newton.h solver/lbfgs_vectors.c solver/lbfgs_vectors.h \
   solver/linearisation.c solver/linearisation.h solver/method.c solver/method.h solver/newton.c \
@@ -50,14 +52,15 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   kernels/list.c \
   setup/assembly.c setup/assembly.h setup/backend.c setup/backend.h setup/conflicts.c \
   setup/conflicts.h setup/gpu_trial.c setup/gpu_trial.h setup/layout.c setup/layout.h \
-  setup/method_choice.c setup/method_choice.h \
+  setup/automatic.c setup/automatic.h setup/method_choice.c setup/method_choice.h \
+  setup/padding.c setup/padding.h \
   setup/options.c setup/options.h setup/plan.c setup/plan.h setup/request.c setup/request.h \
   report/advice.c report/advice.h report/coverage.c report/coverage.h report/report.c \
-  report/report.h \
+  report/report.h report/warnings.c report/warnings.h \
   checkpoint/checkpoint.c checkpoint/checkpoint.h checkpoint/identity.c checkpoint/identity.h \
   api/extension.h api/handle.c api/handle.h api/inference.c api/inference.h api/physics.c \
   api/plan.c api/prepare.c api/prepare.h api/private.c api/private.h api/report.c api/results.c \
-  api/results.h api/run.c api/run.h
+  api/results.h api/run.c api/run.h api/pilot.c api/pilot.h
 
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds

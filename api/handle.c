@@ -129,6 +129,7 @@ static rec_status set_source(rec_solver *solver, const char *name, const struct 
           "%s is %g; a noise or exposure for the whole grid must be positive and finite",
           solver->request.labels[input] ? solver->request.labels[input] : name, source->uniform);
     }
+    solver->request.sigma_is_auto = false;
     solver->request.problem.noise_kind = (enum noise_kind)find_noise_kind(name);
   }
   solver->request.problem.input[input] = *source;
@@ -171,6 +172,13 @@ rec_status rec_set_stream(rec_solver *solver, void *stream) {
 rec_status rec_set_uniform(rec_solver *solver, const char *name, double value) {
   REQUIRE(solver);
   return set_source(solver, name, &(struct source){SOURCE_UNIFORM, .uniform = value});
+}
+
+rec_status rec_set_sigma_auto(rec_solver *solver) {
+  REQUIRE(solver);
+  TRY(set_source(solver, "sigma", &(struct source){.kind = SOURCE_NONE}));
+  solver->request.sigma_is_auto = true;
+  return REC_OK;
 }
 
 rec_status rec_set_reader(rec_solver *solver, const char *name, rec_reader reader, void *context) {

@@ -1,35 +1,104 @@
 #include "api/inference.h"
 
 #include "report/advice.h"
+#include "report/warnings.h"
 
 #include <omp.h>
 
 /* Band powers are averages over many modes, which need no closer solves than this. */
 static const double tolerance_of_diagnostics = 1e-2;
 
-rec_status inference_before(rec_solver *solver, struct controls *controls) {
-  if (!wants_fit(&solver->request, TO_SOLVE)) {
+/* Of the data's range: a sigma with which they can be read, whatever their units. */
+static const double sigma_for_reading = 1e-6;
+
+/* In the tolerance, which is a share of the field's rms and so more than one of the trend's errors.
+ */
+static const double accuracy_of_trend = 0.1;
+
+/* Its errors are NaN until the fit settles. */
+static struct estimate new_estimate(const struct request *request,
+                                    const struct automatic *automatic) {
+  struct estimate estimate = {.of_power = !request->has_own_power,
+                              .of_bias = request->options.fits_bias,
+                              .of_noise = request->options.fits_noise,
+                              .of_sigma = automatic->sigma,
+                              .of_anisotropy = automatic->anisotropy,
+                              .seed = (uint64_t)request->options.seed,
+                              .bias_error = NAN,
+                              .noise_factor_error = NAN,
+                              .sigma_bound = NAN};
+  for (int i = 0; i < MOST_NODES; i++) {
+    estimate.power_error[i] = NAN;
+  }
+  for (int i = 0; i < COUNT_OF(estimate.anisotropy_error); i++) {
+    estimate.anisotropy_error[i] = NAN;
+  }
+  return estimate;
+}
+
+static rec_status run_fit(rec_solver *solver, const struct fit_context *context) {
+  struct assembly *assembly = &solver->assembly;
+  struct problem *problem = context->problem;
+  const bool warm = context->controls->warm_start && problem->spectrum.rows > 0;
+  if (context->estimate->of_sigma && solver->request.data_range > 0) {
+    problem->model.noise_factor = sigma_for_reading * solver->request.data_range;
+  }
+  assembly->fit.marginal.vectors = &assembly->fit_vectors;
+  const rec_status status = assembly->layout.fits_covariance
+                                ? covariance_fit_run(&assembly->covariance_fit, context, warm)
+                                : fit_run(&assembly->fit, context, warm);
+  problem->revision++; /* the next run starts from the options again */
+  TRY(status);
+  return checkpointer_status(context->controls->checkpointer);
+}
+
+static rec_status settle_trend(const struct fit_context *context, bool is_optional) {
+  struct trend *trend = &context->problem->trend;
+  if (trend->degree == 0) {
     return REC_OK;
   }
+  TRY(trend_fit_run(context->trend, context->minimiser, context->posterior, trend,
+                    accuracy_of_trend * context->controls->tolerance));
+  context->minimiser->can_resume = false;
+  if (is_optional &&
+      !trend_is_significant(context->trend, trend_terms(trend->degree, &context->problem->grid))) {
+    *trend = (struct trend){0};
+  }
+  return REC_OK;
+}
+
+static rec_status run_validation(struct validation *validation, const struct fit_context *context) {
+  const struct trend of_all_data = context->problem->trend;
+  const rec_status status = validate(validation, context);
+  context->problem->trend = of_all_data;
+  return status;
+}
+
+rec_status inference_before(rec_solver *solver, struct controls *controls) {
   struct request *request = &solver->request;
   struct assembly *assembly = &solver->assembly;
-  struct fit *fit = &assembly->fit;
-  if (fit->stop != REC_STOP_CONVERGED) { /* else the run has turned to double after its fit */
-    *fit = (struct fit){.of_power = !request->has_own_power,
-                        .of_bias = request->options.fits_bias,
-                        .of_noise = request->options.fits_noise,
-                        .seed = (uint64_t)request->options.seed};
+  struct estimate *estimate = &assembly->estimate;
+  const struct automatic automatic = automatic_for(request, &request->options, TO_SOLVE);
+  const struct fit_context context = {
+      estimate, &request->problem, assembly->minimiser, &assembly->posterior, &assembly->trend_fit,
+      controls};
+  if (estimate->stop != REC_STOP_CONVERGED) { /* else the run has turned to double after its fit */
+    *estimate = new_estimate(request, &automatic);
   }
-  fit->marginal.minimiser = assembly->minimiser;
-  fit->marginal.posterior = &assembly->posterior;
-  fit->marginal.vectors = &assembly->fit_vectors;
-  TRY(fit_run(fit, &request->problem, controls,
-              controls->warm_start && request->problem.spectrum.rows > 0));
-  controls->warm_start = true;
-  TRY(checkpointer_status(controls->checkpointer));
-  if (fit->stop == REC_STOP_CANCELLED) { /* the checkpoint must stay that of the fit */
+  assembly->validation.cells = 0;
+  if (wants_fit(request, TO_SOLVE)) {
+    TRY(run_fit(solver, &context));
+    controls->warm_start = true;
+  }
+  if (estimate->stop == REC_STOP_CANCELLED) { /* the checkpoint must stay that of the fit */
     controls->max_iterations = 0;
     controls->checkpointer = NULL;
+    return REC_OK;
+  }
+  TRY(settle_trend(&context, automatic.trend_is_optional));
+  if (assembly->layout.validates) {
+    TRY(run_validation(&assembly->validation, &context));
+    controls->max_iterations *= assembly->validation.stop != REC_STOP_CANCELLED;
   }
   return REC_OK;
 }
@@ -44,23 +113,9 @@ static struct controls draw_controls(const rec_solver *solver) {
   return controls;
 }
 
-rec_status inference_after(rec_solver *solver) {
+static rec_status run_diagnostics(rec_solver *solver) {
   struct assembly *assembly = &solver->assembly;
   struct report *report = &solver->report;
-  if (solver->assembly.fit.rounds > 0) {
-    report_fit(report, &assembly->fit, &solver->request.problem.model);
-  }
-  if (assembly->layout.diagnoses) {
-    diagnostics_keep_residual(&assembly->diagnostics, assembly->minimiser);
-  }
-  if (assembly->layout.posterior.samples) {
-    sampling_begin(&assembly->sampling, assembly->minimiser,
-                   (uint64_t)solver->request.options.seed);
-  }
-  if (!assembly->layout.diagnoses || report->stop == REC_STOP_CANCELLED ||
-      report->stop == REC_STOP_FAILED) {
-    return REC_OK;
-  }
   struct controls controls = draw_controls(solver);
   controls.tolerance = fmax(controls.tolerance, tolerance_of_diagnostics);
   controls.checkpointer = NULL;
@@ -70,6 +125,35 @@ rec_status inference_after(rec_solver *solver) {
   report->converged = report->stop == REC_STOP_CONVERGED;
   report->seconds = omp_get_wtime() - solver->start_time;
   report->ffts = (double)assembly->workspace.engine.ffts;
+  return REC_OK;
+}
+
+rec_status inference_after(rec_solver *solver) {
+  struct assembly *assembly = &solver->assembly;
+  struct report *report = &solver->report;
+  const struct problem *problem = &solver->request.problem;
+  if (assembly->estimate.rounds > 0) {
+    report_fit(report, &assembly->estimate, &problem->model);
+  }
+  if (assembly->validation.cells > 0) {
+    report_validation(report, &assembly->validation);
+  }
+  add_warnings(report, assembly);
+  if (assembly->layout.diagnoses) {
+    diagnostics_keep_residual(&assembly->diagnostics, assembly->minimiser);
+  }
+  if (assembly->layout.posterior.samples) {
+    sampling_begin(&assembly->sampling, assembly->minimiser, assembly->estimate.seed);
+  }
+  if (assembly->layout.diagnoses && report->stop != REC_STOP_CANCELLED &&
+      report->stop != REC_STOP_FAILED) {
+    TRY(run_diagnostics(solver));
+  }
+  /* Last, since it is not periodic, and would swamp the field's spectrum. */
+  const struct prior *prior = assembly->posterior.prior;
+  trend_add_to_vector(&problem->trend, &assembly->workspace, prior->mean_unit / prior->data_unit,
+                      assembly->layout.posterior.samples ? assembly->sampling.estimate
+                                                         : assembly->posterior.field);
   return REC_OK;
 }
 

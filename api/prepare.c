@@ -19,7 +19,7 @@ static void agree_on_transforms(struct engine_settings *engine) {
 static rec_status plan_own_rank(rec_solver *solver, enum purpose purpose) {
   const struct request *request = &solver->request;
   struct grid grid;
-  TRY(grid_of_request(request, &grid));
+  TRY(grid_of_request(request, purpose, &grid));
   struct layout layout = choose_layout(request, &request->options, &grid, purpose);
   agree_on_transforms(&layout.engine);
   solver->plan = plan_of(request, &layout);
@@ -37,14 +37,18 @@ static void forget_last_run(rec_solver *solver) {
   solver->is_lent = solver->has_sample = false;
   checkpoint_close(&solver->checkpoint);
   solver->assembly.fit = (struct fit){0};
+  solver->assembly.estimate = (struct estimate){0};
   solver->assembly.sampling.count = solver->assembly.diagnostics.rows = 0;
 }
 
-static rec_status check_whole(const struct problem *problem, bool simulating) {
+static rec_status check_whole(const struct request *request, enum purpose purpose) {
+  const struct problem *problem = &request->problem;
+  const bool simulating = purpose == TO_SIMULATE;
   if (!simulating && problem->input[INPUT_DATA].kind == SOURCE_NONE) {
     return BAD_INPUT("there are no data; set the grid \"data\"");
   }
-  if (problem->input[INPUT_NOISE].kind == SOURCE_NONE) {
+  if (problem->input[INPUT_NOISE].kind == SOURCE_NONE &&
+      !automatic_for(request, &request->options, purpose).sigma) {
     return BAD_INPUT("there is no noise; set \"sigma\", \"variance\" or for counts \"exposure\", "
                      "as a grid or uniform");
   }
@@ -61,7 +65,7 @@ rec_status prepare_run(rec_solver *solver, enum purpose purpose) {
   const rec_status status = state_problem(request, purpose);
   report_begin(&solver->report, &request->problem.grid);
   TRY(status);
-  TRY(check_whole(&request->problem, purpose == TO_SIMULATE));
+  TRY(check_whole(request, purpose));
   TRY(check_coverage(&solver->report, request, purpose));
 
   TRY(plan_run(solver, purpose));

@@ -18,7 +18,7 @@ static struct communicator *communicator_of(const rec_solver *solver) {
 }
 
 static rec_status grid_of(const rec_solver *solver, struct grid *grid) {
-  return grid_of_request(&solver->request, grid);
+  return grid_of_request(&solver->request, TO_PLAN, grid);
 }
 
 static const struct grid *grid_of_result(const rec_solver *solver) {

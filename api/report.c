@@ -48,6 +48,9 @@ const char *rec_report_text(const rec_solver *solver, const char *name) {
       {"fft", report->fft},
       {"planned_precision", precision_name(&solver->plan.layout.engine)},
       {"precision", report->precision},
+      {"pad", report->pad.text},
+      {"anisotropy", report->anisotropy},
+      {"trend", report->trend.text},
       {"backend", report->backend},
       {"backend_detail", report->backend_detail}};
   for (int i = 0; i < COUNT_OF(texts); i++) {
@@ -67,7 +70,9 @@ const double *rec_column(const rec_solver *solver, const char *name, int64_t *ro
   if (!solver || !name || !rows || solver->result != RESULT_FIELD) {
     return NULL;
   }
-  const struct fit *fit = &solver->assembly.fit;
+  const struct estimate *fit = &solver->assembly.estimate;
+  const int ndim = solver->request.window.ndim;
+  const int entries = fit->of_anisotropy ? ndim * ndim : 0;
   const struct diagnostics *diagnostics = &solver->assembly.diagnostics;
 #define BAND_ROW(column) {"band_" #column, diagnostics->column, diagnostics->rows},
   const struct {
@@ -77,6 +82,8 @@ const double *rec_column(const rec_solver *solver, const char *name, int64_t *ro
   } columns[] = {{"power_k", fit->k, fit->rows},
                  {"power", fit->power, fit->rows},
                  {"power_error", fit->power_error, fit->rows},
+                 {"anisotropy", fit->anisotropy, entries},
+                 {"anisotropy_error", fit->anisotropy_error, entries},
                  BAND_COLUMNS(BAND_ROW)};
   for (int i = 0; i < COUNT_OF(columns); i++) {
     if (strcmp(name, columns[i].name) == 0 && columns[i].rows > 0) {

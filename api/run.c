@@ -2,10 +2,13 @@
 #include "api/run.h"
 
 #include "api/inference.h"
+#include "api/pilot.h"
 #include "api/prepare.h"
 #include "api/results.h"
 #include "model/simulate.h"
 #include "report/advice.h"
+
+#include <omp.h>
 
 /* A true gradient agrees with its differences far better than this, and a wrong one far worse. */
 static const double gradient_limit = 1e-4;
@@ -32,8 +35,13 @@ static rec_status begin_controls(rec_solver *solver, struct controls *controls) 
 static rec_status begin_solve(rec_solver *solver, struct controls *controls, bool from_here) {
   struct assembly *assembly = &solver->assembly;
   TRY(inference_before(solver, controls));
-  return solve_begin(&assembly->run, assembly->minimiser, &assembly->posterior, controls,
-                     from_here);
+  assembly->posterior.term.inspection = &assembly->inspection;
+  const rec_status status =
+      solve_begin(&assembly->run, assembly->minimiser, &assembly->posterior, controls, from_here);
+  assembly->posterior.term.inspection = NULL;
+  TRY(status);
+  inspection_end(&assembly->inspection, engine_of(solver));
+  return REC_OK;
 }
 
 rec_status run_begin(rec_solver *solver, bool from_here) {
@@ -91,11 +99,22 @@ static rec_status solve_again_in_double(rec_solver *solver) {
   const int64_t ffts = engine_of(solver)->ffts;
   const double start_time = solver->start_time;
   const struct fit fit = solver->assembly.fit;
+  const struct estimate estimate = solver->assembly.estimate;
   solver->request.has_ample_room = fits_in_double(solver, true);
   TRY(prepare_run(solver, TO_SOLVE));
   engine_of(solver)->ffts = ffts;
   solver->start_time = start_time;
   solver->assembly.fit = fit;
+  solver->assembly.estimate = estimate;
+  enter_engine(solver);
+  return leave_engine(solver, run_solve(solver));
+}
+
+static rec_status solve_from_start(rec_solver *solver) {
+  const double start_time = omp_get_wtime();
+  TRY(run_pilot(solver));
+  TRY(prepare_run(solver, TO_SOLVE));
+  solver->start_time = start_time;
   enter_engine(solver);
   return leave_engine(solver, run_solve(solver));
 }
@@ -107,15 +126,13 @@ rec_status rec_solve(rec_solver *solver) {
   if (request->options.method == METHOD_TAO && solver->extension) {
     return solver->extension->solve_with_tao(request->communicator);
   }
-  TRY(prepare_run(solver, TO_SOLVE));
-  enter_engine(solver);
-  rec_status status = leave_engine(solver, run_solve(solver));
+  rec_status status = solve_from_start(solver);
   if (status == REC_OK && solver->result == RESULT_NONE) {
     status = solve_again_in_double(solver);
   }
   request->needs_double &= request->options.warm_start != 0;
   request->has_ample_room &= request->needs_double;
-  request->starts_afresh = false;
+  request->starts_afresh = request->has_chosen_padding = false;
   return status;
 }
 

@@ -140,6 +140,23 @@ struct block block_inner(const struct grid *grid, const struct block *block) {
   return inner;
 }
 
+int64_t block_rows(const struct grid *grid, const struct block *block) {
+  return block->cells / block->count[grid->ndim - 1];
+}
+
+void block_row_start(const struct grid *grid, const struct block *block, int64_t row,
+                     int64_t *index) {
+  unravel(grid, block->first + row * block->count[grid->ndim - 1], index);
+}
+
+int64_t inner_length(const struct grid *grid, const int64_t *index, int64_t length) {
+  const int last = grid->ndim - 1;
+  for (int axis = 0; axis < last; axis++) {
+    length = index[axis] < grid->inner[axis] ? length : 0;
+  }
+  return greatest(0, least(length, grid->inner[last] - index[last]));
+}
+
 /* Where a row of the inner part starts in the whole block. */
 static int64_t row_start(int ndim, const struct block *block, const struct block *inner,
                          int64_t row) {

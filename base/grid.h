@@ -51,6 +51,14 @@ bool grid_next_block(const struct grid *grid, struct block *block);
 /* The part of a block that is not padding, which may be empty. `first` stays the block's. */
 struct block block_inner(const struct grid *grid, const struct block *block);
 
+/* A block is `block_rows` rows along the user's last axis. This gives the first cell of one. */
+int64_t block_rows(const struct grid *grid, const struct block *block);
+void block_row_start(const struct grid *grid, const struct block *block, int64_t row,
+                     int64_t *index);
+
+/* How many of the `length` cells of a row from there are not padding. */
+int64_t inner_length(const struct grid *grid, const int64_t *index, int64_t length);
+
 /* In place, between the values of that part and of the whole block. */
 void block_expand(const struct grid *grid, const struct block *block, double padding,
                   double *values);

@@ -10,7 +10,9 @@ enum stream {
   STREAM_NOISE = 1,
   STREAM_HOLES = 2,
   STREAM_CORRELATED_NOISE = 3,
-  STREAM_COUNTS = 4
+  STREAM_COUNTS = 4,
+  STREAM_TREND = 5,
+  STREAM_HOLDOUT = 6
 };
 
 /* Streams of their own for each of up to 2^26 draws of a kind. */

@@ -7,11 +7,9 @@
 static const double shortest_interval = 60; /* seconds */
 static const double work_for_each_write = 20;
 
-static const char *const part_names[] = {[PART_FIT] = "fit",
-                                         [PART_FIT_SOLVE] = "fit_solve",
-                                         [PART_SOLVE] = "solve",
-                                         [PART_SAMPLES] = "samples",
-                                         [PART_DRAW] = "draw"};
+static const char *const part_names[] = {
+    [PART_FIT] = "fit",         [PART_FIT_SOLVE] = "fit_solve", [PART_SOLVE] = "solve",
+    [PART_SAMPLES] = "samples", [PART_DRAW] = "draw",           [PART_COVARIANCE] = "covariance"};
 
 static struct workspace *workspace_of(const struct checkpoint *checkpoint) {
   _Static_assert(ARCHIVE_BUFFER_BYTES <= REC_BLOCK_CELLS * sizeof(double), "a block is a buffer");
@@ -33,9 +31,12 @@ static void transfer_part(struct checkpoint *checkpoint, enum part part, bool lo
                                     workspace_of(checkpoint), part_names[part], loads,
                                     loads && was_mixed(&checkpoint->latest)};
   if (part == PART_FIT) {
-    fit_snapshot(&assembly->fit, &checkpoint->request->problem.model, &snapshot);
+    fit_snapshot(&assembly->fit, &assembly->estimate, &checkpoint->request->problem.model,
+                 &snapshot);
   } else if (part == PART_FIT_SOLVE) {
-    marginal_snapshot_solve(&assembly->fit.marginal, &snapshot);
+    inner_solver_snapshot(&assembly->fit.marginal.solver, &snapshot);
+  } else if (part == PART_COVARIANCE) {
+    covariance_fit_snapshot(&assembly->covariance_fit, &assembly->estimate, &snapshot);
   } else if (part == PART_SAMPLES) {
     sampling_snapshot(&assembly->sampling, &snapshot);
   } else {
@@ -61,7 +62,7 @@ static void replay_history(struct checkpoint *checkpoint) {
     if (archive->failure.status == REC_OK) {
       const int64_t ffts = (int64_t)fmin(fmax(row[1], 0), 0x1p53);
       controls->callback(controls->context, &(rec_progress){i + 1, ffts, 0, row[2], row[3], row[4],
-                                                            REC_PHASE_SOLVE, 1});
+                                                            REC_PHASE_SOLVE, .is_replayed = 1});
     }
   }
 }
@@ -93,11 +94,14 @@ static void write_history(struct checkpoint *checkpoint) {
 
 /* Draws have overwritten the solve's state, which the last checkpoint still holds. */
 static void write_parts(struct checkpoint *checkpoint, rec_phase phase) {
-  if (checkpoint->assembly->fit.rounds > 0) {
-    transfer_part(checkpoint, PART_FIT, false);
+  const bool of_covariance = checkpoint->assembly->layout.fits_covariance;
+  if (checkpoint->assembly->estimate.rounds > 0) {
+    transfer_part(checkpoint, of_covariance ? PART_COVARIANCE : PART_FIT, false);
   }
   if (phase == REC_PHASE_FIT) {
-    transfer_part(checkpoint, PART_FIT_SOLVE, false);
+    if (!of_covariance) {
+      transfer_part(checkpoint, PART_FIT_SOLVE, false);
+    }
     return;
   }
   write_history(checkpoint);

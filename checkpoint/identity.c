@@ -5,20 +5,10 @@
 enum { OF_POWER = INPUT_COUNT, OF_NOISE_POWER, OF_TRANSFER };
 
 /* These change how much is done, or on what, and not the path of the work. */
-static const char *const free_options[] = {"max-iterations",
-                                           "backend",
-                                           "threads",
-                                           "max-memory",
-                                           "max-device-memory",
-                                           "samples",
-                                           "diagnostics",
-                                           "checkpoint",
-                                           "checkpoint-every",
-                                           "resume",
-                                           "warm-start",
-                                           "reserved-memory",
-                                           "fft",
-                                           "wisdom"};
+static const char *const free_options[] = {
+    "max-iterations", "backend",     "threads",         "max-memory", "max-device-memory",
+    "samples",        "diagnostics", "validate",        "checkpoint", "checkpoint-every",
+    "resume",         "warm-start",  "reserved-memory", "fft",        "wisdom"};
 
 static rec_status sum_grid(struct workspace *workspace, const struct source *source,
                            uint64_t *sum) {

@@ -27,6 +27,8 @@ MODE_KERNEL(multiply_out, TABLES(factor), WRITES(target)) {
   return 0;
 }
 
+MODE_KERNEL(copy_modes_in, READS(source)) { return arg->source[i]; }
+
 MODE_KERNEL(copy_modes_out, WRITES(target)) {
   arg->target[i] = value;
   return 0;
@@ -39,6 +41,7 @@ MODE_KERNEL(copy_modes_out, WRITES(target)) {
   MODE(multiply)                                                                                   \
   MODE(multiply_in)                                                                                \
   MODE(multiply_out)                                                                               \
+  MODE(copy_modes_in)                                                                              \
   MODE(copy_modes_out)
 
 #endif

@@ -5,7 +5,7 @@
 enum { ENTRIES_WORTH_A_THREAD = 1024 };
 
 static int64_t extent_of(const struct engine *engine, bool is_whole, int axis) {
-  return is_whole && axis < 2 ? engine->grid->n[axis] : table_extent(engine, axis);
+  return is_whole && axis != 2 ? engine->grid->n[axis] : table_extent(engine, axis);
 }
 
 static void locate(const struct engine *engine, bool is_whole, int64_t entry, int64_t *mode) {
@@ -36,6 +36,12 @@ void table_mode(const struct engine *engine, int64_t entry, int64_t *mode) {
 }
 
 void table_next_mode(const struct engine *engine, int64_t *mode) { step_mode(engine, false, mode); }
+
+void vector_mode(const struct engine *engine, int64_t place, int64_t *mode) {
+  locate(engine, true, place, mode);
+}
+
+void vector_next_mode(const struct engine *engine, int64_t *mode) { step_mode(engine, true, mode); }
 
 /* A run of modes along an axis of n cells, given the k^2 and the copies that the others bring. */
 static void add_axis(int n, int first, int count, double fundamental, bool is_folded,

@@ -66,6 +66,10 @@ void table_next_mode(const struct engine *engine, int64_t *mode);
 
 void table_mode(const struct engine *engine, int64_t entry, int64_t *mode);
 
+/* The same for a vector of modes, whose elements 2 `place` and 2 `place` + 1 belong to one. */
+void vector_mode(const struct engine *engine, int64_t place, int64_t *mode);
+void vector_next_mode(const struct engine *engine, int64_t *mode);
+
 /* Along the user's axes. A Nyquist mode counts as positive. */
 void wave_vector(const struct grid *grid, const int64_t *mode, double *k);
 

@@ -28,6 +28,11 @@ void vector_to_modes(struct engine *engine, const struct vector *cells, struct v
   engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, .target = modes));
 }
 
+void vector_to_cells(struct engine *engine, const struct vector *modes, struct vector *cells) {
+  engine_modes(engine, SYNTHESISE, CALL(copy_modes_in, NULL, .source = modes));
+  engine_store(engine, CALL(copy_out, NULL, .target = cells));
+}
+
 void vector_filter(struct engine *engine, const struct vector *table, const struct vector *from,
                    struct vector *to) {
   if (from->kind == VECTOR_MODES) {

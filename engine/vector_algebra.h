@@ -14,6 +14,7 @@ void vector_add(struct engine *engine, struct vector *a, double factor, struct v
 double vector_dot(struct engine *engine, struct vector *a, struct vector *b);
 
 void vector_to_modes(struct engine *engine, const struct vector *cells, struct vector *modes);
+void vector_to_cells(struct engine *engine, const struct vector *modes, struct vector *cells);
 
 /* Multiplies each mode by its entry in a table. One of the vectors may hold modes in place of
  * cells, which spares a transform. They may be the same. */

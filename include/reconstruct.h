@@ -146,6 +146,10 @@ rec_status rec_set_grid(rec_solver *solver, const char *name, const void *values
 /* The same value in every cell. */
 rec_status rec_set_uniform(rec_solver *solver, const char *name, double value);
 
+/* Removes the noise. Each solve then estimates a uniform sigma from the data, as it does under the
+ * option "auto" if no noise is set, and reports "sigma" and "sigma_error". */
+rec_status rec_set_sigma_auto(rec_solver *solver);
+
 /* Passes one block of a grid: count[i] cells from start[i] along each axis, packed in C order.
  * Blocks come in C order, on the caller's thread, and hold at most REC_BLOCK_CELLS cells. A status
  * other than REC_OK ends the call in progress with that status. */
@@ -166,7 +170,8 @@ rec_status rec_set_label(rec_solver *solver, const char *name, const char *label
 
 /* The host's peak in a solve with the present options, in bytes, without allocating it. It needs no
  * grid and no prior. Over "max-memory" or "max-device-memory", *bytes is set all the same, and the
- * status is REC_NO_MEMORY. In mixed precision a hard problem may take more, within "max-memory". */
+ * status is REC_NO_MEMORY. In mixed precision a hard problem may take more, within "max-memory".
+ * Where the data are to decide the padding, it is for the most that they could ask. */
 rec_status rec_plan(rec_solver *solver, int64_t *bytes);
 
 /* The name and size of part `index` of the last plan; NULL past the last part. */
@@ -189,8 +194,13 @@ const char *rec_plan_device_part(const rec_solver *solver, int index, int64_t *b
 
 /* ---- Solving ---- */
 
-/* The last two occur only with the options and functions that ask for them. */
-typedef enum rec_phase { REC_PHASE_SOLVE = 0, REC_PHASE_FIT = 1, REC_PHASE_DRAW = 2 } rec_phase;
+/* All but the first occur only with the options and functions that ask for them. */
+typedef enum rec_phase {
+  REC_PHASE_SOLVE = 0,
+  REC_PHASE_FIT = 1,
+  REC_PHASE_DRAW = 2,
+  REC_PHASE_VALIDATE = 3
+} rec_phase;
 
 /* Owned by the library. Later releases may append members. */
 typedef struct rec_progress {
@@ -202,6 +212,8 @@ typedef struct rec_progress {
   double estimated_error; /* compared with "tolerance" */
   rec_phase phase;        /* each fit and each draw counts its own iterations */
   int is_replayed;        /* from a checkpoint: `seconds` is 0, and it cannot be cancelled */
+  int fit_round;          /* of a fit, from 1; else 0 */
+  double fit_distance; /* its last step over one that would end it; infinite in the first round */
 } rec_progress;
 
 /* Called after each iteration, on the caller's thread. Nonzero cancels the solve. It must not
@@ -241,7 +253,8 @@ rec_status rec_stream_grid(rec_solver *solver, const char *name, rec_writer writ
 /* A column of a small table, and its length; NULL if the last solve made none of that name. An
  * estimated spectrum has "power_k", "power" and "power_error". The option "diagnostics" gives the
  * grid "residual", and "band_k", "band_modes", "band_prior", "band_result", "band_predicted",
- * "band_truth" and "band_correlation". */
+ * "band_truth" and "band_correlation". An estimated anisotropy has "anisotropy" and
+ * "anisotropy_error", which hold the matrix row by row. */
 const double *rec_column(const rec_solver *solver, const char *name, int64_t *rows);
 
 /* ---- Arrays on a GPU ----
@@ -278,7 +291,8 @@ double rec_report(const rec_solver *solver, const char *name);
 
 /* "stop_reason", or the "model", "likelihood", "method", "backend", "fft" or "precision" that ran,
  * as a word; or "backend_detail", which names the GPU or says why none was used; or
- * "planned_precision", of the last plan. NULL for another name. */
+ * "planned_precision", of the last plan; or the "pad", "anisotropy" or "trend" that ran, as rec_set
+ * takes it. NULL for another name. */
 const char *rec_report_text(const rec_solver *solver, const char *name);
 
 /* Owned by the library. Later releases may append members. */

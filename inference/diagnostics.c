@@ -59,6 +59,8 @@ static rec_status read_truth(const struct posterior *posterior, double mean, str
   double *values = workspace->blocks[0];
   for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
     TRY(engine_read_source(&workspace->engine, &truth, &block, values));
+    trend_add(&posterior->problem->trend, &workspace->grid, &block,
+              -1 / posterior->prior->mean_gain, values);
     for (int64_t i = 0; i < block.cells; i++) {
       values[i] = isfinite(values[i]) ? (values[i] - mean) / posterior->prior->field_unit : 0;
     }

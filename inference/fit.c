@@ -3,7 +3,6 @@
 #include "inference/fit.h"
 
 #include "engine/vector_algebra.h"
-#include "model/observation.h"
 
 #include <string.h>
 
@@ -12,9 +11,6 @@
 enum { CELLS_TO_PROBE = 1 << 20, LEAST_PROBES = 3, MOST_PROBES = 128 };
 
 /* ---- The unknowns ---- */
-
-static const double node_ratio = 1.35;   /* in k: fine enough for a turnover */
-static const double least_signal = 0.05; /* of the noise, so that a first guess is never 0 */
 
 /* Noise that varies by less than the first factor is uniform; and unknowns whose squared
  * correlation passes the second cannot be told apart. */
@@ -61,74 +57,46 @@ int probes_for(const struct grid *grid) {
 
 struct fitting {
   struct fit *fit;
-  struct problem *problem;
+  const struct fit_context *context;
+  struct estimate *estimate;
   struct slopes slopes;
   struct scoring_step step;
 };
 
-static rec_status ready(struct posterior *posterior, struct problem *problem) {
-  problem->revision++;
-  TRY(posterior_prepare(posterior, problem));
-  return posterior_read(posterior);
-}
-
-/* P = A k^-2, with the variance that the data have beyond their noise. */
-static rec_status guess_spectrum(struct posterior *posterior, struct problem *problem) {
-  double sigma = 1;
-  TRY(least_noise(problem, posterior->workspace, &sigma));
-  double amplitude =
-      pow(sigma * problem->grid.k_max / problem->model.bias, 2) * problem->grid.cell_volume;
-  TRY(spectrum_set_law(&problem->spectrum, amplitude, -2));
-  TRY(ready(posterior, problem));
-  const double *tally = posterior->term.observation.tally;
-  const double chi2 =
-      tally[SUM_W_D_D] - (problem->model.free_mean ? pow(tally[SUM_W_D], 2) / tally[SUM_W] : 0);
-  amplitude *= fmax(chi2 - tally[CELL_OBSERVED], least_signal * tally[CELL_OBSERVED]) /
-               tally[SUM_W] / posterior->prior->signal_variance;
-  return spectrum_set_law(&problem->spectrum, amplitude, -2);
-}
-
-/* A mask couples modes over about 1 / its width, and nodes closer than that could not be told
- * apart. */
-static void choose_unknowns(struct fitting *fitting) {
-  const struct fit *fit = fitting->fit;
+static void choose_unknowns(const struct fitting *fitting) {
+  const struct estimate *estimate = fitting->estimate;
   struct marginal *marginal = &fitting->fit->marginal;
-  const struct grid *grid = &fitting->problem->grid;
-  const double seen =
-      marginal->posterior->term.observation.tally[CELL_OBSERVED] / (double)grid->cells;
-  marginal->nodes =
-      bands_for(grid, 2 * grid->k_min / pow(seen, 1.0 / grid->ndim), node_ratio, true);
+  struct scoring *scoring = &fitting->fit->scoring;
+  marginal->nodes = choose_nodes(fitting->context->posterior, MOST_NODES);
   for (int node = 0; node < MOST_NODES; node++) {
-    marginal->unknown_of[node] = fit->of_power ? node : fit->of_bias ? 0 : NOT_FITTED;
+    marginal->unknown_of[node] = estimate->of_power ? node : estimate->of_bias ? 0 : NOT_FITTED;
   }
-  marginal->unknowns = fit->of_power ? marginal->nodes.count : fit->of_bias;
-  marginal->unknown_of_noise = fit->of_noise ? marginal->unknowns++ : NOT_FITTED;
-  marginal->shares_solves = fit->of_power && marginal->vectors->probes < marginal->unknowns / 2;
-  fitting->fit->scoring.nodes = fit->of_power ? marginal->nodes.count : 0;
-  for (int node = 0; node < fit->scoring.nodes; node++) {
-    fitting->fit->scoring.start[node] =
-        spectrum_log_power(&fitting->problem->spectrum, marginal->nodes.log_k[node]);
+  marginal->unknowns = estimate->of_power ? marginal->nodes.count : estimate->of_bias;
+  marginal->unknown_of_noise = estimate->of_noise ? marginal->unknowns++ : NOT_FITTED;
+  marginal->shares_solves =
+      estimate->of_power && marginal->vectors->probes < marginal->unknowns / 2;
+  scoring->nodes = estimate->of_power ? marginal->nodes.count : 0;
+  for (int node = 0; node < scoring->nodes; node++) {
+    scoring->start[node] =
+        spectrum_log_power(&fitting->context->problem->spectrum, marginal->nodes.log_k[node]);
   }
 }
 
-static rec_status apply_step(struct fitting *fitting, const double *step) {
-  struct fit *fit = fitting->fit;
+static rec_status apply_step(const struct fitting *fitting, const double *step) {
+  const struct estimate *estimate = fitting->estimate;
   const struct marginal *marginal = &fitting->fit->marginal;
-  struct model *model = &fitting->problem->model;
+  struct scoring *scoring = &fitting->fit->scoring;
+  struct model *model = &fitting->context->problem->model;
+  double log_power[MOST_ROWS];
   for (int i = 0; i < marginal->unknowns; i++) {
-    fitting->fit->scoring.moved[i] += step[i];
+    scoring->moved[i] += step[i];
+    log_power[i] = scoring->start[i] + scoring->moved[i];
   }
-  model->bias *= fit->of_bias ? exp(step[0] / 2) : 1;
-  model->noise_factor *= fit->of_noise ? exp(step[marginal->unknown_of_noise] / 2) : 1;
-  fit->rows = fit->scoring.nodes;
-  for (int i = 0; i < fit->rows; i++) {
-    fit->k[i] = exp(marginal->nodes.log_k[i]);
-    fit->power[i] = exp(fitting->fit->scoring.start[i] + fitting->fit->scoring.moved[i]);
-  }
-  TRY(fit->of_power ? spectrum_set_table(&fitting->problem->spectrum, "the fitted spectrum",
-                                         fit->rows, fit->k, fit->power)
-                    : REC_OK);
-  return ready(marginal->posterior, fitting->problem);
+  model->bias *= estimate->of_bias ? exp(step[0] / 2) : 1;
+  model->noise_factor *= estimate->of_noise ? exp(step[marginal->unknown_of_noise] / 2) : 1;
+  TRY(estimate->of_power ? set_fitted_spectrum(fitting->context, &marginal->nodes, log_power)
+                         : REC_OK);
+  return refresh_posterior(fitting->context);
 }
 
 static bool is_stale(const struct fit *fit) {
@@ -138,7 +106,7 @@ static bool is_stale(const struct fit *fit) {
 }
 
 /* A round's solves. A resumed run passes over those that it has done. */
-static void measure(struct fit *fit, struct slopes *slopes) {
+static void measure(struct fit *fit, const struct estimate *estimate, struct slopes *slopes) {
   struct marginal *marginal = &fit->marginal;
   struct scoring *scoring = &fit->scoring;
   const bool is_near = scoring->is_near;
@@ -150,13 +118,13 @@ static void measure(struct fit *fit, struct slopes *slopes) {
   if (informs) {
     marginal_information(marginal, slopes, &scoring->information);
   }
-  if (fit->of_noise && !marginal->uses_mocks) {
+  if (estimate->of_noise && !marginal->uses_mocks) {
     marginal_noise_slope(marginal, probes, accuracy, slopes);
   }
-  if (!informs || marginal->is_cancelled) {
+  if (!informs || marginal->solver.is_cancelled) {
     return;
   }
-  if (fit->of_power && !marginal->uses_mocks && scoring->unmeasured > stale_length &&
+  if (estimate->of_power && !marginal->uses_mocks && scoring->unmeasured > stale_length &&
       scoring_coupling(scoring, slopes, marginal->unknowns) > coupling_for_mocks) {
     marginal_turn_to_mocks(marginal);
     marginal_slopes(marginal, probes, of_mocks, slopes);
@@ -190,11 +158,14 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
   struct marginal *marginal = &fit->marginal;
   struct scoring *scoring = &fit->scoring;
   const struct scoring_step *step = &fitting->step;
-  for (;; fit->rounds++) {
-    measure(fit, &fitting->slopes);
+  struct estimate *estimate = fitting->estimate;
+  rec_progress *progress = &marginal->solver.progress;
+  for (progress->fit_distance = INFINITY;; estimate->rounds++) {
+    progress->fit_round = estimate->rounds;
+    measure(fit, estimate, &fitting->slopes);
     const bool fell_short = marginal->round.fell_short;
     marginal->round = (struct round){0};
-    if (marginal->is_cancelled) {
+    if (marginal->solver.is_cancelled) {
       return REC_STOP_CANCELLED;
     }
     scoring_find_step(scoring, marginal, &fitting->slopes, &fitting->step);
@@ -205,34 +176,35 @@ static rec_stop run_rounds(struct fitting *fitting, rec_status *status) {
     if (*status != REC_OK || (scoring->is_near && is_last(step))) {
       return fell_short ? REC_STOP_ITERATION_LIMIT : REC_STOP_CONVERGED;
     }
-    if (fit->rounds == MOST_ROUNDS) {
+    if (estimate->rounds == MOST_ROUNDS) {
       return REC_STOP_ITERATION_LIMIT;
     }
-    plan_next_round(scoring, step, fit->rounds);
+    progress->fit_distance = fmax(step->size / last_size, 1);
+    plan_next_round(scoring, step, estimate->rounds);
   }
 }
 
 /* Short of the maximum, the curvature says nothing of how far away that is. */
 static double error_of(const struct fitting *fitting, int unknown) {
   const double variance = fitting->step.covariance.at[unknown][unknown];
-  return fitting->fit->stop == REC_STOP_CONVERGED && variance > 0
+  return fitting->estimate->stop == REC_STOP_CONVERGED && variance > 0
              ? sqrt(variance * (1 + fitting->slopes.probe_share[unknown]))
              : NAN;
 }
 
 static rec_status report_errors(struct fitting *fitting) {
-  struct fit *fit = fitting->fit;
-  const struct model *model = &fitting->problem->model;
-  for (int i = 0; i < fit->rows; i++) {
-    fit->power_error[i] = fit->power[i] * error_of(fitting, i);
+  struct estimate *estimate = fitting->estimate;
+  const struct model *model = &fitting->context->problem->model;
+  for (int i = 0; i < estimate->rows; i++) {
+    estimate->power_error[i] = estimate->power[i] * error_of(fitting, i);
   }
-  fit->bias_error = fit->of_bias ? fabs(model->bias) * error_of(fitting, 0) / 2 : NAN;
-  fit->noise_factor_error =
-      fit->of_noise
+  estimate->bias_error = estimate->of_bias ? fabs(model->bias) * error_of(fitting, 0) / 2 : NAN;
+  estimate->noise_factor_error =
+      estimate->of_noise
           ? model->noise_factor * error_of(fitting, fitting->fit->marginal.unknown_of_noise) / 2
           : NAN;
   const struct matrix *information = &fitting->fit->scoring.information;
-  if (fit->of_bias && fit->of_noise &&
+  if (estimate->of_bias && estimate->of_noise &&
       pow(information->at[0][1], 2) > degenerate * information->at[0][0] * information->at[1][1]) {
     return BAD_INPUT("the signal and the noise have the same spectrum, so the data cannot tell the "
                      "bias from the noise; give --fit only one");
@@ -242,11 +214,14 @@ static rec_status report_errors(struct fitting *fitting) {
 
 static rec_status begin(struct fitting *fitting, bool warm) {
   struct fit *fit = fitting->fit;
-  struct posterior *posterior = fit->marginal.posterior;
-  struct checkpointer *checkpointer = fit->marginal.controls->checkpointer;
-  TRY((fit->of_power && !warm ? guess_spectrum : ready)(posterior, fitting->problem));
+  struct estimate *estimate = fitting->estimate;
+  const struct fit_context *context = fitting->context;
+  const struct posterior *posterior = context->posterior;
+  struct checkpointer *checkpointer = context->controls->checkpointer;
+  TRY(estimate->of_power && !warm ? guess_spectrum(context, -2) : refresh_posterior(context));
   const double *tally = posterior->term.observation.tally;
-  if (fit->of_power && fit->of_noise && tally[MOST_NOISE] * tally[MOST_W] < uniform_noise) {
+  if (estimate->of_power && estimate->of_noise &&
+      tally[MOST_NOISE] * tally[MOST_W] < uniform_noise) {
     return BAD_INPUT("noise that is the same in every cell has a flat spectrum, which --power auto "
                      "cannot tell from the field's; give --power, or remove --fit noise");
   }
@@ -254,65 +229,68 @@ static rec_status begin(struct fitting *fitting, bool warm) {
       (struct scoring){.accuracy = fmax(near_accuracy, rough_accuracy * tally[CELL_OBSERVED]),
                        .share = 1,
                        .unmeasured = INFINITY};
-  fit->rounds = 1;
+  estimate->rounds = 1;
   choose_unknowns(fitting);
   const bool is_restored = restores(checkpointer, PART_FIT);
   TRY(checkpointer_status(checkpointer));
-  return fit->of_power || is_restored ? apply_step(fitting, (const double[MOST_ROWS]){0}) : REC_OK;
+  return estimate->of_power || is_restored ? apply_step(fitting, (const double[MOST_ROWS]){0})
+                                           : REC_OK;
 }
 
 static rec_status go_on(struct fitting *fitting) {
   struct fit *fit = fitting->fit;
+  struct estimate *estimate = fitting->estimate;
   double so_far[MOST_ROWS];
   memcpy(so_far, fit->scoring.moved, sizeof so_far);
   memset(fit->scoring.moved, 0, sizeof so_far);
   memset(fit->scoring.previous, 0, sizeof so_far);
-  fit->stop = REC_STOP_NONE;
-  fit->rounds += fit->rounds < MOST_ROUNDS;
+  estimate->stop = REC_STOP_NONE;
+  estimate->rounds += estimate->rounds < MOST_ROUNDS;
   return apply_step(fitting, so_far);
 }
 
-static rec_status maximise(struct fit *fit, struct problem *problem,
-                           const struct controls *controls, bool warm) {
-  struct fitting fitting = {fit, .problem = problem};
+static rec_status maximise(struct fit *fit, const struct fit_context *context, bool warm) {
+  struct estimate *estimate = context->estimate;
+  struct fitting fitting = {fit, context, .estimate = estimate};
   struct marginal *marginal = &fit->marginal;
-  struct posterior *posterior = marginal->posterior;
-  marginal->controls = controls;
-  marginal->seed = fit->seed;
-  TRY(fit->stop == REC_STOP_CONVERGED ? go_on(&fitting) : begin(&fitting, warm));
-  if (fit->stop != REC_STOP_NONE) { /* the checkpoint is of the solve that follows */
+  struct posterior *posterior = context->posterior;
+  marginal->solver.minimiser = context->minimiser;
+  marginal->solver.posterior = posterior;
+  marginal->solver.controls = context->controls;
+  marginal->seed = estimate->seed;
+  TRY(estimate->stop == REC_STOP_CONVERGED ? go_on(&fitting) : begin(&fitting, warm));
+  if (estimate->stop != REC_STOP_NONE) { /* the checkpoint is of the solve that follows */
     return REC_OK;
   }
   rec_status status = REC_OK;
-  fit->stop = run_rounds(&fitting, &status);
+  estimate->stop = run_rounds(&fitting, &status);
   TRY(status);
   vector_copy(engine_of_posterior(posterior), marginal->vectors->kept_solutions[0],
-              marginal->minimiser->unknowns);
+              marginal->solver.minimiser->unknowns);
   marginal->solved_before = 0; /* so no later checkpoint holds them */
-  marginal->minimiser->can_resume = fit->stop != REC_STOP_FAILED;
+  marginal->solver.minimiser->can_resume = estimate->stop != REC_STOP_FAILED;
   return report_errors(&fitting);
 }
 
-rec_status fit_run(struct fit *fit, struct problem *problem, const struct controls *controls,
-                   bool warm) {
-  problem->is_fitting_noise = fit->of_noise;
-  const rec_status status = maximise(fit, problem, controls, warm);
-  problem->is_fitting_noise = false;
-  problem->revision++; /* the next run starts from the options again */
+rec_status fit_run(struct fit *fit, const struct fit_context *context, bool warm) {
+  context->problem->is_fitting_noise = context->estimate->of_noise;
+  const rec_status status = maximise(fit, context, warm);
+  context->problem->is_fitting_noise = false;
   return status;
 }
 
-void fit_snapshot(struct fit *fit, struct model *model, const struct snapshot *snapshot) {
+void fit_snapshot(struct fit *fit, struct estimate *estimate, struct model *model,
+                  const struct snapshot *snapshot) {
   struct scoring *scoring = &fit->scoring;
   struct marginal *marginal = &fit->marginal;
-  fit->stop = (rec_stop)snapshot_count(snapshot, "verdict", fit->stop, REC_STOP_FAILED);
-  fit->rounds = (int)snapshot_count(snapshot, "rounds", fit->rounds, MOST_ROUNDS);
-  SNAPSHOT_NUMBERS(snapshot, "model", &model->bias, &model->noise_factor, &fit->bias_error,
-                   &fit->noise_factor_error);
+  estimate->stop = (rec_stop)snapshot_count(snapshot, "verdict", estimate->stop, REC_STOP_FAILED);
+  estimate->rounds = (int)snapshot_count(snapshot, "rounds", estimate->rounds, MOST_ROUNDS);
+  SNAPSHOT_NUMBERS(snapshot, "model", &model->bias, &model->noise_factor, &estimate->bias_error,
+                   &estimate->noise_factor_error);
   snapshot_array(snapshot, "start", scoring->start, marginal->unknowns);
   snapshot_array(snapshot, "moved", scoring->moved, marginal->unknowns);
-  snapshot_array(snapshot, "power_error", fit->power_error, marginal->nodes.count);
-  if (fit->stop != REC_STOP_NONE && !snapshot_has(snapshot, "round")) {
+  snapshot_array(snapshot, "power_error", estimate->power_error, marginal->nodes.count);
+  if (estimate->stop != REC_STOP_NONE && !snapshot_has(snapshot, "round")) {
     return;
   }
   SNAPSHOT_NUMBERS(snapshot, "round", &scoring->accuracy, &scoring->share, &scoring->unmeasured,

@@ -2,7 +2,11 @@
 inference_sources = \
   inference/bands.c inference/bands.h inference/diagnostics.c inference/diagnostics.h \
   inference/fit.c inference/fit.h inference/marginal.c inference/marginal.h inference/sampling.c \
-  inference/sampling.h inference/scoring.c inference/scoring.h
+  inference/sampling.h inference/scoring.c inference/scoring.h \
+  inference/covariance_fit.c inference/covariance_fit.h inference/estimate.c inference/estimate.h \
+  inference/holdout.c inference/holdout.h inference/inner_solve.c inference/inner_solve.h \
+  inference/periodogram.c inference/periodogram.h inference/trend_fit.c inference/trend_fit.h \
+  inference/validation.c inference/validation.h inference/whittle.c inference/whittle.h
 inference_loop_sources = inference/band_loops.c inference/band_loops.h inference/band_sums.h
 inference_kernel_headers = inference/inference_kernels.h
 

@@ -3,10 +3,7 @@
 #include "engine/vector_algebra.h"
 #include "model/simulate.h"
 
-#include <omp.h>
 #include <stdlib.h>
-
-enum { MOST_STEPS = 2000 };
 
 /* Nodes this far apart can share a solve, if those half as far apart have no more correlation than
  * this. Each sees the others within that reach. */
@@ -32,45 +29,12 @@ void marginal_plan(struct marginal_vectors *vectors, struct mode_pair modes, int
 }
 
 static struct engine *engine_of(const struct marginal *marginal) {
-  return engine_of_posterior(marginal->posterior);
+  return engine_of_posterior(marginal->solver.posterior);
 }
 
-/* Leaves K^-1 data in the unknowns. The gain in the last few steps stands for what is left. */
-static void solve_to(struct marginal *marginal, bool resume, double accuracy,
-                     double relative_accuracy) {
-  struct minimiser *minimiser = marginal->minimiser;
-  struct engine *engine = engine_of(marginal);
-  minimiser_start(minimiser, marginal->posterior, resume, marginal->controls->tolerance);
-  struct checkpointer *checkpointer = marginal->controls->checkpointer;
-  marginal->steps = 0;
-  restores(checkpointer, PART_FIT_SOLVE);
-  marginal->is_cancelled |= has_failed(checkpointer);
-  while (marginal->steps < MOST_STEPS && !marginal->is_cancelled) {
-    const double dual = minimiser->now.dual;
-    double *oldest = &marginal->duals[marginal->steps % DUALS_KEPT];
-    const double left =
-        fmin(minimiser->now.gap, marginal->steps >= DUALS_KEPT ? dual - *oldest : INFINITY);
-    *oldest = dual;
-    marginal->steps++;
-    if (left <= accuracy + relative_accuracy * dual ||
-        minimiser->method->iterate(minimiser) != STEP_TAKEN) {
-      return;
-    }
-    marginal->progress = (rec_progress){marginal->progress.iteration + 1,
-                                        engine->ffts,
-                                        omp_get_wtime() - marginal->controls->start_time,
-                                        minimiser->now.chi2,
-                                        minimiser->now.gap,
-                                        INFINITY,
-                                        REC_PHASE_FIT,
-                                        0};
-    marginal->is_cancelled = is_cancelled(engine, marginal->controls, &marginal->progress);
-    if (checkpointer) {
-      checkpointer->save(checkpointer, REC_PHASE_FIT, marginal->is_cancelled);
-      marginal->is_cancelled |= has_failed(checkpointer);
-    }
-  }
-  marginal->round.fell_short |= !marginal->is_cancelled;
+static void solve_to(struct marginal *marginal, bool resume, double accuracy, double share) {
+  marginal->round.fell_short |= !inner_solve(
+      &marginal->solver, resume, (struct inner_goal){accuracy, share, MOST_INNER_STEPS});
 }
 
 /* Number 0 is the data, and the rest are the probes. The first few start from their last answers.
@@ -79,11 +43,11 @@ static void solve_number(struct marginal *marginal, int number, double accuracy)
   struct vector *const *kept = marginal->vectors->kept_solutions;
   const bool resume = number < marginal->solved_before;
   if (resume) {
-    vector_copy(engine_of(marginal), kept[number], marginal->minimiser->unknowns);
+    vector_copy(engine_of(marginal), kept[number], marginal->solver.minimiser->unknowns);
   }
   solve_to(marginal, resume, accuracy, 0);
   if (number < MOST_KEPT_SOLUTIONS) {
-    vector_copy(engine_of(marginal), marginal->minimiser->unknowns, kept[number]);
+    vector_copy(engine_of(marginal), marginal->solver.minimiser->unknowns, kept[number]);
     marginal->solved_before += !resume;
   }
 }
@@ -91,13 +55,13 @@ static void solve_number(struct marginal *marginal, int number, double accuracy)
 /* Between cells and modes, in either direction. */
 static void apply_root_of_signal(const struct marginal *marginal, const struct vector *from,
                                  struct vector *to) {
-  vector_filter(engine_of(marginal), marginal->posterior->prior->tables.response, from, to);
+  vector_filter(engine_of(marginal), marginal->solver.posterior->prior->tables.response, from, to);
 }
 
 /* With b = C^(1/2) K^-1 data, of the last solve. */
 static void add_solution_by_bands(const struct marginal *marginal, struct band_sums *sums) {
   const struct mode_pair *modes = &marginal->vectors->modes;
-  apply_root_of_signal(marginal, marginal->minimiser->unknowns, modes->b);
+  apply_root_of_signal(marginal, marginal->solver.minimiser->unknowns, modes->b);
   bands_add(modes, &marginal->nodes, sums);
 }
 
@@ -107,7 +71,7 @@ static bool fits_signal(const struct marginal *marginal) {
 
 /* The data become C^(1/2) modes, on the observed cells. */
 static void observe_modes(const struct marginal *marginal, const struct vector *modes) {
-  struct term *term = &marginal->posterior->term;
+  struct term *term = &marginal->solver.posterior->term;
   apply_root_of_signal(marginal, modes, term->data);
   term_add_noise(term, term->data, 0, 0);
 }
@@ -115,7 +79,7 @@ static void observe_modes(const struct marginal *marginal, const struct vector *
 /* The data become (of_sigma sqrt(N) + of_variance N) cells. Returns d' N^-1 d. */
 static double observe_noise(const struct marginal *marginal, const struct vector *cells,
                             double of_sigma, double of_variance) {
-  struct term *term = &marginal->posterior->term;
+  struct term *term = &marginal->solver.posterior->term;
   vector_zero(engine_of(marginal), term->data);
   term_add_noise(term, cells, of_sigma, of_variance);
   return term->observation.tally[SUM_W_D_D];
@@ -124,7 +88,7 @@ static double observe_noise(const struct marginal *marginal, const struct vector
 /* It lies in the posterior's field, which is free between solves. */
 static const struct vector *draw_probe(const struct marginal *marginal, enum stream stream,
                                        int number) {
-  const struct posterior *posterior = marginal->posterior;
+  const struct posterior *posterior = marginal->solver.posterior;
   draw_white(posterior->workspace, (struct draw){marginal->seed, DRAW_PROBE, number}, stream,
              posterior->field);
   return posterior->field;
@@ -185,12 +149,12 @@ static void assemble_from_mocks(const struct marginal *marginal, int mocks, stru
 }
 
 static void solve_mock(struct marginal *marginal, int number, double accuracy) {
-  struct term *term = &marginal->posterior->term;
-  apply_root_of_signal(marginal, draw_probe(marginal, STREAM_FIELD, number), term->data);
-  term_add_noise(term, draw_probe(marginal, STREAM_NOISE, number), 1, 0);
+  draw_mock(marginal->solver.posterior, (struct draw){marginal->seed, DRAW_PROBE, number},
+            marginal->solver.posterior->term.data);
   solve_number(marginal, number, accuracy);
   if (marginal->unknown_of_noise != NOT_FITTED) {
-    marginal->round.mocks_y_n_y += observe_noise(marginal, marginal->minimiser->unknowns, 0, 1);
+    marginal->round.mocks_y_n_y +=
+        observe_noise(marginal, marginal->solver.minimiser->unknowns, 0, 1);
   }
 }
 
@@ -203,7 +167,7 @@ static void solve_probe(struct marginal *marginal, int number, double accuracy) 
 
 void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
                      struct slopes *slopes) {
-  const struct observation *seen = &marginal->posterior->term.observation;
+  const struct observation *seen = &marginal->solver.posterior->term.observation;
   struct round *round = &marginal->round;
   if (round->solved == 0) {
     const double excess = seen->excess;
@@ -211,12 +175,12 @@ void marginal_slopes(struct marginal *marginal, int probes, double accuracy,
     add_solution_by_bands(marginal, &round->data);
     /* What was taken out of the data is a constant in y, which C does not see. */
     if (marginal->unknown_of_noise != NOT_FITTED) {
-      round->y_n_y = observe_noise(marginal, marginal->minimiser->unknowns, 0, 1) +
+      round->y_n_y = observe_noise(marginal, marginal->solver.minimiser->unknowns, 0, 1) +
                      excess * excess * seen->tally[SUM_NOISE];
     }
     round->solved = fits_signal(marginal) ? 1 : probes + 1;
   }
-  for (; round->solved <= probes && !marginal->is_cancelled; round->solved++) {
+  for (; round->solved <= probes && !marginal->solver.is_cancelled; round->solved++) {
     (marginal->uses_mocks ? solve_mock : solve_probe)(marginal, round->solved, accuracy);
     add_solution_by_bands(marginal, &round->probed);
   }
@@ -244,16 +208,16 @@ void marginal_turn_to_mocks(struct marginal *marginal) {
 void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,
                           struct slopes *slopes) {
   struct noise_probes *sums = &marginal->round.noise;
-  for (; sums->solved < probes && !marginal->is_cancelled; sums->solved++) {
+  for (; sums->solved < probes && !marginal->solver.is_cancelled; sums->solved++) {
     const int number = sums->solved + 1;
     const double z_z = observe_noise(marginal, draw_probe(marginal, STREAM_NOISE, number), 1, 0);
     solve_number(marginal, fits_signal(marginal) ? MOST_KEPT_SOLUTIONS : number, accuracy);
     sums->z_z += z_z;
-    sums->z_a_z += marginal->minimiser->now.dual;
-    sums->z_a_a_z += observe_noise(marginal, marginal->minimiser->unknowns, 0, 1);
+    sums->z_a_z += marginal->solver.minimiser->now.dual;
+    sums->z_a_a_z += observe_noise(marginal, marginal->solver.minimiser->unknowns, 0, 1);
   }
   const int noise = marginal->unknown_of_noise;
-  const double cells = marginal->posterior->term.observation.tally[CELL_OBSERVED];
+  const double cells = marginal->solver.posterior->term.observation.tally[CELL_OBSERVED];
   const double trace = cells * sums->z_a_z / sums->z_z;
   const double square = cells * sums->z_a_a_z / sums->z_z;
   slopes->gradient[noise] = (marginal->round.y_n_y - trace) / 2;
@@ -329,7 +293,7 @@ static void inform_of_noise(struct marginal *marginal, struct matrix *informatio
   for (int node = 0; node < marginal->nodes.count; node++) {
     add_pair(information, noise, marginal->unknown_of[node], sums.node[node].ab);
   }
-  add_pair(information, noise, noise, marginal->minimiser->now.dual / 2);
+  add_pair(information, noise, noise, marginal->solver.minimiser->now.dual / 2);
 }
 
 static void inform(struct marginal *marginal, const struct slopes *slopes,
@@ -342,7 +306,8 @@ static void inform(struct marginal *marginal, const struct slopes *slopes,
     apply_root_of_signal(marginal, marginal->vectors->kept_solutions[0],
                          marginal->vectors->modes.a);
   }
-  for (; round->informed < marginal->unknowns && !marginal->is_cancelled; round->informed++) {
+  for (; round->informed < marginal->unknowns && !marginal->solver.is_cancelled;
+       round->informed++) {
     if (round->informed == marginal->unknown_of_noise) {
       inform_of_noise(marginal, information);
     } else if (!marginal->shares_solves || round->informed < SHARING_STRIDE) {
@@ -354,7 +319,7 @@ static void inform(struct marginal *marginal, const struct slopes *slopes,
 void marginal_information(struct marginal *marginal, const struct slopes *slopes,
                           struct matrix *information) {
   inform(marginal, slopes, information);
-  if (marginal->shares_solves && !marginal->is_cancelled &&
+  if (marginal->shares_solves && !marginal->solver.is_cancelled &&
       has_far_correlation(marginal, information)) {
     stop_sharing(marginal);
     inform(marginal, slopes, information);
@@ -387,12 +352,4 @@ void marginal_snapshot(struct marginal *marginal, const struct snapshot *snapsho
   for (int i = 0; i < marginal->solved_before; i++) {
     snapshot_numbered_vector(snapshot, "kept", i, marginal->vectors->kept_solutions[i]);
   }
-}
-
-void marginal_snapshot_solve(struct marginal *marginal, const struct snapshot *snapshot) {
-  marginal->progress.iteration =
-      snapshot_count(snapshot, "iteration", marginal->progress.iteration, ANY_COUNT);
-  marginal->steps = snapshot_count(snapshot, "steps", marginal->steps, ANY_COUNT);
-  snapshot_array(snapshot, "duals", marginal->duals, COUNT_OF(marginal->duals));
-  minimiser_snapshot(marginal->minimiser, snapshot, true);
 }

@@ -11,10 +11,10 @@
 #define INFERENCE_MARGINAL_H
 
 #include "inference/bands.h"
+#include "inference/inner_solve.h"
 #include "opt/cholesky.h"
-#include "solver/solve.h"
 
-enum { NOT_FITTED = -1, DUALS_KEPT = 3, MOST_KEPT_SOLUTIONS = 8 };
+enum { NOT_FITTED = -1, MOST_KEPT_SOLUTIONS = 8 };
 
 /* Sums over the white probes z of A = N^(1/2) K^-1 N^(1/2). */
 struct noise_probes {
@@ -38,10 +38,8 @@ struct marginal_vectors {
 };
 
 struct marginal {
-  struct minimiser *minimiser; /* in data space */
-  struct posterior *posterior;
+  struct inner_solver solver;
   const struct marginal_vectors *vectors;
-  const struct controls *controls;
   uint64_t seed;
   struct bands nodes;
   int unknowns, unknown_of[MOST_NODES], unknown_of_noise;
@@ -50,10 +48,6 @@ struct marginal {
 
   int solved_before; /* how many of the kept solutions hold one */
   struct round round;
-  int64_t steps; /* of the present solve */
-  double duals[DUALS_KEPT];
-  rec_progress progress;
-  bool is_cancelled;
 };
 
 struct slopes {
@@ -82,8 +76,7 @@ void marginal_information(struct marginal *marginal, const struct slopes *slopes
 void marginal_noise_slope(struct marginal *marginal, int probes, double accuracy,
                           struct slopes *slopes);
 
-/* Between solves, and within one. */
+/* Between solves. */
 void marginal_snapshot(struct marginal *marginal, const struct snapshot *snapshot);
-void marginal_snapshot_solve(struct marginal *marginal, const struct snapshot *snapshot);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "engine/vector_algebra.h"
 #include "inference/inference_kernels.h"
-#include "model/simulate.h"
+#include "inference/trend_fit.h"
 
 /* The error map shares the posterior's field, which is free between solves. */
 void sampling_plan(struct sampling *sampling, const struct posterior *posterior) {
@@ -41,6 +41,9 @@ rec_status sampling_reconstruct(struct sampling *sampling, const struct controls
   struct vector *white = tangent->field;
   const struct draw draw = {sampling->seed, kind, number};
   TRY(draw_prediction(tangent, draw, sampling->draw, white));
+  if (kind == DRAW_SAMPLE) {
+    trend_add_error(tangent, draw, sampling->draw, tangent->prior->mean_unit);
+  }
   draw_white(tangent->workspace, draw, STREAM_NOISE, white);
   term_add_noise(&tangent->term, white, 1, 0);
 

@@ -3,6 +3,7 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
+#include "model/anisotropy.h"
 #include "model/instrument.h"
 
 enum { MOST_PARAMETERS = 8 };
@@ -46,6 +47,7 @@ struct model {
   struct callers_functions callers;
   bool has_counts;
   double bias, noise_factor; /* the second is on sigma */
+  struct anisotropy anisotropy;
   struct instrument instrument;
   bool free_mean;
   double mean; /* unless it is free */

@@ -100,20 +100,47 @@ static rec_status refuse_first_fault(const struct intake_job *job, const struct 
   return status;
 }
 
+/* Into the workspace's blocks from the third on. */
+static rec_status read_given(struct workspace *workspace, const struct problem *problem,
+                             const struct source *data, const struct block *block,
+                             struct given_cells *cells) {
+  struct engine *engine = &workspace->engine;
+  void *const *given = workspace->blocks + 2;
+  *cells = (struct given_cells){block->first, block->cells, given[0], given[1], given[2]};
+  TRY(engine_read_source(engine, data, block, given[0]));
+  TRY(engine_read_source(engine, &problem->input[INPUT_NOISE], block, given[1]));
+  return engine_read_source(engine, &problem->input[INPUT_MASK], block, given[2]);
+}
+
+static rec_status hold_out(const struct term *term, const struct block *block, double *mask) {
+  struct workspace *workspace = term->chain.workspace;
+  double *held_out = workspace->blocks[0];
+  TRY(engine_read(&workspace->engine, term->held_out, block->offset, block->cells, held_out));
+  for (int64_t i = 0; i < block->cells; i++) {
+    mask[i] = held_out[i] == 0 ? mask[i] : 0;
+  }
+  return REC_OK;
+}
+
 static rec_status take_in_block(struct term *term, const struct problem *problem,
                                 const struct source *source, const struct block *block,
                                 struct vector data, struct vector noise) {
   struct workspace *workspace = term->chain.workspace;
   struct engine *engine = &workspace->engine;
   void *const *given = workspace->blocks + 2;
-  TRY(engine_read_source(engine, source, block, given[0]));
-  TRY(engine_read_source(engine, &problem->input[INPUT_NOISE], block, given[1]));
-  TRY(engine_read_source(engine, &problem->input[INPUT_MASK], block, given[2]));
+  struct given_cells cells;
+  TRY(read_given(workspace, problem, source, block, &cells));
+  const struct intake intake = intake_for(term, problem);
+  if (term->inspection) {
+    inspection_add(term->inspection, &problem->grid, block, &intake, &cells);
+  }
+  trend_add(&problem->trend, &problem->grid, block, -1, given[0]);
+  TRY(term->held_out ? hold_out(term, block, given[2]) : REC_OK);
   double tallies[MOST_STRIPS][TALLY_COUNT] = {{0}};
   const struct intake_job job = {
       intake_loops_for(precision_of_bytes(data.element_bytes), engine->settings.instructions),
-      intake_for(term, problem),
-      {block->first, block->cells, given[0], given[1], given[2]},
+      intake,
+      cells,
       data,
       noise,
       tallies};
@@ -191,7 +218,10 @@ static rec_status read_cells(struct term *term, const struct problem *problem) {
   struct engine *engine = &term->chain.workspace->engine;
   struct observation *observation = &term->observation;
   memset(observation->tally, 0, sizeof observation->tally);
-  if (is_all_on_device(problem)) {
+  if (term->inspection) {
+    inspection_begin(term->inspection, &problem->grid, SHALLOW_DEPTH);
+  }
+  if (is_all_on_device(problem) && problem->trend.degree == 0 && !term->held_out) {
     const struct intake intake = intake_for(term, problem);
     engine->operations->take_in(engine, &intake, problem->input, term->data, term->noise,
                                 observation->tally);
@@ -260,6 +290,27 @@ rec_status observation_read(struct term *term, const struct problem *problem) {
     return read_about(0, 0, term, problem);
   }
   return (problem->model.free_mean ? read_for_free_mean : read_for_fixed_mean)(term, problem);
+}
+
+/* With a scale of 0, no datum is too large and no noise too small. */
+static rec_status inspect_blocks(struct inspection *inspection, const struct problem *problem,
+                                 struct workspace *workspace) {
+  const struct intake unscaled = {.most_variance = MOST_VARIANCE,
+                                  .noise_kind = problem->noise_kind};
+  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+    struct given_cells cells;
+    TRY(read_given(workspace, problem, &problem->input[INPUT_DATA], &block, &cells));
+    inspection_add(inspection, &problem->grid, &block, &unscaled, &cells);
+  }
+  return REC_OK;
+}
+
+rec_status inspect_data(struct inspection *inspection, const struct problem *problem,
+                        struct workspace *workspace) {
+  inspection_begin(inspection, &problem->grid, FULL_DEPTH);
+  TRY(engine_agree(&workspace->engine, inspect_blocks(inspection, problem, workspace)));
+  inspection_end(inspection, &workspace->engine);
+  return REC_OK;
 }
 
 static rec_status find_least_noise(const struct problem *problem, struct workspace *workspace,

@@ -21,6 +21,10 @@ rec_status conclude_observation(rec_status status, struct term *term,
 /* Fills the term's data, noise and tally. */
 rec_status observation_read(struct term *term, const struct problem *problem);
 
+/* A whole inspection, which needs no prior. */
+rec_status inspect_data(struct inspection *inspection, const struct problem *problem,
+                        struct workspace *workspace);
+
 /* The smallest sigma outside the mask, in the user's units; 1 if there is none. */
 rec_status least_noise(const struct problem *problem, struct workspace *workspace, double *sigma);
 

@@ -46,6 +46,18 @@ static void amplitudes_of(const struct row_loops *loops, const struct spectrum *
   loops->exps(count, out);
 }
 
+/* ln |A k|, with k_min in place of k = 0. */
+static void stretched_log_k(const struct shape *shape, const struct strip *strip, double *log_k) {
+  const struct grid *grid = &shape->problem->grid;
+  const struct wave_products metric = anisotropy_metric(&shape->problem->model.anisotropy);
+  int64_t mode[3];
+  table_mode(shape->engine, strip->first, mode);
+  for (int64_t j = 0; j < strip->count; j++, table_next_mode(shape->engine, mode)) {
+    const struct wave_products products = wave_products_of(grid, mode);
+    log_k[j] = strip->k_squared[j] > 0 ? stretched_log(&metric, &products) : log(grid->k_min);
+  }
+}
+
 /* Under the constraint of a free mean, C at k = 0 has no effect on the answer. The preconditioner
  * is better if it continues its neighbours. */
 static void find_roots(const struct shape *shape, const struct strip *strip, double *root,
@@ -63,7 +75,13 @@ static void find_roots(const struct shape *shape, const struct strip *strip, dou
       root[j] = sqrt(powers[j] / peak);
     }
   } else {
-    amplitudes_of(loops, &problem->spectrum, shape->log_peak, log_k, strip->count, root);
+    double stretched[STRIP_ENTRIES];
+    const bool is_anisotropic = problem->model.anisotropy.is_set;
+    if (is_anisotropic) {
+      stretched_log_k(shape, strip, stretched);
+    }
+    amplitudes_of(loops, &problem->spectrum, shape->log_peak, is_anisotropic ? stretched : log_k,
+                  strip->count, root);
   }
   if (has_zero_mode && !shape->layout->constrains_mean) {
     root[0] = problem->model.free_mean && !is_linear(&problem->model);
@@ -177,7 +195,9 @@ static rec_status choose_units(struct prior *prior, struct shape *shape,
     engine_reduce(&workspace->engine, &peak, 1, 0);
     shape->log_peak = peak > 0 ? log(peak) : -INFINITY;
   } else {
-    shape->log_peak = spectrum_log_peak(&problem->spectrum, grid->k_min, grid->k_max);
+    const struct stretches stretch = anisotropy_stretches(&model->anisotropy, grid->ndim);
+    shape->log_peak = spectrum_log_peak(&problem->spectrum, stretch.least * grid->k_min,
+                                        stretch.most * grid->k_max);
   }
   shape->instrument_unit = instrument_peak(&model->instrument);
   if (shape->layout->has_noise_power) {

@@ -91,6 +91,16 @@ rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
   return failure_status(&posterior->workspace->callers_failure);
 }
 
+void draw_mock(struct posterior *posterior, struct draw draw, struct vector *noiseless) {
+  struct engine *engine = engine_of_posterior(posterior);
+  struct vector *white = posterior->field;
+  draw_white(posterior->workspace, draw, STREAM_FIELD, white);
+  vector_filter(engine, posterior->prior->tables.response, white, noiseless);
+  vector_copy(engine, noiseless, posterior->term.data);
+  draw_white(posterior->workspace, draw, STREAM_NOISE, white);
+  term_add_noise(&posterior->term, white, 1, 0);
+}
+
 /* `noise` is the variance or the exposure. */
 static rec_status add_noise_to_block(const struct problem *problem, uint64_t seed,
                                      const struct workspace *workspace, const struct block *block) {

@@ -24,6 +24,10 @@ void draw_whitened_modes(const struct posterior *posterior, uint64_t seed, struc
 rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
                            struct vector *field, struct vector *spare);
 
+/* In data space: the term's data become made-up ones with the covariance C + N, and `noiseless`,
+ * which may be their own vector, their part from C. It overwrites the posterior's field. */
+void draw_mock(struct posterior *posterior, struct draw draw, struct vector *noiseless);
+
 /* Sets the posterior's field and signal, and the term's data, NaN where unobserved: all in the
  * solver's units, and without the mean. */
 rec_status simulate(struct posterior *posterior, uint64_t seed);

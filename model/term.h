@@ -3,6 +3,7 @@
 #define MODEL_TERM_H
 
 #include "model/chain.h"
+#include "model/inspection.h"
 
 /* How the data were taken in, by engine/intake.h. */
 struct observation {
@@ -26,6 +27,10 @@ struct term {
   struct vector *data, *noise; /* both are 0 in an unobserved cell */
   struct observation observation;
   struct noise_range noise_range;
+
+  /* While they are set, reading heeds these. */
+  const struct vector *held_out; /* 1 in cells to treat as masked, and 0 elsewhere */
+  struct inspection *inspection; /* which is shown the caller's cells */
 };
 
 /* Replaces a prediction by the gradient of deviance / 2 by it, and returns the deviance. */

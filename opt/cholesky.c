@@ -5,7 +5,7 @@
 /* Of its diagonal element. A smaller pivot is mostly rounding. */
 static const double least_pivot = 1e-10;
 
-static bool factorise(const struct matrix *matrix, int size, struct matrix *lower) {
+bool matrix_factorise(const struct matrix *matrix, int size, struct matrix *lower) {
   for (int i = 0; i < size; i++) {
     for (int j = 0; j <= i; j++) {
       double rest = matrix->at[i][j];
@@ -23,7 +23,7 @@ static bool factorise(const struct matrix *matrix, int size, struct matrix *lowe
 
 bool matrix_invert(const struct matrix *matrix, int size, struct matrix *inverse) {
   struct matrix lower = {0};
-  if (!factorise(matrix, size, &lower)) {
+  if (!matrix_factorise(matrix, size, &lower)) {
     return false;
   }
   for (int column = 0; column < size; column++) {
@@ -67,4 +67,24 @@ bool matrix_solve(struct matrix *matrix, int size, double *x) {
     is_finite = is_finite && isfinite(x[i]);
   }
   return is_finite;
+}
+
+struct matrix matrix_sum(const struct matrix *a, const struct matrix *b) {
+  struct matrix sum;
+  for (int i = 0; i < MOST_ROWS; i++) {
+    for (int j = 0; j < MOST_ROWS; j++) {
+      sum.at[i][j] = a->at[i][j] + b->at[i][j];
+    }
+  }
+  return sum;
+}
+
+double matrix_quadratic(const struct matrix *matrix, int size, const double *x) {
+  double sum = 0;
+  for (int i = 0; i < size; i++) {
+    for (int j = 0; j < size; j++) {
+      sum += x[i] * matrix->at[i][j] * x[j];
+    }
+  }
+  return sum;
 }

@@ -14,9 +14,17 @@ struct matrix {
  * definite, by a margin. */
 bool matrix_invert(const struct matrix *matrix, int size, struct matrix *inverse);
 
+/* Likewise: sets the lower triangle of L, where L L' is the matrix. */
+bool matrix_factorise(const struct matrix *matrix, int size, struct matrix *lower);
+
 /* Replaces `x` by matrix^-1 x, and the matrix is lost. It does not pivot, which suits a matrix that
  * is positive definite once its rows and columns are scaled, or nearly. False unless x is finite.
  */
 bool matrix_solve(struct matrix *matrix, int size, double *x);
+
+struct matrix matrix_sum(const struct matrix *a, const struct matrix *b);
+
+/* x' matrix x */
+double matrix_quadratic(const struct matrix *matrix, int size, const double *x);
 
 #endif

@@ -53,32 +53,20 @@ void report_inputs(struct report *report, const struct posterior *posterior) {
   check_prior_size(report, &problem->model);
 }
 
-/* A chi2 is worth a note if it is off by this factor, and by this many standard deviations. */
-static const double surprise_if_linear = 1.25;
-static const double surprise = 2;
-static const double surprising_sigmas = 6;
-
-/* With consistent inputs, min chi2 has a degree of freedom for each observed cell, less one for a
- * free mean. It lies between chi2 - gap and chi2. For other models that holds only roughly. */
-static void check_consistency(struct report *report, const struct model *model) {
-  const double freedom = report->observed_cells - model->free_mean;
-  const double factor = fmax(is_linear(model) ? surprise_if_linear : surprise,
-                             1 + surprising_sigmas * sqrt(2 / fmax(freedom, 1)));
-  const bool high = report->chi2 - report->gap > factor * freedom;
-  if (freedom < 1 || !(high || (is_linear(model) && report->chi2 < freedom / factor))) {
-    return;
+static void report_shape_of_prior(struct report *report, const struct problem *problem) {
+  const struct grid *grid = &problem->grid;
+  const struct anisotropy *anisotropy = &problem->model.anisotropy;
+  int64_t padding[3] = {0};
+  for (int axis = 0; axis < grid->ndim; axis++) {
+    padding[axis] = grid->shape[axis] - grid->inner[axis];
   }
-  append(report_new_note(report), NOTE_BYTES,
-         "chi2 per observed cell is %.3g, where consistent inputs give about 1: the data vary %s "
-         "than the spectrum and the noise predict. Likely causes: a noise that is too %s, or sigma "
-         "and variance mixed up; a box or spectrum in other units (Mpc or Mpc/h, radians or "
-         "degrees); %s%s",
-         report->chi2_per_observed, high ? "more" : "less", high ? "small" : "large",
-         high ? "too small a bias or too wide a beam; unobserved cells that are not masked; a "
-                "wrong fixed mean; a cut-out that is not periodic"
-              : "too large a bias; data smoothed by a beam that was not given; gaps marked by a "
-                "large noise in place of a mask",
-         is_convex(model) ? "" : "; wrong parameters of the model, or a poor local minimum");
+  report->pad = integers_text(padding, grid->ndim, ",");
+  report->trend = number_text(problem->trend.degree);
+  append(report->anisotropy, sizeof report->anisotropy, "%s", anisotropy->is_set ? "" : "none");
+  for (int i = 0; i < grid->ndim * grid->ndim && anisotropy->is_set; i++) {
+    append(report->anisotropy, sizeof report->anisotropy, "%s%.5g", i ? "," : "",
+           anisotropy->at[i / grid->ndim][i % grid->ndim]);
+  }
 }
 
 void report_solution(struct report *report, const struct assembly *assembly,
@@ -108,27 +96,33 @@ void report_solution(struct report *report, const struct assembly *assembly,
   report->mean = solution->mean;
   report->field_rms = solution->field_rms;
   report->convex = is_convex(model);
-  check_consistency(report, model);
+  report_shape_of_prior(report, posterior->problem);
 }
 
-static void check_measured(struct report *report, const char *name, double value, double error) {
-  if (error > fabs(value) / 3) {
-    append(report_new_note(report), NOTE_BYTES,
-           "the data hardly measure the %s (%.2g +- %.2g), and allow 0; the field and its errors "
-           "take it as known, so give it and drop it from --fit if you can",
-           name, value, error);
+void report_fit(struct report *report, const struct estimate *estimate, const struct model *model) {
+  report->fit_rounds = estimate->rounds;
+  if (estimate->of_bias) {
+    report->bias = model->bias;
+    report->bias_error = estimate->bias_error;
   }
+  if (estimate->of_noise) {
+    report->noise_factor = model->noise_factor;
+    report->noise_factor_error = estimate->noise_factor_error;
+  }
+  if (estimate->of_sigma) {
+    report->sigma = model->noise_factor;
+    report->sigma_error = estimate->noise_factor_error;
+    report->sigma_bound = estimate->sigma_bound;
+  }
+  report->stop = estimate->stop == REC_STOP_CONVERGED ? report->stop : estimate->stop;
+  report->converged = report->stop == REC_STOP_CONVERGED;
 }
 
-void report_fit(struct report *report, const struct fit *fit, const struct model *model) {
-  report->fit_rounds = fit->rounds;
-  report->bias = fit->of_bias ? model->bias : NAN;
-  report->bias_error = fit->bias_error;
-  report->noise_factor = fit->of_noise ? model->noise_factor : NAN;
-  report->noise_factor_error = fit->noise_factor_error;
-  check_measured(report, "bias", report->bias, report->bias_error);
-  check_measured(report, "noise factor", report->noise_factor, report->noise_factor_error);
-  report->stop = fit->stop == REC_STOP_CONVERGED ? report->stop : fit->stop;
+void report_validation(struct report *report, const struct validation *validation) {
+  report->validation_cells = validation->cells;
+  report->validation_rmse = validation->rmse;
+  report->validation_coverage = validation->coverage;
+  report->stop = validation->stop == REC_STOP_CONVERGED ? report->stop : validation->stop;
   report->converged = report->stop == REC_STOP_CONVERGED;
 }
 

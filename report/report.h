@@ -24,31 +24,17 @@
   X(bias_error, 0)                                                                                 \
   X(noise_factor, 0)                                                                               \
   X(noise_factor_error, 0)                                                                         \
-  X(resumed, 1)                                                                                    \
-  X(checkpoints, 1)                                                                                \
-  X(prior_rms, 0)                                                                                  \
-  X(signal_rms, 0)                                                                                 \
-  X(data_rms, 0)                                                                                   \
-  X(noise_rms, 0)                                                                                  \
-  X(k_min, 0)                                                                                      \
-  X(k_max, 0)                                                                                      \
-  X(cells, 1)                                                                                      \
-  X(observed_cells, 1)                                                                             \
-  X(observed_fraction, 0)                                                                          \
-  X(removed_by_mask, 1)                                                                            \
-  X(removed_by_data, 1)                                                                            \
-  X(removed_by_noise, 1)                                                                           \
-  X(planned_bytes, 1)                                                                              \
-  X(device_bytes, 1)                                                                               \
-  X(streamed_bytes, 1)                                                                             \
-  X(threads, 1)                                                                                    \
-  X(ranks, 1)                                                                                      \
-  X(sent_bytes, 1)                                                                                 \
-  X(reductions, 1)                                                                                 \
-  X(seconds, 0)                                                                                    \
-  X(iteration_seconds, 0)
+  X(sigma, 0)                                                                                      \
+  X(sigma_error, 0)                                                                                \
+  X(sigma_bound, 0) X(validation_cells, 1) X(validation_rmse, 0) X(validation_coverage, 0)         \
+      X(resumed, 1) X(checkpoints, 1) X(prior_rms, 0) X(signal_rms, 0) X(data_rms, 0)              \
+          X(noise_rms, 0) X(k_min, 0) X(k_max, 0) X(cells, 1) X(observed_cells, 1)                 \
+              X(observed_fraction, 0) X(removed_by_mask, 1) X(removed_by_data, 1)                  \
+                  X(removed_by_noise, 1) X(planned_bytes, 1) X(device_bytes, 1)                    \
+                      X(streamed_bytes, 1) X(threads, 1) X(ranks, 1) X(sent_bytes, 1)              \
+                          X(reductions, 1) X(seconds, 0) X(iteration_seconds, 0)
 
-enum { MOST_NOTES = 12, NOTE_BYTES = 1024 };
+enum { MOST_NOTES = 16, NOTE_BYTES = 1024 };
 
 struct report {
 #define MEMBER(name, is_integer) double name;
@@ -57,6 +43,8 @@ struct report {
   rec_stop stop;
   const char *model, *likelihood, *method, *backend, *fft, *precision;
   char backend_detail[600];
+  struct phrase pad, trend; /* these three as their options take them */
+  char anisotropy[128];
   int note_count;
   char notes[MOST_NOTES][NOTE_BYTES];
 };
@@ -69,8 +57,9 @@ void report_inputs(struct report *report, const struct posterior *posterior);
 void report_solution(struct report *report, const struct assembly *assembly,
                      const struct solution *solution);
 
-/* After that. A fit that did not converge gives the stop its reason. */
-void report_fit(struct report *report, const struct fit *fit, const struct model *model);
+/* After that. Either gives the stop its reason if it did not converge. */
+void report_fit(struct report *report, const struct estimate *estimate, const struct model *model);
+void report_validation(struct report *report, const struct validation *validation);
 
 /* An empty note, of NOTE_BYTES, to append to. */
 char *report_new_note(struct report *report);

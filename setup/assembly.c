@@ -9,7 +9,10 @@ static void plan_inference(struct assembly *assembly) {
   if (layout->posterior.samples) {
     sampling_plan(&assembly->sampling, &assembly->posterior);
   }
-  if (!layout->diagnoses && layout->probes == 0) {
+  if (layout->fits_trend) {
+    trend_fit_plan(&assembly->trend_fit, &assembly->workspace);
+  }
+  if (!layout->diagnoses && layout->probes == 0 && !layout->fits_covariance && !layout->validates) {
     return;
   }
   const struct mode_pair shared = mode_pair_plan(&assembly->workspace);
@@ -18,6 +21,12 @@ static void plan_inference(struct assembly *assembly) {
   }
   if (layout->probes > 0) {
     marginal_plan(&assembly->fit_vectors, shared, layout->probes);
+  }
+  if (layout->fits_covariance) {
+    covariance_fit_plan(&assembly->covariance_fit, shared);
+  }
+  if (layout->validates) {
+    validation_plan(&assembly->validation, &assembly->sampling, shared);
   }
 }
 
@@ -30,6 +39,7 @@ void assembly_plan(struct assembly *assembly, const struct layout *layout) {
     assembly->minimiser = layout->method->plan(&assembly->posterior, layout->history);
     assembly->layout.history = assembly->minimiser->history;
     plan_inference(assembly);
+    inspection_plan(&assembly->inspection, &assembly->workspace.arena, layout->grid.ndim);
   } else if (!layout->posterior.simulates) {
     gradient_check_plan(&assembly->gradient_check, &assembly->posterior);
   }

@@ -3,8 +3,10 @@
 #ifndef SETUP_ASSEMBLY_H
 #define SETUP_ASSEMBLY_H
 
+#include "inference/covariance_fit.h"
 #include "inference/diagnostics.h"
 #include "inference/fit.h"
+#include "inference/validation.h"
 #include "model/gradient_check.h"
 #include "setup/layout.h"
 
@@ -15,8 +17,13 @@ struct assembly {
   struct posterior posterior;
   struct minimiser *minimiser;
   struct run run;
-  struct marginal_vectors fit_vectors;
+  struct inspection inspection;
+  struct estimate estimate; /* by one of the next two */
   struct fit fit;
+  struct covariance_fit covariance_fit;
+  struct marginal_vectors fit_vectors;
+  struct trend_fit trend_fit;
+  struct validation validation;
   struct sampling sampling;
   struct diagnostics diagnostics;
   struct gradient_check gradient_check;

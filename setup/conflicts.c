@@ -1,5 +1,7 @@
 #include "setup/conflicts.h"
 
+#include "setup/automatic.h"
+
 static rec_status check_likelihood(const struct request *request, const struct model *model) {
   const struct source *noise = &request->problem.input[INPUT_NOISE];
   if (noise->kind != SOURCE_NONE &&
@@ -56,24 +58,79 @@ static rec_status check_model(const struct request *request, const struct model 
   return REC_OK;
 }
 
+/* `flag` works with K^-1 d, which only the linear model's solver in data space gives. */
+static rec_status require_data_space(const struct request *request, const struct model *model,
+                                     enum purpose purpose, const char *flag, const char *remedy) {
+  if (!is_linear(model)) {
+    return BAD_INPUT("%s needs the linear model, and not the %s one; %s", flag, model->kind->name,
+                     remedy);
+  }
+  if (method_choice_for(&request->options, purpose) >= METHOD_LBFGS || has_initial_field(request)) {
+    return BAD_INPUT("%s needs --method cg, and so no --initial; use that, or %s", flag, remedy);
+  }
+  return REC_OK;
+}
+
+static rec_status check_automatic(const struct request *request, const struct model *model,
+                                  enum purpose purpose) {
+  const struct options *options = &request->options;
+  const struct automatic automatic = automatic_for(request, options, purpose);
+  const char *needs_data = options->is_automatic    ? "--auto"
+                           : automatic.padding      ? "--pad auto"
+                           : automatic.anisotropy   ? "--anisotropy auto"
+                           : automatic.trend_degree ? "--trend"
+                                                    : NULL;
+  if (purpose == TO_SIMULATE && needs_data) {
+    return BAD_INPUT("%s works from the data, and a simulation has none; remove it", needs_data);
+  }
+  if (automatic.padding &&
+      (is_callers(model) || method_choice_for(options, purpose) == METHOD_TAO)) {
+    return BAD_INPUT("%s must know the padded grid beforehand; give --pad a number of cells",
+                     is_callers(model) ? "the caller's own model" : "--method tao");
+  }
+  if (request->problem.power_function && (automatic.anisotropy || options->anisotropy.is_set)) {
+    return BAD_INPUT(
+        "a power function has its own anisotropy; remove --anisotropy, or give a table");
+  }
+  if (automatic.trend_degree > 0) {
+    TRY(require_data_space(request, model, purpose, "--trend", "remove it"));
+    if (!model->free_mean) {
+      return BAD_INPUT(
+          "--trend includes a free mean, but --mean or the instrument fixes that; remove one");
+    }
+  }
+  return automatic.validates
+             ? require_data_space(request, model, purpose, "--validate", "remove it")
+             : REC_OK;
+}
+
 static rec_status check_fit(const struct request *request, const struct model *model,
                             enum purpose purpose) {
   const struct options *options = &request->options;
   if (!wants_fit(request, purpose)) {
     return REC_OK;
   }
+  const struct automatic automatic = automatic_for(request, options, purpose);
   const bool of_power = estimates_power(request, purpose);
-  const char *flag = of_power ? "--power auto, the default without a spectrum," : "--fit";
-  const char *remedy = of_power ? "give --power or --power-law" : "remove --fit";
-  if (!is_linear(model)) {
-    return BAD_INPUT("%s needs the linear model, and not the %s one; %s", flag, model->kind->name,
-                     remedy);
+  const struct {
+    bool applies;
+    const char *flag, *remedy;
+  } fits[] = {{automatic.sigma, "--sigma auto", "give the noise"},
+              {automatic.anisotropy, "--anisotropy auto", "remove it"},
+              {of_power, "--power auto, the default without a spectrum,",
+               "give --power or --power-law"},
+              {true, "--fit", "remove --fit"}},
+    *first = fits;
+  while (!first->applies) {
+    first++;
   }
-  if (method_choice_for(options, purpose) >= METHOD_LBFGS || has_initial_field(request)) {
-    return BAD_INPUT("%s needs --method cg, and so no --initial; use that, or %s", flag, remedy);
-  }
+  TRY(require_data_space(request, model, purpose, first->flag, first->remedy));
   if (request->problem.noise_spectrum.rows > 0) {
-    return BAD_INPUT("%s cannot be used with --noise-power; %s", flag, remedy);
+    return BAD_INPUT("%s cannot be used with --noise-power; %s", first->flag, first->remedy);
+  }
+  if (fits_covariance(&automatic) && (options->fits_bias || options->fits_noise)) {
+    return BAD_INPUT("%s cannot be used with --fit; remove that, or %s", first->flag,
+                     first->remedy);
   }
   if (of_power && options->fits_bias) {
     return BAD_INPUT("the data show only bias^2 P, so --fit bias cannot be told from --power auto; "
@@ -101,6 +158,7 @@ static rec_status check_checkpoint(const struct request *request, enum purpose p
 rec_status check_conflicts(const struct request *request, enum purpose purpose) {
   const struct model model = choose_model(request, &request->options);
   TRY(check_model(request, &model, purpose));
+  TRY(check_automatic(request, &model, purpose));
   TRY(check_fit(request, &model, purpose));
   return purpose == TO_SIMULATE ? REC_OK : check_checkpoint(request, purpose);
 }

@@ -42,7 +42,9 @@ static bool mixes_precisions(const struct request *request, const struct options
   const bool is_wanted =
       options->precision == PRECISION_CHOICE_MIXED ||
       (options->precision == PRECISION_CHOICE_AUTO && layout->grid.cells >= CELLS_WORTH_MIXING);
-  return is_wanted && !request->needs_double && layout->method &&
+  /* These solve many times with nothing to confirm them, and often on very quiet data. */
+  const bool is_delicate = layout->fits_covariance || layout->fits_trend || layout->validates;
+  return is_wanted && !is_delicate && !request->needs_double && layout->method &&
          layout->method->has_mixed_precision && options->tolerance >= finest_mixed_tolerance;
 }
 
@@ -62,7 +64,8 @@ static struct engine_settings choose_engine(const struct request *request,
       .instructions = widest_instructions(),
       .threads = choose_threads(request, options, grid),
       .gives_way = options->threads == AUTOMATIC,
-      .whole_tables = request->problem.power_function != NULL,
+      .whole_tables = request->problem.power_function || options->anisotropy.is_set ||
+                      automatic_for(request, options, purpose).anisotropy,
       .communicator = communicator && communicator->ranks > 1 ? communicator : NULL,
       .fft = options->fft == FFT_CHOICE_FFTW ? FFT_FFTW : FFT_SIMD,
       .wisdom = *wisdom ? wisdom : NULL};
@@ -80,10 +83,15 @@ static void add_method(struct layout *layout, const struct request *request,
   layout->for_tao = choice == METHOD_TAO;
   layout->history = layout->for_tao ? 1 : (int)greatest(options->history, 0);
   layout->diagnoses = options->diagnoses;
-  layout->probes = wants_fit(request, purpose) ? probes_for(&layout->grid) : 0;
+  const struct automatic automatic = automatic_for(request, options, purpose);
+  layout->fits_covariance = fits_covariance(&automatic);
+  layout->fits_trend = automatic.trend_degree > 0;
+  layout->validates = automatic.validates;
+  layout->probes =
+      wants_fit(request, purpose) && !layout->fits_covariance ? probes_for(&layout->grid) : 0;
   layout->posterior.in_data_space = layout->method->in_data_space;
   layout->posterior.constrains_mean = layout->method->in_data_space && model->free_mean;
-  layout->posterior.samples = options->diagnoses || options->samples > 0;
+  layout->posterior.samples = options->diagnoses || automatic.validates || options->samples > 0;
 }
 
 struct layout choose_layout(const struct request *request, const struct options *options,
@@ -127,5 +135,6 @@ bool same_layout(const struct layout *a, const struct layout *b) {
   return same_grid(&a->grid, &b->grid) && same_engine(&a->engine, &b->engine) &&
          same_posterior(&a->posterior, &b->posterior) && a->method == b->method &&
          a->history == b->history && a->diagnoses == b->diagnoses && a->probes == b->probes &&
-         strcmp(a->wisdom, b->wisdom) == 0;
+         a->fits_covariance == b->fits_covariance && a->fits_trend == b->fits_trend &&
+         a->validates == b->validates && strcmp(a->wisdom, b->wisdom) == 0;
 }

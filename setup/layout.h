@@ -2,7 +2,7 @@
 #ifndef SETUP_LAYOUT_H
 #define SETUP_LAYOUT_H
 
-#include "setup/request.h"
+#include "setup/automatic.h"
 #include "solver/method.h"
 
 struct layout {
@@ -14,7 +14,9 @@ struct layout {
   bool for_tao;                /* which only the plan sees */
   bool diagnoses;              /* which needs samples */
   char wisdom[OPTION_BYTES];   /* a copy of the path, to compare */
-  int probes;                  /* of a fit, or 0 */
+  int probes;                  /* of a fit by scoring, or 0 */
+  bool fits_covariance, fits_trend;
+  bool validates; /* which needs samples */
 };
 
 /* On the CPU. The options may be others than the request's, to try them. */

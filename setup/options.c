@@ -1,6 +1,7 @@
 #include "setup/options.h"
 
 #include "model/models/all.h"
+#include "model/trend.h"
 #include "opt/lbfgs.h"
 
 #include <math.h>
@@ -106,13 +107,29 @@ static bool parse_beam(const struct option *option, const char *text, struct opt
 }
 
 static bool parse_padding(const struct option *option, const char *text, struct options *options) {
-  double cells[3] = {0};
-  bool good = parse_per_axis(option, text, options->ndim, cells);
+  double cells[3] = {AUTOMATIC, AUTOMATIC, AUTOMATIC};
+  bool good = strcmp(text, "auto") == 0 || parse_per_axis(option, text, options->ndim, cells);
   for (int i = 0; i < options->ndim && good; i++) {
     options->padding[i] = (int64_t)cells[i];
     good = cells[i] == floor(cells[i]);
   }
   return good;
+}
+
+static bool parse_trend(const struct option *option, const char *text, struct options *options) {
+  options->trend = AUTOMATIC;
+  return strcmp(text, "auto") == 0 || parse_integer(option, text, options);
+}
+
+static bool parse_anisotropy(__attribute__((unused)) const struct option *option, const char *text,
+                             struct options *options) {
+  const int ndim = options->ndim;
+  double entries[9];
+  options->anisotropy = (struct anisotropy){0};
+  options->fits_anisotropy = strcmp(text, "auto") == 0;
+  return options->fits_anisotropy || strcmp(text, "none") == 0 ||
+         (parse_numbers(text, ',', entries, 9) == ndim * ndim &&
+          anisotropy_of_entries(&options->anisotropy, ndim, entries));
 }
 
 static bool add_parameter(struct options *options, char *setting) {
@@ -157,7 +174,7 @@ static void list_parameters(const struct options *options, char *text) {
 
 #define AFTER_BAR(X, model, name) "|" name
 #define AFTER_COMMA(X, model, name) ", " name
-enum { OPTIONS_OF_THE_MODEL = 10 }; /* the first in the table */
+enum { OPTIONS_OF_THE_MODEL = 13 }; /* the first in the table */
 
 #define AT(member) offsetof(struct options, member)
 
@@ -181,8 +198,16 @@ static const struct option table[] = {
    parse_wedge, AT(wedge), 0, 1e100, "a slope of 0 or more"},
   {{"remove-mean", NULL, "false", "the data lack k = 0, as an interferometer's do", 1},
    parse_choice, AT(removes_mean), 0, 0, "true or false"},
-  {{"pad", "CELLS[,...]", "0", "unobserved cells to append, if not periodic: one count, or one per axis", 1},
-   parse_padding, 0, 0, 0x1p28, "one whole number of 0 or more, or one for each axis between commas"},
+  {{"pad", "CELLS[,...]|auto", "0", "unobserved cells to append, if not periodic: one count, or one per axis", 1},
+   parse_padding, 0, 0, 0x1p28, "auto, one whole number of 0 or more, or one for each axis between commas"},
+  {{"anisotropy", "A00,A01,...|auto", "none", "the prior is P(|A k|), for a symmetric matrix A, row by row", 1},
+   parse_anisotropy, 0, 0, 0, "auto, none, or a symmetric, positive definite matrix row by row, such as 2,0,0,0.5 for a map"},
+  {{"trend", "DEGREE|auto", "0", "fit a polynomial too, as part of the field; auto is 1 if the data show a tilt", 1},
+   parse_trend, AT(trend), 0, HIGHEST_DEGREE, "auto or a whole number from 0 to 3"},
+  {{"auto", NULL, "false", "work out from the data whatever is not given, and draw samples for the errors", 1},
+   parse_choice, AT(is_automatic), 0, 0, "true or false"},
+  {{"validate", NULL, "false", "hide some of the data, and report how well they are predicted", 1},
+   parse_choice, AT(validates), 0, 0, "true or false"},
   {{"method", "auto|cg|newton|lbfgs|tao", "auto", "auto is cg for the linear model, or else the fastest that suits", 1},
    parse_choice, AT(method), 0, 0, "auto, cg, newton, lbfgs or tao"},
   {{"history", "M", "auto", "pairs of vectors that L-BFGS keeps; auto is 2 to 5", 1},
@@ -230,6 +255,12 @@ static const struct option table[] = {
 
 _Static_assert(COUNT_OF(table) == OPTION_COUNT, "each option has a place for its text");
 
+/* The option "auto" changes these defaults. */
+static const struct {
+  const char *name, *value;
+} automatic_defaults[] = {
+    {"pad", "auto"}, {"anisotropy", "auto"}, {"trend", "auto"}, {"samples", "50"}};
+
 const rec_option *rec_option_at(int index) {
   return index >= 0 && index < OPTION_COUNT ? &table[index].public : NULL;
 }
@@ -255,18 +286,28 @@ void options_init(struct options *options, int ndim) {
   }
 }
 
-rec_status options_set(struct options *options, const char *name, const char *value) {
+static const char *default_of(const struct options *options, const rec_option *option) {
+  for (int i = 0; i < COUNT_OF(automatic_defaults) && options->is_automatic; i++) {
+    if (strcmp(option->name, automatic_defaults[i].name) == 0) {
+      return automatic_defaults[i].value;
+    }
+  }
+  return option->default_value;
+}
+
+static rec_status set_one(struct options *options, const char *name, const char *value) {
   const int index = find_option(name);
   if (index < 0) {
     return REC_BAD_INPUT;
   }
   const struct option *option = &table[index];
-  const char *text = value ? value : option->public.default_value;
+  const char *text = value ? value : default_of(options, &option->public);
   struct options changed = *options;
   if (strlen(text) >= OPTION_BYTES || !option->parse(option, text, &changed)) {
     return BAD_INPUT("--%s cannot be '%.200s'; give %s", name, text, option->expected);
   }
   memcpy(changed.text[index], text, strlen(text) + 1);
+  changed.is_given[index] = value != NULL;
   if (option->parse == parse_parameters) {
     list_parameters(&changed, changed.text[index]);
   }
@@ -274,6 +315,22 @@ rec_status options_set(struct options *options, const char *name, const char *va
       index < OPTIONS_OF_THE_MODEL && strcmp(changed.text[index], options->text[index]) != 0;
   *options = changed;
   return REC_OK;
+}
+
+rec_status options_set(struct options *options, const char *name, const char *value) {
+  const int64_t was_automatic = options->is_automatic;
+  TRY(set_one(options, name, value));
+  for (int i = 0; i < COUNT_OF(automatic_defaults) && options->is_automatic != was_automatic; i++) {
+    if (!option_is_given(options, automatic_defaults[i].name)) {
+      TRY(set_one(options, automatic_defaults[i].name, NULL));
+    }
+  }
+  return REC_OK;
+}
+
+bool option_is_given(const struct options *options, const char *name) {
+  const int index = find_option(name);
+  return index >= 0 && options->is_given[index];
 }
 
 const char *options_get(const struct options *options, const char *name) {

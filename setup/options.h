@@ -17,7 +17,7 @@ enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
 enum model_choice { MODEL_AUTO, MODEL_FIRST_KIND };
 enum likelihood_choice { LIKELIHOOD_AUTO, LIKELIHOOD_GAUSSIAN, LIKELIHOOD_POISSON };
 enum mean_choice { MEAN_AUTO, MEAN_FREE, MEAN_FIXED };
-enum { OPTION_COUNT = 31, OPTION_BYTES = 512, AUTOMATIC = -1 };
+enum { OPTION_COUNT = 35, OPTION_BYTES = 512, AUTOMATIC = -1 };
 
 struct named_number {
   char name[16];
@@ -29,7 +29,9 @@ struct options {
   unsigned model_revision; /* counts changes of the options that the prior's tables depend on */
   int64_t model, likelihood, mean_choice; /* of their enums */
   double mean, bias, beam[3], wedge;
-  int64_t removes_mean, padding[3];
+  int64_t removes_mean, padding[3], trend; /* the last two may be AUTOMATIC */
+  struct anisotropy anisotropy;
+  int64_t is_automatic, validates;
   int parameter_count;
   struct named_number parameters[MOST_PARAMETERS];
   int64_t method, backend, fft, precision; /* of their enums */
@@ -39,13 +41,15 @@ struct options {
   int64_t reserved_memory;
   int64_t samples, diagnoses;
   int64_t checkpoint_every, resumes, keeps_samples;
-  bool fits_bias, fits_noise;
+  bool fits_bias, fits_noise, fits_anisotropy;
   double tolerance;
   char text[OPTION_COUNT][OPTION_BYTES];
+  bool is_given[OPTION_COUNT]; /* and not left to its default */
 };
 
 void options_init(struct options *options, int ndim);
 rec_status options_set(struct options *options, const char *name, const char *value);
 const char *options_get(const struct options *options, const char *name);
+bool option_is_given(const struct options *options, const char *name);
 
 #endif

@@ -7,20 +7,7 @@
 
 bool estimates_power(const struct request *request, enum purpose purpose) {
   return !request->has_own_power && purpose != TO_SIMULATE &&
-         (purpose != TO_PLAN || request->power_is_auto);
-}
-
-bool wants_fit(const struct request *request, enum purpose purpose) {
-  return purpose != TO_SIMULATE && (estimates_power(request, purpose) ||
-                                    request->options.fits_bias || request->options.fits_noise);
-}
-
-rec_status grid_of_request(const struct request *request, struct grid *grid) {
-  TRY(grid_pad(grid, &request->window, request->options.padding));
-  if (request->communicator) {
-    grid_divide(grid, request->communicator->rank, request->communicator->ranks);
-  }
-  return REC_OK;
+         (purpose != TO_PLAN || request->power_is_auto || request->options.is_automatic);
 }
 
 static const struct model_kind *choose_kind(const struct model *model,
@@ -44,6 +31,7 @@ struct model choose_model(const struct request *request, const struct options *o
                                           : options->likelihood == LIKELIHOOD_POISSON,
                         .bias = options->bias,
                         .noise_factor = 1,
+                        .anisotropy = options->anisotropy,
                         .mean = options->mean};
   model.kind = choose_kind(&model, options);
   model.instrument = (struct instrument){{options->beam[0], options->beam[1], options->beam[2]},
@@ -95,17 +83,4 @@ rec_status read_parameters(const struct options *options, struct model *model) {
     }
   }
   return REC_OK;
-}
-
-/* A simulation draws no mean. */
-rec_status state_problem(struct request *request, enum purpose purpose) {
-  struct problem *problem = &request->problem;
-  const struct model model = choose_model(request, &request->options);
-  problem->revision += request->stated_revision != request->options.model_revision ||
-                       model.has_counts != problem->model.has_counts;
-  request->stated_revision = request->options.model_revision;
-  problem->model = model;
-  problem->model.free_mean &= purpose != TO_SIMULATE;
-  TRY(read_parameters(&request->options, &problem->model));
-  return grid_of_request(request, &problem->grid);
 }

@@ -13,12 +13,18 @@ struct request {
   struct grid window;     /* the caller's, without padding */
   struct problem problem; /* its grid and model are those of the last run */
   struct options options;
-  unsigned stated_revision; /* of the options, when those were set */
-  bool power_is_auto;       /* as the caller has said */
-  bool has_own_power;       /* or else the problem's spectrum is the last estimate, if any */
-  bool needs_double;        /* in place of mixed precision, for the run at hand */
-  bool has_ample_room;      /* as in struct engine_settings, for that run */
-  bool starts_afresh;       /* that run, whatever its checkpoint holds */
+  unsigned stated_revision;          /* of the options, when those were set */
+  bool power_is_auto, sigma_is_auto; /* as the caller has said */
+  bool has_own_power;  /* or else the problem's spectrum is the last estimate, if any */
+  bool needs_double;   /* in place of mixed precision, for the run at hand */
+  bool has_ample_room; /* as in struct engine_settings, for that run */
+  bool starts_afresh;  /* that run, whatever its checkpoint holds */
+
+  /* What a first look at the data has found, for the solve at hand. */
+  bool has_chosen_padding;
+  int64_t chosen_padding[3];
+  double data_range;
+
   struct transfer transfer;
   struct callers_functions callers;
   char *labels[INPUT_COUNT + 3]; /* the caller's, if any; the last are the tables' */
@@ -42,17 +48,10 @@ static inline enum method_choice method_choice_for(const struct options *options
 /* A plan may be asked for before the spectrum is set, and does not then assume that none will be.
  */
 bool estimates_power(const struct request *request, enum purpose purpose);
-bool wants_fit(const struct request *request, enum purpose purpose);
-
-/* The caller's grid, padded and divided among the ranks. */
-rec_status grid_of_request(const struct request *request, struct grid *grid);
 
 /* With each "auto" resolved, and without its parameters. */
 struct model choose_model(const struct request *request, const struct options *options);
 
 rec_status read_parameters(const struct options *options, struct model *model);
-
-/* Sets the problem's grid and model from the options. */
-rec_status state_problem(struct request *request, enum purpose purpose);
 
 #endif

@@ -4,7 +4,15 @@
 
 #include "engine/engine.h"
 
-enum part { PART_FIT, PART_FIT_SOLVE, PART_SOLVE, PART_SAMPLES, PART_DRAW, PART_COUNT };
+enum part {
+  PART_FIT,
+  PART_FIT_SOLVE,
+  PART_SOLVE,
+  PART_SAMPLES,
+  PART_DRAW,
+  PART_COVARIANCE,
+  PART_COUNT
+};
 
 /* After a failure the work must end, as if cancelled. */
 struct checkpointer {

@@ -1,0 +1,35 @@
+/* A uniform noise and the anisotropy, beside the spectrum or for a given one, by maximum marginal
+ * likelihood. Each round solves the data and some mocks, and moves to the maximum of the stand-in
+ * of inference/whittle.h. That follows the narrow ridge between a spectrum and its noise, on which
+ * the scoring of inference/fit.h would need its information to many digits. */
+#ifndef INFERENCE_COVARIANCE_FIT_H
+#define INFERENCE_COVARIANCE_FIT_H
+
+#include "inference/estimate.h"
+#include "inference/whittle.h"
+
+struct covariance_fit {
+  struct periodogram periodogram;
+  struct whittle whittle;
+  double *bin_factors;
+  int mocks;
+
+  struct covariance_model model;
+  double unknowns[MOST_ROWS];
+  struct inner_solver solver;
+};
+
+int mocks_for(const struct grid *grid);
+
+void covariance_fit_plan(struct covariance_fit *fit, struct mode_pair modes);
+
+/* Changes the problem's spectrum and model. A fitted sigma is its noise factor on a noise of 1, and
+ * must start at the data's size or less. With `warm`, a spectrum starts from the problem's. */
+rec_status covariance_fit_run(struct covariance_fit *fit, const struct fit_context *context,
+                              bool warm);
+
+/* It holds the start of a round, and a resumed run does that round again. */
+void covariance_fit_snapshot(struct covariance_fit *fit, struct estimate *estimate,
+                             const struct snapshot *snapshot);
+
+#endif

@@ -1,0 +1,23 @@
+/* What can be told from the observed data alone, as they are read. */
+#ifndef MODEL_INSPECTION_H
+#define MODEL_INSPECTION_H
+
+#include "model/edges.h"
+#include "model/extremes.h"
+
+struct inspection {
+  struct edges edges;
+  struct extremes extremes;
+};
+
+void inspection_plan(struct inspection *inspection, struct arena *arena, int ndim);
+
+void inspection_begin(struct inspection *inspection, const struct grid *grid, int64_t depth);
+void inspection_add(struct inspection *inspection, const struct grid *grid,
+                    const struct block *block, const struct intake *intake,
+                    const struct given_cells *cells);
+
+/* Joins what the ranks have seen. */
+void inspection_end(struct inspection *inspection, struct engine *engine);
+
+#endif

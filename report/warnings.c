@@ -1,0 +1,178 @@
+#include "report/warnings.h"
+
+/* A chi2 is worth a note if it is off by this factor, and by this many standard deviations. */
+static const double surprise_if_fitted = 1.05;
+static const double surprise_if_linear = 1.25;
+static const double surprise = 2;
+static const double surprising_sigmas = 6;
+
+/* A spectrum has a floor if its last factor in k is this much flatter than its steepest, and that
+ * is at least this steep. Nodes count if they are known to this share. */
+static const double floor_range = 1.7;
+static const double floor_flattening = 0.4;
+static const double least_steepness = 1.5;
+static const double known_share = 0.15;
+
+/* Intervals of 95% that cover less or more than these are wrong, if there are cells enough. */
+static const double least_coverage = 0.9;
+static const double most_coverage = 0.99;
+static const double cells_for_coverage = 300;
+
+/* With consistent inputs, min chi2 has a degree of freedom for each observed cell, less one for a
+ * free mean. It lies between chi2 - gap and chi2. Returns 1 if it is too high, -1 if too low. */
+static int judge_chi2(const struct report *report, const struct model *model, double least_factor) {
+  const double freedom = report->observed_cells - model->free_mean;
+  const double factor = fmax(least_factor, 1 + surprising_sigmas * sqrt(2 / fmax(freedom, 1)));
+  return freedom < 1
+             ? 0
+             : (report->chi2 - report->gap > factor * freedom) - (report->chi2 < freedom / factor);
+}
+
+/* For other models than the linear one, chi2 is only roughly the number of cells. */
+static void check_consistency(struct report *report, const struct model *model) {
+  const int excess = judge_chi2(report, model, is_linear(model) ? surprise_if_linear : surprise);
+  const bool high = excess > 0;
+  if (excess == 0 || (!high && !is_linear(model))) {
+    return;
+  }
+  append(report_new_note(report), NOTE_BYTES,
+         "chi2 per observed cell is %.3g, where consistent inputs give about 1: the data vary %s "
+         "than the spectrum and the noise predict. Likely causes: a noise that is too %s, or sigma "
+         "and variance mixed up; a box or spectrum in other units (Mpc or Mpc/h, radians or "
+         "degrees); %s%s",
+         report->chi2_per_observed, high ? "more" : "less", high ? "small" : "large",
+         high ? "too small a bias or too wide a beam; unobserved cells that are not masked; a "
+                "wrong fixed mean; a cut-out that is not periodic"
+              : "too large a bias; data smoothed by a beam that was not given; gaps marked by a "
+                "large noise in place of a mask",
+         is_convex(model) ? "" : "; wrong parameters of the model, or a poor local minimum");
+}
+
+static double slope_between(const struct estimate *estimate, int low, int high) {
+  return log(estimate->power[high] / estimate->power[low]) /
+         log(estimate->k[high] / estimate->k[low]);
+}
+
+/* The power at which the fitted spectrum levels off, or 0. */
+static double floor_of_spectrum(const struct estimate *estimate) {
+  double steepest = 0;
+  double last_slope = 0;
+  double last_power = 0;
+  for (int high = 1, low = 0; high < estimate->rows; high++) {
+    while (estimate->k[low + 1] * floor_range <= estimate->k[high]) {
+      low++;
+    }
+    if (estimate->power_error[low] < known_share * estimate->power[low] &&
+        estimate->power_error[high] < known_share * estimate->power[high]) {
+      last_slope = slope_between(estimate, low, high);
+      last_power = estimate->power[high];
+      steepest = fmin(steepest, last_slope);
+    }
+  }
+  return steepest < -least_steepness && last_slope > floor_flattening * steepest ? last_power : 0;
+}
+
+/* A fitted spectrum takes up any noise that sigma lacks, but cannot give back what it overstates.
+ */
+static void check_guessed_sigma(struct report *report, const struct assembly *assembly) {
+  const struct problem *problem = assembly->posterior.problem;
+  const double floor_rms = fabs(problem->model.bias) *
+                           sqrt(floor_of_spectrum(&assembly->estimate) / problem->grid.cell_volume);
+  if (judge_chi2(report, &problem->model, surprise_if_fitted) < 0) {
+    append(
+        report_new_note(report), NOTE_BYTES,
+        "the noise that was given (rms %.3g) is more than the data have, since chi2 per observed "
+        "cell is %.3g even with the spectrum fitted; the field is too smooth and its errors too "
+        "large, so give less, or --sigma auto",
+        report->noise_rms, report->chi2_per_observed);
+  } else if (floor_rms > report->noise_rms) {
+    append(report_new_note(report), NOTE_BYTES,
+           "the fitted spectrum levels off at small scales, like a white noise of sigma %.3g, "
+           "where the noise that was given has the rms %.3g; if that is noise, the field keeps it "
+           "and its errors are too small, so give more, or --sigma auto",
+           hypot(floor_rms, report->noise_rms), report->noise_rms);
+  }
+}
+
+static void check_fitted_sigma(struct report *report) {
+  if (report->sigma_error > report->sigma / 4) {
+    append(report_new_note(report), NOTE_BYTES,
+           "the data cannot tell white noise from the field's finest detail: sigma is at most "
+           "%.3g, and may be 0. The run took %.3g, which matters in observed cells but hardly in "
+           "gaps; give --sigma if you know it",
+           report->sigma_bound, report->sigma);
+  }
+}
+
+static void check_measured(struct report *report, const char *name, double value, double error) {
+  if (error > fabs(value) / 3) {
+    append(report_new_note(report), NOTE_BYTES,
+           "the data hardly measure the %s (%.2g +- %.2g), and allow 0; the field and its errors "
+           "take it as known, so give it and drop it from --fit if you can",
+           name, value, error);
+  }
+}
+
+static void check_edges(struct report *report, const struct grid *grid, const struct edges *edges) {
+  int64_t axes[3];
+  int count = 0;
+  double ratio = 0;
+  for (int axis = 0; axis < grid->ndim; axis++) {
+    const struct edge_jump jump = edges_judge(edges, axis);
+    if (grid->shape[axis] == grid->inner[axis] && jump.periodicity == NOT_PERIODIC) {
+      axes[count++] = axis;
+      ratio = fmax(ratio, jump.ratio);
+    }
+  }
+  if (count > 0) {
+    append(report_new_note(report), NOTE_BYTES,
+           "the data are not periodic along %s %s: opposite edges differ up to %.2g times as much "
+           "as neighbouring cells do. That spoils the field near the edges, and any fit; give "
+           "--pad auto",
+           count > 1 ? "axes" : "axis", integers_text(axes, count, " and ").text, ratio);
+  }
+}
+
+static void check_extremes(struct report *report, const struct extremes *extremes,
+                           const char *label) {
+  for (int end = LOW_END; end <= HIGH_END; end++) {
+    struct lone_value lone;
+    if (find_lone_value(extremes, end, &lone)) {
+      append(report_new_note(report), NOTE_BYTES,
+             "%.0f %s the value %.9g, far from the next (%.4g), and %s taken as measured; if it "
+             "marks gaps in %s, make it NaN, declare it as the fill value, or give a mask",
+             lone.cells, lone.cells > 1 ? "cells hold" : "cell holds", lone.value, lone.nearest,
+             lone.cells > 1 ? "were" : "was", label);
+    }
+  }
+}
+
+static void check_validation(struct report *report) {
+  const double coverage = report->validation_coverage;
+  if (report->validation_cells >= cells_for_coverage &&
+      (coverage < least_coverage || coverage > most_coverage)) {
+    append(
+        report_new_note(report), NOTE_BYTES,
+        "the 95%% intervals cover %.1f%% of the data that were hidden, so the errors are too %s; "
+        "check the noise, the spectrum and the padding, or leave them to --auto",
+        100 * coverage, coverage < least_coverage ? "small" : "large");
+  }
+}
+
+void add_warnings(struct report *report, const struct assembly *assembly) {
+  const struct problem *problem = assembly->posterior.problem;
+  const struct estimate *estimate = &assembly->estimate;
+  check_extremes(report, &assembly->inspection.extremes, problem->input[INPUT_DATA].label);
+  check_edges(report, &problem->grid, &assembly->inspection.edges);
+  const int earlier_notes = report->note_count;
+  if (estimate->of_power && !estimate->of_sigma && !estimate->of_noise) {
+    check_guessed_sigma(report, assembly);
+  }
+  if (report->note_count == earlier_notes) {
+    check_consistency(report, &problem->model);
+  }
+  check_fitted_sigma(report);
+  check_measured(report, "bias", report->bias, report->bias_error);
+  check_measured(report, "noise factor", report->noise_factor, report->noise_factor_error);
+  check_validation(report);
+}

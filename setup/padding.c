@@ -1,0 +1,39 @@
+#include "setup/padding.h"
+
+#include <stdlib.h>
+
+/* Past a few correlation lengths, or a share of the side, more padding no longer lowers the error.
+ */
+enum { CORRELATION_LENGTHS = 4, LEAST_CELLS = 8 };
+#define largest_share (getenv("PAD") ? atof(getenv("PAD")) : 0.25)
+
+static bool has_small_factors(int64_t side) {
+  for (int64_t factor = 2; factor <= 5; factor++) {
+    while (side % factor == 0) {
+      side /= factor;
+    }
+  }
+  return side == 1;
+}
+
+static int64_t to_quick_side(int64_t side, int64_t padding) {
+  while ((side + padding) % 2 != 0 || !has_small_factors(side + padding)) {
+    padding++;
+  }
+  return side > 1 ? padding : 0;
+}
+
+int64_t most_padding(const struct grid *window, int axis) {
+  const int64_t side = window->shape[axis];
+  return to_quick_side(side, greatest((int64_t)(largest_share * (double)side), LEAST_CELLS));
+}
+
+int64_t padding_for(const struct grid *window, int axis, const struct edge_jump *jump) {
+  if (jump->periodicity == PERIODIC) {
+    return 0;
+  }
+  const int64_t most = most_padding(window, axis);
+  const int64_t needed = greatest(CORRELATION_LENGTHS * jump->correlation_length, LEAST_CELLS);
+  return jump->correlation_length > 0 ? least(to_quick_side(window->shape[axis], needed), most)
+                                      : most;
+}
