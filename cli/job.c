@@ -51,7 +51,7 @@ static rec_status create_solver(struct job *job) {
   return REC_OK;
 }
 
-static rec_status attach_grid(struct job *job, enum role role, const char *name) {
+rec_status job_attach_grid(struct job *job, enum role role, const char *name) {
   struct dataset *dataset = &job->dataset[role];
   if (!dataset_take_shape(dataset, job->ndim, job->shape, job->arguments->flag[FLAG_SHAPE])) {
     return BAD_INPUT(
@@ -78,79 +78,14 @@ static rec_status open_optional_grid(struct job *job, enum role role, enum flag 
     return REC_OK;
   }
   TRY(dataset_open(&job->dataset[role], &location, missing));
-  return attach_grid(job, role, name);
-}
-
-/* Whether the likelihood, if one was named, takes this kind of noise. */
-static bool suits_likelihood(const struct job *job, enum flag noise) {
-  return strcmp(rec_get(job->solver, "likelihood"),
-                noise == FLAG_EXPOSURE ? "gaussian" : "poisson") != 0;
-}
-
-/* Sets job->noise_name, and *location unless the flag gave a number. */
-static rec_status find_noise(struct job *job, struct location *location) {
-  for (enum flag noise = FLAG_SIGMA; noise <= FLAG_EXPOSURE; noise++) {
-    const char *text = job->arguments->flag[noise];
-    if (text) {
-      job->noise_name = flags[job->noise_flag = noise].name;
-      if (!parse_numbers(text, ',', &job->uniform_noise, 1)) {
-        job->uniform_noise = 0;
-        location_parse(location, text, job->noise_name);
-      }
-      return REC_OK;
-    }
-  }
-  const char *file = input_file(job);
-  for (enum flag noise = FLAG_SIGMA; noise <= FLAG_EXPOSURE; noise++) {
-    const char *name = flags[noise].name;
-    struct location found;
-    if (suits_likelihood(job, noise) && job_find_in_input(job, name, &found)) {
-      if (job->noise_name) {
-        return BAD_INPUT("%s has both %s and %s; choose one with --%s %s or --%s %s", file,
-                         job->noise_name, name, job->noise_name, file, name, file);
-      }
-      *location = found;
-      job->noise_name = flags[job->noise_flag = noise].name;
-    }
-  }
-  if (job->noise_name || job->arguments->command == PLAN) {
-    return REC_OK;
-  }
-  const bool counts = !suits_likelihood(job, FLAG_SIGMA);
-  return BAD_INPUT("%s has no %s%s", file[0] ? file : "the simulation",
-                   counts ? "exposure; give --exposure"
-                          : "noise; give --sigma or --variance (or for counts --exposure)",
-                   file[0] ? ", or a dataset of that name" : "");
-}
-
-static rec_status open_noise(struct job *job) {
-  struct location location = {0};
-  TRY(find_noise(job, &location));
-  const char *name = job->noise_name;
-  if (!name) {
-    return REC_OK;
-  }
-  struct dataset *dataset = &job->dataset[ROLE_NOISE];
-  job->dataset[ROLE_DATA].gaps.is_never_negative = job->noise_flag == FLAG_EXPOSURE;
-  dataset->gaps.is_never_negative = true;
-  if (location.file[0]) {
-    TRY(dataset_open(dataset, &location, MISSING_DECLARED));
-    if (dataset->cells != 1) {
-      return attach_grid(job, ROLE_NOISE, name);
-    }
-    TRY(dataset_read_all(dataset, &job->uniform_noise));
-  }
-  struct phrase flag = {""};
-  append(flag.text, sizeof flag.text, "--%s", name);
-  TRY(rec_set_label(job->solver, name, location.file[0] ? dataset->label : flag.text));
-  return rec_set_uniform(job->solver, name, job->uniform_noise);
+  return job_attach_grid(job, role, name);
 }
 
 static rec_status open_grids(struct job *job) {
   if (input_file(job)[0]) {
-    TRY(attach_grid(job, ROLE_DATA, "data"));
+    TRY(job_attach_grid(job, ROLE_DATA, "data"));
   }
-  TRY(open_noise(job));
+  TRY(job_open_noise(job));
   TRY(open_optional_grid(job, ROLE_MASK, FLAG_MASK, MISSING_NONE));
   TRY(open_optional_grid(job, ROLE_TRUTH, FLAG_TRUTH, MISSING_OR_FILL));
   job->dataset[ROLE_INITIAL].gaps.is_never_nan = true;

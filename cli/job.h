@@ -65,7 +65,11 @@ void job_close(struct job *job);
 
 /* Parts of job_open. */
 rec_status job_find_geometry(struct job *job);
+rec_status job_open_noise(struct job *job);
 rec_status job_load_tables(struct job *job);
+
+/* Gives the solver an open dataset as its grid `name`, if it suits the data. */
+rec_status job_attach_grid(struct job *job, enum role role, const char *name);
 
 /* The input file's dataset `name`, if there is an input file and it has one. */
 bool job_find_in_input(const struct job *job, const char *name, struct location *location);
