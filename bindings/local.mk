@@ -3,6 +3,8 @@ include_HEADERS += bindings/reconstruct.f90
 EXTRA_DIST += pyproject.toml setup.py bindings/python/reconstruct/__init__.py \
   bindings/python/reconstruct/_library.py bindings/python/reconstruct/_callbacks.py \
   bindings/python/reconstruct/_result.py bindings/python/reconstruct/_solver.py \
+  bindings/python/reconstruct/_coordinates.py bindings/python/reconstruct/_grids.py \
+  bindings/python/reconstruct/_labelled.py tests/python/test_labelled.py \
   bindings/python/reconstruct/_handle.py tests/python/test_fork.py \
   bindings/python/reconstruct/py.typed examples/column_major.f90 examples/jax_model.py \
   scripts/check-python tests/python/conftest.py tests/python/test_formats.py \

@@ -10,18 +10,20 @@ import numpy as np
 
 from ._library import BAD_INPUT, NO_MEMORY, STOPPED_EARLY, SYSTEM_FAILURE, Array, library
 
+Grid = Any  # an array; or if the data were an xarray.DataArray, one of those
+
 
 @dataclass(frozen=True)
 class Result:
     """What was not asked for, or does not apply, is None."""
 
-    field: Array
+    field: Grid
     report: dict[str, Any]
     notes: list[str]
-    signal: Array | None = None
-    std: Array | None = None
-    samples: Array | None = None
-    residual: Array | None = None
+    signal: Grid | None = None
+    std: Grid | None = None
+    samples: Grid | None = None
+    residual: Grid | None = None
     power: Array | None = None
     power_error: Array | None = None
     bands: dict[str, Array] | None = None

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._callbacks import Callbacks, CellModel, Model, PowerOfVector
+from ._grids import filled, observed_by, variance_of
 from ._handle import Handle
+from ._labelled import aligned, box_of, is_labelled, labelled_like
 from ._library import TYPES, Array, library
 from ._result import (
     BadInput,
@@ -23,7 +25,7 @@ from ._result import (
     read_report,
 )
 
-NOISES = ("sigma", "variance", "exposure")
+NOISES = ("sigma", "variance", "weight", "exposure")
 GRIDS = ("data", *NOISES, "mask", "initial", "truth")
 
 
@@ -48,21 +50,26 @@ def table_columns(name: str, table: Any) -> tuple[Array, Array]:
 class Solver:
     """Keeps its memory, its inputs and its options from one solve to the next.
 
-    Settings are the grids `data`, `sigma`, `variance`, `exposure`, `mask`, `initial` and `truth`;
-    `power`, `transfer`, `noise_power`, `model` and `progress`; and the program's other flags, with
-    underscores. None restores a default. Arrays are borrowed, and read anew at each solve.
+    Settings are the grids `data`, `sigma`, `variance`, `weight`, `exposure`, `mask`, `initial` and
+    `truth`; `power`, `transfer`, `noise_power`, `model` and `progress`; and the program's other
+    flags, with underscores. None restores a default. Arrays are borrowed, and read anew at each
+    solve. Without a box, the data's coordinates give it.
     """
 
-    def __init__(self, shape: tuple[int, ...], box: ArrayLike, **settings: Any) -> None:
+    def __init__(
+        self, shape: tuple[int, ...], box: ArrayLike | None = None, **settings: Any
+    ) -> None:
         self.shape = tuple(shape)
-        sides = np.array(box, float).reshape(-1)
+        sides = np.array(self.shape if box is None else box, float).reshape(-1)
         if len(sides) not in (1, len(shape)):
             raise BadInput(f"the box has {len(sides)} sides; give one, or one for each axis")
+        self._has_own_box = box is not None
+        self._box_notes: list[str] = []
         self._callbacks = Callbacks(self.shape)
-        self._handle = Handle(self.shape, np.resize(sides, len(shape)), self._callbacks)
         self._grids: dict[str, tuple[str, Any]] = {}
+        self._settings: dict[str, Any] = {}
         self._borrowed: dict[str, object] = {"progress": self._callbacks.for_progress()}
-        check(library.rec_set_progress(self._handle.pointer, self._borrowed["progress"], None))
+        self._create(np.resize(sides, len(shape)))
         self.set(**settings)
 
     def close(self) -> None:
@@ -82,10 +89,12 @@ class Solver:
 
     def set(self, **settings: Any) -> None:
         if sum(settings.get(name) is not None for name in NOISES) > 1:
-            raise BadInput("sigma, variance and exposure exclude each other; give one")
+            raise BadInput("sigma, variance, weight and exposure exclude each other; give one")
         with self._handle.in_use():
             for name, value in settings.items():
                 self._set_one(name, value)
+                if name not in GRIDS:
+                    self._settings[name] = value
         padding = np.array(self._option("pad").split(","), float).astype(int)
         self._callbacks.padded_shape = tuple(map(int, self.shape + padding))
 
@@ -100,6 +109,7 @@ class Solver:
     ) -> Result:
         """With the setting `samples`, also draws that many, for `std`."""
         self.set(**settings, **({} if data is None else {"data": data}))
+        self._find_box()
         count = int(float(self._option("samples")))
         self._set_option("keep-samples", keep_samples)
         samples = np.empty((count, *self.shape)) if keep_samples else None
@@ -124,14 +134,48 @@ class Solver:
 
     def simulate(self, **settings: Any) -> Simulation:
         self.set(**settings)
+        self._find_box()
         self._run(library.rec_simulate)
         return Simulation(self._grid("truth"), self._grid("data"))
 
     def check_gradient(self) -> float:
         """The model's relative error against finite differences; BadInput if it is over 1e-4."""
+        self._find_box()
         error = ctypes.c_double()
         self._run(library.rec_check_gradient, ctypes.byref(error))
         return error.value
+
+    @property
+    def _data(self) -> Any:
+        return self._grids.get("data", ("data", None))[1]
+
+    def _create(self, sides: Array) -> None:
+        self._handle = Handle(self.shape, sides, self._callbacks)
+        self._sides = sides
+        check(library.rec_set_progress(self._handle.pointer, self._borrowed["progress"], None))
+        for name, value in self._settings.items():
+            self._set_one(name, value)
+
+    def _find_box(self) -> None:
+        """The library's solver has one box for life, so another box takes another."""
+        if self._has_own_box:
+            return
+        if is_labelled(self._data) and self._data.shape != self.shape:
+            raise BadInput(f"data has the shape {self._data.shape}; give one of {self.shape}")
+        try:
+            sides, note = box_of(self._data)
+        except BadInput as doubt:
+            power = self._settings.get("power")
+            is_estimated = power is None or isinstance(power, str)
+            if option_text(self._settings.get("auto")) != "true" or not is_estimated:
+                raise BadInput(f"there is no box, since {doubt}; give box=L") from None
+            sides = list(map(float, self.shape))
+            note = f"cells are taken to have size 1, since {doubt}" * is_labelled(self._data)
+        self._box_notes = [note] if note else []
+        if not np.array_equal(sides, self._sides):
+            earlier = self._handle
+            self._create(np.array(sides))
+            earlier.close()
 
     def _set_one(self, name: str, value: Any) -> None:
         if name in GRIDS:
@@ -146,7 +190,7 @@ class Solver:
             self._set_model(value)
         elif name == "progress":
             self._callbacks.on_progress = value
-        else:
+        elif name != "invert_mask":
             self._set_option(name.replace("_", "-"), value)
 
     def _option(self, name: str) -> str:
@@ -188,13 +232,11 @@ class Solver:
             check(library.rec_set_model(self._handle.pointer, *pair, None))
 
     def _lend(self, name: str, grid: Any) -> None:
-        """A masked cell is unobserved: NaN, or 0 in the mask."""
-        if np.iscomplexobj(grid):
-            raise BadInput(f"{name} holds complex numbers; give real ones")
-        if np.ma.is_masked(grid):
-            grid = grid.astype(np.result_type(grid, np.float32), copy=False).filled(
-                0 if name == "mask" else np.nan
-            )
+        grid = filled(name, aligned(name, grid, self._data))
+        if name == "weight":
+            name, grid = "variance", None if grid is None else variance_of(grid)
+        elif name == "mask" and grid is not None:
+            grid = observed_by(grid, bool(self._settings.get("invert_mask")))
         if grid is None:
             check(library.rec_set_grid(self._handle.pointer, name.encode(), None, 0, None))
         elif np.ndim(grid) == 0:
@@ -228,14 +270,15 @@ class Solver:
         return out
 
     def _result(self, samples: Array | None) -> Result:
-        report, notes = read_report(self._handle.pointer), read_notes(self._handle.pointer)
+        report = read_report(self._handle.pointer)
+        notes = self._box_notes + read_notes(self._handle.pointer)
         for note in notes:
             warnings.warn(note, stacklevel=3)
         fitted = read_columns(self._handle.pointer, "", "power_k power power_error")
         bands = read_columns(
             self._handle.pointer, "band_", "k modes prior result predicted truth correlation"
         )
-        return Result(
+        result = Result(
             self._grid("field"),
             report,
             notes,
@@ -247,9 +290,10 @@ class Solver:
             power_error=fitted.get("power_error"),
             bands=bands or None,
         )
+        return labelled_like(self._data, result)
 
 
-def solve(data: ArrayLike, box: ArrayLike, **settings: Any) -> Result:
+def solve(data: ArrayLike, box: ArrayLike | None = None, **settings: Any) -> Result:
     """The field behind `data`, on a periodic box. `Solver` describes the settings."""
     with Solver(np.shape(data), box) as solver:
         return solver.solve(data, **settings)
