@@ -7,8 +7,8 @@ module reconstruct
   implicit none
   private
   public :: rec_solver, rec_create, rec_destroy, rec_set, rec_set_power_table, rec_set_power_law, &
-            rec_set_power_auto, rec_set_grid, rec_set_uniform, rec_plan, rec_solve, rec_simulate, &
-            rec_sample, rec_get_grid, rec_report, rec_report_text, rec_error
+            rec_set_power_auto, rec_set_sigma_auto, rec_set_grid, rec_set_uniform, rec_plan, &
+            rec_solve, rec_simulate, rec_sample, rec_get_grid, rec_report, rec_report_text, rec_error
 
   integer, parameter, public :: REC_OK = 0, REC_SYSTEM_FAILURE = 1, REC_BAD_INPUT = 2, &
                                 REC_STOPPED_EARLY = 3, REC_NO_MEMORY = 4
@@ -52,6 +52,7 @@ module reconstruct
   procedure(c_run), bind(c, name='rec_simulate') :: c_simulate
   procedure(c_run), bind(c, name='rec_sample') :: c_sample
   procedure(c_run), bind(c, name='rec_set_power_auto') :: c_set_power_auto
+  procedure(c_run), bind(c, name='rec_set_sigma_auto') :: c_set_sigma_auto
   procedure(c_named_number), bind(c, name='rec_set_number') :: c_set_number
   procedure(c_named_number), bind(c, name='rec_set_uniform') :: c_set_uniform
   procedure(c_grid), bind(c, name='rec_set_grid') :: c_set_grid
@@ -268,6 +269,11 @@ contains
   integer function rec_set_power_auto(solver)
     type(rec_solver), intent(in) :: solver
     rec_set_power_auto = passed_on(c_set_power_auto(solver%handle))
+  end function
+
+  integer function rec_set_sigma_auto(solver)
+    type(rec_solver), intent(in) :: solver
+    rec_set_sigma_auto = passed_on(c_set_sigma_auto(solver%handle))
   end function
 
   integer function rec_solve(solver)

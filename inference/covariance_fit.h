@@ -5,21 +5,7 @@
 #ifndef INFERENCE_COVARIANCE_FIT_H
 #define INFERENCE_COVARIANCE_FIT_H
 
-#include "inference/estimate.h"
-#include "inference/whittle.h"
-
-struct covariance_fit {
-  struct periodogram periodogram;
-  struct whittle whittle;
-  double *bin_factors;
-  int mocks;
-
-  struct covariance_model model;
-  double unknowns[MOST_ROWS];
-  struct inner_solver solver;
-};
-
-int mocks_for(const struct grid *grid);
+#include "inference/covariance_state.h"
 
 void covariance_fit_plan(struct covariance_fit *fit, struct mode_pair modes);
 

@@ -3,6 +3,7 @@ inference_sources = \
   inference/bands.c inference/bands.h inference/diagnostics.c inference/diagnostics.h \
   inference/fit.c inference/fit.h inference/marginal.c inference/marginal.h inference/sampling.c \
   inference/sampling.h inference/scoring.c inference/scoring.h \
+  inference/covariance_errors.c inference/covariance_errors.h inference/covariance_state.h \
   inference/covariance_fit.c inference/covariance_fit.h inference/estimate.c inference/estimate.h \
   inference/holdout.c inference/holdout.h inference/inner_solve.c inference/inner_solve.h \
   inference/periodogram.c inference/periodogram.h inference/trend_fit.c inference/trend_fit.h \

@@ -1,22 +1,17 @@
 #include "inference/whittle.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : value)
-
 /* ---- The priors ---- */
 
 /* White noise adds a floor to the spectrum, so only a prior on P can tell them apart: that it is a
  * power law unless the data show a bend. The change of its slope over an e-fold of k follows
- * Student's distribution, whose tails let it turn over or cut off at little cost. */
-#define bend_scale TUNE("BEND", 0.4)
-#define bend_freedom TUNE("NU", 1)
+ * Cauchy's distribution, whose tails allow any shape at little cost. Spectra often steepen, and
+ * seldom flatten. */
+static const double flattening_scale = 0.4;
+static const double steepening_scale = 3;
 
 /* The rms of a logarithm about its start, and of a shear, for data that say nothing of them. */
 static const double level_wander = 15;
 static const double shear_wander = 1;
-
-/* The wall below the least noise, in ln sigma^2. */
-static const double wall_width = 0.1;
 
 /* ---- The climb ---- */
 
@@ -30,6 +25,14 @@ struct anisotropy anisotropy_at(const struct covariance_model *model, const doub
                            : model->anisotropy;
 }
 
+struct anisotropy anisotropy_nudged(const struct covariance_model *model, const double *unknowns,
+                                    int shear, double change) {
+  double moved[MOST_ROWS];
+  memcpy(moved, unknowns, sizeof moved);
+  moved[model->nodes.count + shear] += change;
+  return anisotropy_at(model, moved);
+}
+
 /* The model at some values of the unknowns. */
 struct trial {
   const struct covariance_model *model;
@@ -41,10 +44,7 @@ static struct trial trial_at(const struct covariance_model *model, const double 
   const struct anisotropy anisotropy = anisotropy_at(model, unknowns);
   struct trial trial = {model, unknowns, .metric = anisotropy_metric(&anisotropy)};
   for (int i = 0; i < model->shears; i++) {
-    double moved[MOST_ROWS];
-    memcpy(moved, unknowns, sizeof moved);
-    moved[model->nodes.count + i] += nudge;
-    const struct anisotropy nudged = anisotropy_at(model, moved);
+    const struct anisotropy nudged = anisotropy_nudged(model, unknowns, i, nudge);
     trial.nudged[i] = anisotropy_metric(&nudged);
   }
   return trial;
@@ -111,12 +111,10 @@ static double ratio_in(const struct whittle *whittle, const struct trial *trial,
 }
 
 void whittle_begin(struct whittle *whittle, const struct covariance_model *model,
-                   const double *unknowns, const struct periodogram *periodogram, int mocks,
-                   double noise) {
-  const struct trial trial = trial_at(model, unknowns);
+                   const struct periodogram *periodogram, int mocks, double noise) {
+  const struct trial trial = trial_at(model, whittle->measured_at);
   whittle->model = model;
   whittle->count = 0;
-  memcpy(whittle->measured_at, unknowns, sizeof whittle->measured_at);
   for (int place = 0; place < PERIODOGRAM_BINS; place++) {
     const struct periodogram_bin *sums = &periodogram->bins[place];
     const struct bin_power *data = &sums->power[OF_THE_DATA];
@@ -164,16 +162,17 @@ static void add_gaussian(struct local_model *local, int unknown, double offset, 
 /* Its curvature is that of the Gaussian with the same slope. */
 static void add_bend(struct local_model *local, const double *log_k, const double *log_power,
                      int first) {
-  const double per_rms = 1 / (bend_scale * sqrt((log_k[first + 2] - log_k[first]) / 2));
-  const double left = per_rms / (log_k[first + 1] - log_k[first]);
-  const double right = per_rms / (log_k[first + 2] - log_k[first + 1]);
+  const double per_root = 1 / sqrt((log_k[first + 2] - log_k[first]) / 2);
+  const double left = per_root / (log_k[first + 1] - log_k[first]);
+  const double right = per_root / (log_k[first + 2] - log_k[first + 1]);
   const struct derivatives taps = {3, {first, first + 1, first + 2}, {left, -left - right, right}};
   double bend = 0;
   for (int i = 0; i < taps.count; i++) {
     bend += taps.value[i] * log_power[first + i];
   }
-  const double weight = (bend_freedom + 1) / (bend_freedom + bend * bend);
-  local->value -= (bend_freedom + 1) / 2 * log1p(bend * bend / bend_freedom);
+  const double scale = bend < 0 ? steepening_scale : flattening_scale;
+  const double weight = 2 / (scale * scale + bend * bend);
+  local->value -= log1p(pow(bend / scale, 2));
   add_term(local, &local->curvatures.prior, &taps, -weight * bend, weight);
 }
 
@@ -192,10 +191,6 @@ static void add_priors(struct local_model *local, const struct covariance_model 
     const int last = count - 1;
     local->value += unknowns[last] / 2;
     local->gradient[last] += 0.5;
-    local->curvatures.prior.at[last][last] += 0.5;
-    if (unknowns[last] < model->least_noise) {
-      add_gaussian(local, last, unknowns[last] - model->least_noise, wall_width);
-    }
   }
 }
 

@@ -20,7 +20,6 @@ struct covariance_model {
   int shears;
   bool fits_noise;
   double start[MOST_ROWS]; /* which a weak prior holds them near */
-  double least_noise;      /* of ln sigma^2 */
 
   /* Where they are not fitted. */
   const struct spectrum *spectrum;
@@ -32,6 +31,10 @@ static inline int unknown_count(const struct covariance_model *model) {
 }
 
 struct anisotropy anisotropy_at(const struct covariance_model *model, const double *unknowns);
+
+/* The same, with one shear changed. */
+struct anisotropy anisotropy_nudged(const struct covariance_model *model, const double *unknowns,
+                                    int shear, double change);
 
 struct whittle_bin {
   int place; /* in the periodogram */
@@ -48,10 +51,9 @@ struct whittle {
   struct whittle_bin *bins; /* room for PERIODOGRAM_BINS */
 };
 
-/* `noise` is N in the solver's units, or a typical value of it. */
+/* `measured_at` must be set. `noise` is N in the solver's units, or a typical value of it. */
 void whittle_begin(struct whittle *whittle, const struct covariance_model *model,
-                   const double *unknowns, const struct periodogram *periodogram, int mocks,
-                   double noise);
+                   const struct periodogram *periodogram, int mocks, double noise);
 
 /* What is known of the unknowns near some values of them. */
 struct curvatures {

@@ -168,7 +168,7 @@ void add_warnings(struct report *report, const struct assembly *assembly) {
   if (estimate->of_power && !estimate->of_sigma && !estimate->of_noise) {
     check_guessed_sigma(report, assembly);
   }
-  if (report->note_count == earlier_notes) {
+  if (report->note_count == earlier_notes && !estimate->of_sigma) {
     check_consistency(report, &problem->model);
   }
   check_fitted_sigma(report);

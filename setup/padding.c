@@ -1,11 +1,9 @@
 #include "setup/padding.h"
 
-#include <stdlib.h>
-
 /* Past a few correlation lengths, or a share of the side, more padding no longer lowers the error.
  */
 enum { CORRELATION_LENGTHS = 4, LEAST_CELLS = 8 };
-#define largest_share (getenv("PAD") ? atof(getenv("PAD")) : 0.25)
+static const double largest_share = 0.25;
 
 static bool has_small_factors(int64_t side) {
   for (int64_t factor = 2; factor <= 5; factor++) {

@@ -40,6 +40,8 @@ class Progress:
     chi2: float
     estimated_error: float
     phase: str
+    fit_round: int = 0
+    fit_distance: float = 0.0
 
 
 def lend(pointer: Any, shape: tuple[int, ...]) -> Array:
@@ -73,8 +75,8 @@ class Callbacks:
     def for_progress(self) -> object:
         def report(raw: Any) -> object:
             now = raw[0]
-            phase = ("solve", "fit", "draw")[now.phase]
-            progress = Progress(now.iteration, now.seconds, now.chi2, now.estimated_error, phase)
+            phase = ("solve", "fit", "draw", "validate")[now.phase]
+            progress = Progress(now.iteration, now.seconds, now.chi2, now.estimated_error, phase, now.fit_round, now.fit_distance)
             return self.on_progress and self.on_progress(progress)
 
         return c.ON_PROGRESS(self.guard(report))

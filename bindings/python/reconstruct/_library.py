@@ -23,6 +23,9 @@ class RawProgress(ctypes.Structure):
         ("gap", c_double),
         ("estimated_error", c_double),
         ("phase", c_int),
+        ("is_replayed", c_int),
+        ("fit_round", c_int),
+        ("fit_distance", c_double),
     )
 
 
@@ -49,7 +52,7 @@ def _declare(names: str, result: type | None, *arguments: type) -> None:
 _declare("error version", c_char_p)
 _declare("create", c_int, c_void_p, c_int, c_void_p, c_void_p)
 _declare("destroy", None, c_void_p)
-_declare("solve simulate sample set_power_auto", c_int, c_void_p)
+_declare("solve simulate sample set_power_auto set_sigma_auto", c_int, c_void_p)
 _declare("plan check_gradient", c_int, c_void_p, c_void_p)
 _declare("set", c_int, c_void_p, c_char_p, c_char_p)
 _declare("get report_text", c_char_p, c_void_p, c_char_p)

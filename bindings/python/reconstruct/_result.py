@@ -27,6 +27,8 @@ class Result:
     power: Array | None = None
     power_error: Array | None = None
     bands: dict[str, Array] | None = None
+    anisotropy: Array | None = None
+    anisotropy_error: Array | None = None
 
     @property
     def converged(self) -> bool:
@@ -85,6 +87,9 @@ def read_report(handle: ctypes.c_void_p) -> dict[str, Any]:
         b"precision",
         b"backend",
         b"backend_detail",
+        b"pad",
+        b"anisotropy",
+        b"trend",
     )
     report = {name.decode(): library.rec_report_text(handle, name).decode() for name in words}
     for quantity in itertools.takewhile(bool, map(library.rec_quantity_at, itertools.count())):

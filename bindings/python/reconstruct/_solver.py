@@ -34,7 +34,7 @@ def option_text(value: Any) -> str:
         return "true" if value else "false"
     if isinstance(value, Mapping):
         return ",".join(f"{name}={number}" for name, number in value.items())
-    return ",".join(map(str, value)) if np.ndim(value) == 1 else str(value)
+    return ",".join(map(str, np.ravel(value))) if np.ndim(value) > 0 else str(value)
 
 
 def table_columns(name: str, table: Any) -> tuple[Array, Array]:
@@ -95,7 +95,7 @@ class Solver:
                 self._set_one(name, value)
                 if name not in GRIDS:
                     self._settings[name] = value
-        padding = np.array(self._option("pad").split(","), float).astype(int)
+        padding = np.array(self._option("pad").replace("auto", "0").split(","), float).astype(int)
         self._callbacks.padded_shape = tuple(map(int, self.shape + padding))
 
     def plan(self) -> int:
@@ -232,6 +232,9 @@ class Solver:
             check(library.rec_set_model(self._handle.pointer, *pair, None))
 
     def _lend(self, name: str, grid: Any) -> None:
+        if name == "sigma" and isinstance(grid, str) and grid == "auto":
+            check(library.rec_set_sigma_auto(self._handle.pointer))
+            return
         grid = filled(name, aligned(name, grid, self._data))
         if name == "weight":
             name, grid = "variance", None if grid is None else variance_of(grid)
@@ -278,6 +281,8 @@ class Solver:
         bands = read_columns(
             self._handle.pointer, "band_", "k modes prior result predicted truth correlation"
         )
+        entries = read_columns(self._handle.pointer, "", "anisotropy anisotropy_error")
+        matrices = {name: each.reshape(len(self.shape), -1) for name, each in entries.items()}
         result = Result(
             self._grid("field"),
             report,
@@ -289,11 +294,13 @@ class Solver:
             power=np.column_stack([fitted["power_k"], fitted["power"]]) if fitted else None,
             power_error=fitted.get("power_error"),
             bands=bands or None,
+            anisotropy=matrices.get("anisotropy"),
+            anisotropy_error=matrices.get("anisotropy_error"),
         )
         return labelled_like(self._data, result)
 
 
 def solve(data: ArrayLike, box: ArrayLike | None = None, **settings: Any) -> Result:
-    """The field behind `data`, on a periodic box. `Solver` describes the settings."""
+    """The field behind `data`. `Solver` describes the settings; `auto=True` needs no other."""
     with Solver(np.shape(data), box) as solver:
         return solver.solve(data, **settings)

@@ -1,0 +1,32 @@
+/* What the rounds of a covariance fit and its errors work in. */
+#ifndef INFERENCE_COVARIANCE_STATE_H
+#define INFERENCE_COVARIANCE_STATE_H
+
+#include "inference/estimate.h"
+#include "inference/whittle.h"
+
+struct covariance_fit {
+  struct periodogram periodogram;
+  struct whittle whittle;
+  double *bin_factors;
+  int mocks;
+
+  struct covariance_model model;
+  double unknowns[MOST_ROWS];
+  double dither; /* the sigma of a noise that is added to the data, in their units; or 0 */
+  struct inner_solver solver;
+};
+
+/* Where the noise is uneven, this is right for modes that it drowns. */
+static inline double typical_noise(const struct posterior *posterior) {
+  const double *tally = posterior->term.observation.tally;
+  return tally[SUM_W] / tally[SUM_W_W];
+}
+
+/* The fitted sigma without the dither, but no less than that. */
+static inline double undithered_sigma(const struct covariance_fit *fit) {
+  const double variance = exp(fit->unknowns[unknown_count(&fit->model) - 1]);
+  return fmax(sqrt(fmax(variance - fit->dither * fit->dither, 0)), fit->dither);
+}
+
+#endif
