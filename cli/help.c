@@ -19,7 +19,8 @@ static const char examples[] =
     "  mpirun -n 4 reconstruct-mpi --input noisy.h5\n";
 
 static const char grids[] =
-    "A GRID is an HDF5, .npy or FITS file, or FILE:DATASET. The default dataset is in brackets.\n";
+    "A GRID is an HDF5, netCDF, NumPy, FITS or raw file, or FILE:DATASET, or a slice such as\n"
+    "FILE:DATASET[3,:,:]. The default dataset is in parentheses.\n";
 
 static const char statuses[] =
     "0 converged; 1 the system failed; 2 bad usage or input;\n"

@@ -27,7 +27,7 @@ static_libraries = .libs/libselftest.a .libs/libio.a .libs/libcore.a -Wl,-Bstati
   -lsz -laec -lz -lfftw3_omp $(FFTW_LIBS) -lgomp -Wl,-Bdynamic -lm
 bundle: all bench/bench$(EXEEXT)
 	$(CC) -s -o '$(BUNDLE)/reconstruct' $(AM_CPPFLAGS) $(srcdir)/io/for_bundle.c \
-	  $(reconstruct_OBJECTS) $(static_libraries)
+	  $(srcdir)/io/netcdf/absent.c $(reconstruct_OBJECTS) $(static_libraries)
 	$(CC) -s -o '$(BUNDLE)/bench' $(bench_bench_OBJECTS) $(static_libraries)
 	cp .libs/reconstruct-cuda.so '$(BUNDLE)'
 	cp $(srcdir)/bench/run-on-gpu '$(BUNDLE)/run'
