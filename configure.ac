@@ -32,11 +32,13 @@ AS_IF([test -z "$LIBRARY_ONLY"], [
   PKG_CHECK_MODULES([HDF5], [hdf5-serial], [],
     [PKG_CHECK_MODULES([HDF5], [hdf5], [], [REC_MISSING([HDF5])])])
   PKG_CHECK_MODULES([FORMATS], [cfitsio liblzf], [], [REC_MISSING([CFITSIO or liblzf])])
-  FORMATS_CFLAGS=$(echo " $FORMATS_CFLAGS" | sed 's/ -I/ -isystem /g')])
+  PKG_CHECK_MODULES([ZIP], [libzip], [], [REC_MISSING([libzip])])
+  FORMATS_CFLAGS=$(echo " $FORMATS_CFLAGS $ZIP_CFLAGS" | sed 's/ -I/ -isystem /g')])
 
 dnl Each of these is linked to a module, which is loaded only for a file that needs it.
-PKG_CHECK_MODULES([NETCDF], [netcdf], [have_netcdf=yes],
-  [have_netcdf=no; AC_MSG_WARN([libnetcdf was not found, so netCDF files will be refused])])
+PKG_CHECK_MODULES([NETCDF], [netcdf],
+  [have_netcdf=yes; FORMATS_CFLAGS="$FORMATS_CFLAGS $(echo " $NETCDF_CFLAGS" | sed 's/ -I/ -isystem /g')"],
+  [have_netcdf=no; AC_MSG_WARN([libnetcdf was not found, so classic netCDF and .nc outputs will be refused])])
 AM_CONDITIONAL([HAVE_NETCDF], [test "$have_netcdf" = yes])
 PKG_CHECK_MODULES([WCSLIB], [wcslib], [have_wcslib=yes],
   [have_wcslib=no; AC_MSG_WARN([wcslib was not found, so FITS files will need --box])])

@@ -8,12 +8,17 @@
 /* clang-format off */
 const struct flag_description flags[FLAG_COUNT] = {
   [FLAG_INPUT] = {"input", "GRID", "the data (/data), and beside them whatever no flag gives", SOLVE | PLAN},
-  [FLAG_SHAPE] = {"shape", "N0xN1[xN2]", "the grid, for simulate, plan, or a flat array", ANY_JOB},
+  [FLAG_SHAPE] = {"shape", "N0xN1[xN2]", "the grid, for simulate, plan, a flat array or a raw file", ANY_JOB},
+  [FLAG_DTYPE] = {"dtype", "TYPE", "of a raw or Fortran file's numbers, such as f4, float64 or '>i2'", ANY_JOB},
+  [FLAG_ORDER] = {"order", "ORDER", "of its cells: C, or F as is the default for Fortran records", ANY_JOB},
   [FLAG_BOX] = {"box", "L[,...]", "the box's side: one length, or one per axis", ANY_JOB},
-  [FLAG_MASK] = {"mask", "GRID", "1 where observed, 0 elsewhere (/mask)", ANY_JOB},
+  [FLAG_MASK] = {"mask", "GRID|none", "1 where observed, 0 elsewhere (/mask)", ANY_JOB},
+  [FLAG_INVERT_MASK] = {"invert-mask", NULL, "the mask marks the bad cells, and is 0 where observed", ANY_JOB},
+  [FLAG_MASK_VALUES] = {"mask-values", "A[,...]", "the mask holds flags, of which these mean observed", ANY_JOB},
   [FLAG_HOLES] = {"holes", "FRACTION", "for simulate: hide about this share of the grid in round holes", SIMULATE},
   [FLAG_SIGMA] = {"sigma", "X|GRID", "the noise's rms in each cell (/sigma)", ANY_JOB},
   [FLAG_VARIANCE] = {"variance", "X|GRID", "or its variance (/variance)", ANY_JOB},
+  [FLAG_WEIGHT] = {"weight", "X|GRID", "or its inverse variance, with 0 where unobserved (/weight)", ANY_JOB},
   [FLAG_EXPOSURE] = {"exposure", "X|GRID", "or for counts, their mean where f is 0 (/exposure)", ANY_JOB},
   [FLAG_TRUTH] = {"truth", "GRID", "report the error against this field (/truth)", SOLVE | PLAN},
   [FLAG_INITIAL] = {"initial", "GRID", "start from this field (/field)", SOLVE | PLAN},
@@ -23,7 +28,7 @@ const struct flag_description flags[FLAG_COUNT] = {
   [FLAG_POWER_FORM] = {"power-form", "FORM", "what they hold: linear, log10, delta2 or log10-delta2", ANY_JOB},
   [FLAG_TRANSFER] = {"transfer", "FILE", "the instrument's response: a table of k and B (/transfer)", ANY_JOB},
   [FLAG_NOISE_POWER] = {"noise-power", "FILE", "correlated noise besides: a table of k and P (/noise_power)", ANY_JOB},
-  [FLAG_OUTPUT] = {"output", "FILE", "HDF5, .npy or .fits; for noisy.h5, noisy.rec.h5 by default", ANY_JOB},
+  [FLAG_OUTPUT] = {"output", "FILE", "HDF5, .nc, .npy, .npz or .fits; for noisy.h5, noisy.rec.h5 by default", ANY_JOB},
   [FLAG_KEEP_SAMPLES] = {"keep-samples", NULL, "write each of the --samples into /samples", SOLVE | PLAN},
   [FLAG_PLOT] = {"plot", "FILE.png", "draw the data, the result and the diagnostics on one sheet", SOLVE | PLAN},
   [FLAG_RANKS] = {"ranks", "N", "for plan: the memory of each of N ranks of reconstruct-mpi", PLAN},
@@ -34,13 +39,12 @@ const struct flag_description flags[FLAG_COUNT] = {
 };
 /* clang-format on */
 
-static const enum flag rivals[][2] = {{FLAG_SIGMA, FLAG_VARIANCE},
-                                      {FLAG_SIGMA, FLAG_EXPOSURE},
-                                      {FLAG_VARIANCE, FLAG_EXPOSURE},
-                                      {FLAG_POWER, FLAG_POWER_LAW},
-                                      {FLAG_POWER_COLUMNS, FLAG_POWER_LAW},
-                                      {FLAG_POWER_FORM, FLAG_POWER_LAW},
-                                      {FLAG_MASK, FLAG_HOLES}};
+static const enum flag rivals[][2] = {
+    {FLAG_SIGMA, FLAG_VARIANCE},       {FLAG_SIGMA, FLAG_EXPOSURE},
+    {FLAG_VARIANCE, FLAG_EXPOSURE},    {FLAG_SIGMA, FLAG_WEIGHT},
+    {FLAG_VARIANCE, FLAG_WEIGHT},      {FLAG_WEIGHT, FLAG_EXPOSURE},
+    {FLAG_POWER, FLAG_POWER_LAW},      {FLAG_POWER_COLUMNS, FLAG_POWER_LAW},
+    {FLAG_POWER_FORM, FLAG_POWER_LAW}, {FLAG_MASK, FLAG_HOLES}};
 
 static const char *const command_names[] = {
     [SOLVE] = "a solve", [SIMULATE] = "simulate", [PLAN] = "plan", [SELFTEST] = "selftest"};

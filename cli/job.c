@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* The program and its libraries, and HDF5's buffers for one file to read and one to write. */
 static const int64_t program_bytes = INT64_C(21) << 20;
@@ -51,23 +50,6 @@ static rec_status create_solver(struct job *job) {
   return REC_OK;
 }
 
-rec_status job_attach_grid(struct job *job, enum role role, const char *name) {
-  struct dataset *dataset = &job->dataset[role];
-  if (!dataset_take_shape(dataset, job->ndim, job->shape, job->arguments->flag[FLAG_SHAPE])) {
-    return BAD_INPUT(
-        "%s has the shape (%s), but the data have (%s); give a grid of that shape with "
-        "--%s",
-        dataset->label, integers_text(dataset->seen.shape, dataset->seen.ndim, "x").text,
-        integers_text(job->shape, job->ndim, "x").text, name);
-  }
-  const struct dataset *data = &job->dataset[ROLE_DATA];
-  if (dataset != data && dataset->format == data->format && data->format->check_aligned) {
-    TRY(data->format->check_aligned(data, dataset));
-  }
-  TRY(rec_set_label(job->solver, name, dataset->label));
-  return rec_set_reader(job->solver, name, dataset_read, dataset);
-}
-
 static rec_status open_optional_grid(struct job *job, enum role role, enum flag flag,
                                      enum missing missing) {
   const char *name = flags[flag].name;
@@ -77,8 +59,21 @@ static rec_status open_optional_grid(struct job *job, enum role role, enum flag 
   } else if (role == ROLE_INITIAL || !job_find_in_input(job, name, &location)) {
     return REC_OK;
   }
-  TRY(dataset_open(&job->dataset[role], &location, missing));
+  TRY(job_open_grid(job, role, &location, missing));
   return job_attach_grid(job, role, name);
+}
+
+static rec_status check_raw_flags(const struct job *job) {
+  const char *const *flag = job->arguments->flag;
+  bool is_used = !flag[FLAG_DTYPE] && !flag[FLAG_ORDER];
+  for (int role = 0; role < ROLE_POWER; role++) {
+    is_used = is_used || job->dataset[role].format == &raw_format;
+  }
+  return is_used ? REC_OK
+                 : BAD_INPUT("--%s describes a raw or Fortran file, and no grid here is one; "
+                             "remove it%s",
+                             flag[FLAG_DTYPE] ? "dtype" : "order",
+                             flag[FLAG_DTYPE] ? ", or see --precision" : "");
 }
 
 static rec_status open_grids(struct job *job) {
@@ -86,7 +81,7 @@ static rec_status open_grids(struct job *job) {
     TRY(job_attach_grid(job, ROLE_DATA, "data"));
   }
   TRY(job_open_noise(job));
-  TRY(open_optional_grid(job, ROLE_MASK, FLAG_MASK, MISSING_NONE));
+  TRY(job_open_mask(job));
   TRY(open_optional_grid(job, ROLE_TRUTH, FLAG_TRUTH, MISSING_OR_FILL));
   job->dataset[ROLE_INITIAL].gaps.is_never_nan = true;
   TRY(open_optional_grid(job, ROLE_INITIAL, FLAG_INITIAL, MISSING_DECLARED));
@@ -96,7 +91,7 @@ static rec_status open_grids(struct job *job) {
     TRY(rec_set_label(job->solver, "mask", "--holes"));
     TRY(rec_set_reader(job->solver, "mask", holes_read, &job->holes));
   }
-  return REC_OK;
+  return check_raw_flags(job);
 }
 
 /* A run that costs several solves anyway gets them unasked. */
@@ -126,17 +121,11 @@ rec_status job_open(struct job *job, const struct arguments *arguments) {
   TRY(ask_for_diagnostics(job));
   int64_t own_bytes =
       program_bytes + job->table_bytes + (arguments->flag[FLAG_PLOT] ? plot_bytes : 0);
+  TRY(processes_agree(job_plan_output(job, &own_bytes)));
   for (int role = 0; role < ROLE_POWER; role++) {
     own_bytes += job->dataset[role].reading_bytes;
   }
   return rec_set_number(job->solver, "reserved-memory", (double)own_bytes);
-}
-
-bool is_same_file(const char *path, const char *other_path) {
-  struct stat one;
-  struct stat other;
-  return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-         one.st_ino == other.st_ino;
 }
 
 const char *job_input_at(const struct job *job, const char *path) {

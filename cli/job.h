@@ -25,6 +25,7 @@ struct job {
   const struct arguments *arguments;
   rec_solver *solver;
   struct communicator planned_ranks;
+  struct axes given_shape; /* by --shape; or no axes */
   int ndim;
   int64_t shape[3];
   double box[3];
@@ -33,13 +34,15 @@ struct job {
   /* What each input came from. A label is empty if it did not come from a file. */
   struct dataset dataset[ROLE_COUNT];
   enum flag noise_flag;
-  const char *noise_name; /* "sigma", "variance" or "exposure" */
+  const char *noise_name; /* "sigma", "variance", "weight" or "exposure" */
   double uniform_noise;   /* 0 for a grid */
   struct power power;     /* no rows for a power law */
   struct power transfer, noise_power;
   double power_law[2];
   int64_t table_bytes;
   struct holes holes;
+  double mask_values[32];
+  int mask_value_count;
 
   char default_output[PATH_BYTES + 8];
   struct output output;
@@ -47,8 +50,6 @@ struct job {
 
 /* The job must start zeroed, and be closed whether or not this succeeds. No grid is read yet. */
 rec_status job_open(struct job *job, const struct arguments *arguments);
-
-bool is_same_file(const char *path, const char *other_path);
 
 /* Starts the output, unless it would replace an input. */
 rec_status job_create_output(struct job *job);
@@ -66,9 +67,20 @@ void job_close(struct job *job);
 /* Parts of job_open. */
 rec_status job_find_geometry(struct job *job);
 rec_status job_open_noise(struct job *job);
+rec_status job_open_mask(struct job *job);
 rec_status job_load_tables(struct job *job);
 
-/* Gives the solver an open dataset as its grid `name`, if it suits the data. */
+/* Refuses an --output that cannot be written in its format, and adds what that takes to *bytes. */
+rec_status job_plan_output(const struct job *job, int64_t *bytes);
+
+/* Any but the data follow the data's slice and order of axes. */
+rec_status job_open_grid(struct job *job, enum role role, const struct location *location,
+                         enum missing missing);
+
+/* Refuses an open grid that does not suit the data. `name` is that of its flag. */
+rec_status job_fit_grid(struct job *job, enum role role, const char *name);
+
+/* Likewise, and gives it to the solver as it is. */
 rec_status job_attach_grid(struct job *job, enum role role, const char *name);
 
 /* The input file's dataset `name`, if there is an input file and it has one. */

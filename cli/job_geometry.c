@@ -1,6 +1,9 @@
 /* The job's shape and box: from the flags, or else from the data's file. */
 #include "cli/job.h"
 
+#include "base/grid.h"
+#include "io/box.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -16,8 +19,9 @@ static rec_status parse_shape(struct job *job, const char *text) {
   bool good = job->ndim >= 2;
   for (int i = 0; i < job->ndim; i++) {
     good = good && sides[i] >= 1 && sides[i] < 0x1p62 && sides[i] == floor(sides[i]);
-    job->shape[i] = good ? (int64_t)sides[i] : 0;
+    job->given_shape.shape[i] = job->shape[i] = good ? (int64_t)sides[i] : 0;
   }
+  job->given_shape.ndim = job->ndim;
   return good ? REC_OK
               : BAD_INPUT("--shape cannot be '%s'; give two or three whole numbers, such as "
                           "256x256x256",
@@ -27,7 +31,11 @@ static rec_status parse_shape(struct job *job, const char *text) {
 static rec_status open_data(struct job *job) {
   struct location location;
   location_parse(&location, job->arguments->flag[FLAG_INPUT], "data");
-  return dataset_open(&job->dataset[ROLE_DATA], &location, MISSING_OR_FILL);
+  TRY(job_open_grid(job, ROLE_DATA, &location, MISSING_OR_FILL));
+  if (job->dataset[ROLE_DATA].format == &raw_format) {
+    job->ndim = 0; /* --shape was that of the file, before any slice */
+  }
+  return REC_OK;
 }
 
 /* Axes of one cell are dropped, unless the box has a side for them. */
@@ -38,7 +46,9 @@ static rec_status take_shape_of_data(struct job *job, int box_sides) {
   const struct phrase given = integers_text(data->seen.shape, data->seen.ndim, "x");
   if (job->ndim == 0 && axes.ndim != 2 && axes.ndim != 3) {
     return BAD_INPUT("%s has the shape (%s); save it as a 2D or 3D grid%s", data->label, given.text,
-                     axes.ndim == 1 ? ", or give --shape" : "");
+                     axes.ndim == 1  ? ", or give --shape"
+                     : axes.ndim > 3 ? ", or take a slice, as FILE:NAME[0,...]"
+                                     : "");
   }
   if (job->ndim == 0) {
     job->ndim = axes.ndim;
@@ -83,7 +93,7 @@ static rec_status take_box(struct job *job, const struct stated_box *box) {
 
 rec_status job_find_geometry(struct job *job) {
   const char *const *flag = job->arguments->flag;
-  const struct dataset *data = &job->dataset[ROLE_DATA];
+  struct dataset *data = &job->dataset[ROLE_DATA];
   if (!flag[FLAG_INPUT] && (!flag[FLAG_SHAPE] || job->arguments->command == SOLVE)) {
     return BAD_INPUT("there is no grid; give %s, or see reconstruct --help",
                      job->arguments->command == SOLVE ? "--input FILE"
@@ -93,8 +103,8 @@ rec_status job_find_geometry(struct job *job) {
   TRY(flag[FLAG_INPUT] ? open_data(job) : REC_OK);
   if (flag[FLAG_BOX]) {
     job->stated_box.count = parse_numbers(flag[FLAG_BOX], ',', job->stated_box.sides, 3);
-  } else if (data->format && data->format->find_box) {
-    data->format->find_box(data, &job->stated_box);
+  } else if (data->format) {
+    TRY(dataset_find_box(data, &job->stated_box));
   }
   TRY(flag[FLAG_INPUT] ? take_shape_of_data(job, job->stated_box.count) : REC_OK);
   return take_box(job, &job->stated_box);

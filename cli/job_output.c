@@ -1,6 +1,9 @@
 /* Where a job's output goes. */
 #include "base/temporary.h"
 #include "cli/siblings.h"
+#include "io/foreign.h"
+#include "io/netcdf/format.h"
+#include "io/npz/library.h"
 
 #include <string.h>
 
@@ -13,6 +16,17 @@ static const char *output_name(struct job *job) {
   const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - input) : strlen(input);
   snprintf(job->default_output, sizeof job->default_output, "%.*s.rec.h5", (int)stem, input);
   return job->default_output;
+}
+
+rec_status job_plan_output(const struct job *job, int64_t *bytes) {
+  const char *name = job->arguments->flag[FLAG_OUTPUT];
+  if (name && output_format(name) == &netcdf_format) {
+    return prepare_netcdf_export(&job->dataset[ROLE_DATA], bytes);
+  }
+  if (name && output_format(name) == &npz_format) {
+    return libzip_load(bytes);
+  }
+  return name && output_format(name) == &hdf5_format ? refuse_foreign_output(name) : REC_OK;
 }
 
 /* Neither need exist yet. */

@@ -1,6 +1,7 @@
 #include "cli/record.h"
 
 #include "cli/siblings.h"
+#include "io/netcdf/format.h"
 
 #include <math.h>
 #include <string.h>
@@ -111,6 +112,48 @@ static rec_status record_tables(struct job *job) {
                       (int64_t[]){0}, &rows, errors);
 }
 
+/* Under a nonlinear model it is the signal that has the data's unit, and not the field. */
+static void record_units(struct job *job) {
+  static const char *const names[] = {"signal", "field", "std", "samples"};
+  struct output *output = &job->output;
+  const char *unit = job->dataset[ROLE_DATA].unit.text;
+  if (!*unit || strcmp(rec_report_text(job->solver, "likelihood"), "gaussian") != 0) {
+    return;
+  }
+  const bool is_linear = strcmp(rec_report_text(job->solver, "model"), "linear") == 0;
+  for (int i = 0; i < (is_linear ? COUNT_OF(names) : 1); i++) {
+    const hid_t grid = H5Dopen2(output->file, names[i], H5P_DEFAULT);
+    if (grid >= 0) {
+      output_text(output, grid, "units", unit);
+    }
+  }
+}
+
+/* The world coordinates of an image are not those of its slice. */
+static rec_status commit_as_fits(struct job *job, const char *leader) {
+  static struct dataset bare;
+  const struct dataset *data = &job->dataset[ROLE_DATA];
+  bare.unit = data->unit;
+  return export_fits(&job->output, leader, data->is_sliced ? &bare : data);
+}
+
+static rec_status commit(struct job *job) {
+  struct output *output = &job->output;
+  const struct format *format = output_format(output->name);
+  const char *leader = job->arguments->command == SOLVE ? "field" : "data";
+  TRY(output_status(output));
+  if (format == &netcdf_format) {
+    return export_netcdf(output, leader, &job->dataset[ROLE_DATA], job->stated_box.unit.text);
+  }
+  if (format == &fits_format) {
+    return commit_as_fits(job, leader);
+  }
+  if (format == &npy_format) {
+    return siblings_export(job, leader);
+  }
+  return format == &npz_format ? export_npz(output, leader) : output_commit(output);
+}
+
 rec_status record_and_commit(struct job *job) {
   struct output *output = &job->output;
   TRY(record_tables(job));
@@ -132,12 +175,6 @@ rec_status record_and_commit(struct job *job) {
                 rec_report_text(job->solver, reported_word(job, i)));
   }
   record_options(job);
-  const struct format *format = output_format(output->name);
-  const char *leader = job->arguments->command == SOLVE ? "field" : "data";
-  TRY(output_status(output));
-  if (format == &hdf5_format) {
-    return output_commit(output);
-  }
-  return format == &npy_format ? siblings_export(job, leader)
-                               : export_fits(output, leader, &job->dataset[ROLE_DATA]);
+  record_units(job);
+  return commit(job);
 }

@@ -7,11 +7,12 @@
 static const struct sibling {
   const char *dataset;
   bool of_solve, of_simulation; /* whether such a run can write it */
-} siblings[] = {{"signal", true, true},   {"power", true, true},        {"std", true, false},
-                {"samples", true, false}, {"residual", true, false},    {"bands", true, false},
-                {"history", true, false}, {"power_error", true, false}, {"truth", false, true},
-                {"mask", false, true},    {"sigma", false, true},       {"variance", false, true},
-                {"exposure", false, true}};
+} siblings[] = {
+    {"signal", true, true},    {"power", true, true},        {"std", true, false},
+    {"samples", true, false},  {"residual", true, false},    {"bands", true, false},
+    {"history", true, false},  {"power_error", true, false}, {"truth", false, true},
+    {"mask", false, true},     {"sigma", false, true},       {"variance", false, true},
+    {"exposure", false, true}, {"weight", false, true},      {"anisotropy", true, false}};
 
 static bool can_write(const struct job *job, const struct sibling *sibling) {
   return job->arguments->command == SOLVE ? sibling->of_solve : sibling->of_simulation;

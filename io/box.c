@@ -1,83 +1,92 @@
-#include "io/hdf5_box.h"
+#include "io/box.h"
 
+#include "io/box_sources.h"
+
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Ours comes first, and settles the matter. A NULL object is the dataset itself. */
-static const struct place {
-  const char *object, *name, *unit;
-} places[] = {{"/", "box", NULL},
-              {NULL, "box", NULL},
-              {"/user_params", "BOX_LEN", "Mpc"},
-              {"/InputParameters/simulation_options", "BOX_LEN", "Mpc"},
-              {"/", "BoxSize", NULL},
-              {"/Header", "BoxSize", NULL},
-              {NULL, "BoxSize", NULL},
-              {"/", "boxsize", NULL},
-              {"/", "box_size", NULL}};
+/* The axes to which a box's sides may belong, in the order that they are tried. */
+enum sided { ALL_AXES, LONG_AXES, TAKEN_AXES };
 
-static struct stated_box read_place(const struct dataset *dataset, const struct place *place) {
-  struct stated_box box = {0};
-  const char *path = place->object ? place->object : dataset->location.dataset;
-  const hid_t object = H5Oopen(dataset->file, path, H5P_DEFAULT);
-  if (object < 0) {
-    return box;
-  }
-  const int64_t count = hdf5_read_attribute(object, place->name, box.sides, 3);
-  box.count = count < 0 || count > 3 ? -1 : (int)count;
-  box.unit = hdf5_read_text(object, "box_unit");
-  /* On a dataset, `units` are those of its values. */
-  if (!box.unit.text[0] && place->object) {
-    box.unit = hdf5_read_text(object, "units");
-  }
-  append(box.unit.text, sizeof box.unit.text, "%s",
-         !box.unit.text[0] && place->unit ? place->unit : "");
-  append(box.origin.text, sizeof box.origin.text, "the attribute '%s' of %s", place->name, path);
-  H5Oclose(object);
-  return box;
+static bool has_side(const struct dataset *dataset, enum sided sided, int axis) {
+  return sided == ALL_AXES ||
+         (sided == LONG_AXES ? dataset->stored.shape[axis] : dataset->slice.along[axis].count) > 1;
 }
 
-/* MATLAB writes variables, and no attributes. */
-static void read_variable(const struct dataset *dataset, struct stated_box *box) {
-  struct location location;
-  static struct dataset variable;
-  variable = (struct dataset){0};
-  if (hdf5_find_beside(&location, &dataset->location, "box") &&
-      dataset_open(&variable, &location, MISSING_NONE) == REC_OK && variable.cells >= 1 &&
-      variable.cells <= 3 && dataset_read_all(&variable, box->sides) == REC_OK) {
-    box->count = (int)variable.cells;
-    append(box->origin.text, sizeof box->origin.text, "the dataset %.70s", location.dataset);
+static bool cut_sides(const struct dataset *dataset, enum sided sided, struct stated_box *box) {
+  double sides[MOST_AXES];
+  int given = 0;
+  int kept = 0;
+  for (int i = 0; i < dataset->stored.ndim; i++) {
+    const int axis = dataset_stored_axis(dataset, i);
+    const struct range *range = &dataset->slice.along[axis];
+    if (range->count > 1 && given < COUNT_OF(box->sides)) {
+      sides[kept++] = box->sides[given] * (double)(range->count * llabs(range->step)) /
+                      (double)dataset->stored.shape[axis];
+    }
+    given += box->count > 1 && has_side(dataset, sided, axis);
   }
-  dataset_close(&variable);
+  if ((box->count > 1 && given != box->count) || kept > COUNT_OF(box->sides)) {
+    return false;
+  }
+  memcpy(box->sides, sides, sizeof(double) * (size_t)kept);
+  box->count = kept;
+  return true;
 }
 
-void hdf5_find_box(const struct dataset *dataset, struct stated_box *box) {
-  const struct axes axes = without_singletons(&dataset->seen);
-  const bool is_cube =
-      axes.shape[0] == axes.shape[1] && (axes.ndim < 3 || axes.shape[0] == axes.shape[2]);
-  for (const struct place *place = places; place < places + COUNT_OF(places); place++) {
-    struct stated_box found = read_place(dataset, place);
-    if (found.count != 0 && strcmp(place->name, "box") == 0) {
-      *box = found;
+static bool is_cropped(const struct dataset *dataset) {
+  bool cropped = false;
+  for (int i = 0; i < dataset->stored.ndim; i++) {
+    const struct range *range = &dataset->slice.along[i];
+    cropped = cropped ||
+              (range->count > 1 && range->count * llabs(range->step) < dataset->stored.shape[i]);
+  }
+  return cropped;
+}
+
+/* Cells keep their size, except on the sky, where a projection's scale varies over the map. */
+static void cut_to_slice(const struct dataset *dataset, struct stated_box *box) {
+  if (dataset->format->find_box && strcmp(box->unit.text, "rad") == 0 && is_cropped(dataset)) {
+    *box = (struct stated_box){.doubt = {"its world coordinates give that of the whole image"}};
+  } else if (!cut_sides(dataset, ALL_AXES, box) && !cut_sides(dataset, LONG_AXES, box) &&
+             !cut_sides(dataset, TAKEN_AXES, box)) {
+    *box = (struct stated_box){.doubt = {"the sides that it states do not match its axes"}};
+  }
+}
+
+/* An attribute outlives the cropping of a map, where coordinates follow it. */
+static void note_any_conflict(struct dataset *dataset, const struct stated_box *box,
+                              const struct stated_box *measured) {
+  for (int i = 0; i < measured->count && (box->count == 1 || box->count == measured->count); i++) {
+    const double side = box->sides[box->count == 1 ? 0 : i];
+    if (fabs(side / measured->sides[i] - 1) > 0.01) {
+      dataset_add_note(dataset,
+                       "the box is from %s, though %s give a side of %g for its %g; if those are "
+                       "right, give --box",
+                       box->origin.text, measured->origin.text, measured->sides[i], side);
       return;
     }
-    if (found.count == 1 && strcmp(place->name, "BOX_LEN") == 0 &&
-        axes.ndim == 3) { /* 21cmFAST's cells are cubes */
-      for (found.count = 1; found.count < 3; found.count++) {
-        found.sides[found.count] =
-            found.sides[0] * (double)axes.shape[found.count] / (double)axes.shape[0];
-      }
-    }
-    if ((found.count == 1 && !is_cube) ||
-        (found.count > 0 && box->count > 0 && found.sides[0] != box->sides[0])) {
-      *box = (struct stated_box){0};
-      append(box->doubt.text, sizeof box->doubt.text, "its %s %s", place->name,
-             found.count == 1 && !is_cube ? "is one length for unequal axes"
-                                          : "contradicts another attribute");
-      return;
-    }
-    *box = found.count > 0 ? found : *box;
   }
-  if (box->count == 0) {
-    read_variable(dataset, box);
+}
+
+rec_status dataset_find_box(struct dataset *dataset, struct stated_box *box) {
+  if (dataset->format->find_box) {
+    dataset->format->find_box(dataset, box);
+  } else {
+    box_from_attributes(dataset, box);
   }
+  if (dataset->is_sliced && box->count > 0 && !box->is_of_slice) {
+    cut_to_slice(dataset, box);
+  }
+  struct stated_box measured = {0};
+  char note[sizeof dataset->note] = "";
+  TRY(box_from_coordinates(dataset, &measured, note, sizeof note));
+  if (box->count != 0) {
+    note_any_conflict(dataset, box, &measured);
+  } else if (measured.count > 0 || !box->doubt.text[0]) {
+    *box = measured;
+    dataset_add_note(dataset, "%s", note);
+  }
+  return REC_OK;
 }

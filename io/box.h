@@ -1,9 +1,10 @@
-/* The box, where we and other programs put it in an HDF5 file. */
-#ifndef IO_HDF5_BOX_H
-#define IO_HDF5_BOX_H
+/* The box that a file states. */
+#ifndef IO_BOX_H
+#define IO_BOX_H
 
 #include "io/dataset.h"
 
-void hdf5_find_box(const struct dataset *dataset, struct stated_box *box);
+/* That of the slice, if there is one. What it assumes goes into the dataset's note. */
+rec_status dataset_find_box(struct dataset *dataset, struct stated_box *box);
 
 #endif

@@ -1,50 +1,117 @@
 #include "io/dataset.h"
 
 #include "base/grid.h"
+#include "io/conventions.h"
+#include "io/foreign.h"
+#include "io/netcdf/format.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* A transposed array is read whole for each window of it. */
 enum { LEAST_WINDOW_CELLS = 1 << 22, MOST_WINDOWS = 8 };
 
+/* A call to a library costs more than the unwanted part of a row that is no longer. */
+enum { SHORT_ROW_CELLS = 1024 };
+
 const struct format *format_of(const char *path) {
-  struct stat status;
-  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
-  if (!file) {
+  char start[10];
+  if (read_start(path, start, sizeof start) == 0) {
     return NULL;
   }
-  char start[10] = "";
-  const size_t length = fread(start, 1, sizeof start - 1, file);
-  fclose(file);
-  if (length >= 6 && memcmp(start, "\x93NUMPY", 6) == 0) {
+  if (memcmp(start, "\x93NUMPY", 6) == 0) {
     return &npy_format;
   }
+  if (memcmp(start, "PK\3\4", 4) == 0) {
+    return &npz_format;
+  }
   const bool is_gzip = memcmp(start, "\x1f\x8b", 2) == 0;
-  if (strcmp(start, "SIMPLE  =") == 0 || (is_gzip && strcasestr(path, ".fit"))) {
+  if (strcmp(start, "SIMPLE  =") == 0 ||
+      (is_gzip && (strcasestr(path, ".fit") || strcasestr(path, ".fts")))) {
     return &fits_format;
   }
-  return is_hdf5_file(path) ? &hdf5_format : NULL;
+  if (memcmp(start, "CDF", 3) == 0 && start[3] && strchr("\1\2\5", start[3])) {
+    return &netcdf_format;
+  }
+  if (!is_hdf5_file(path)) {
+    return NULL;
+  }
+  return is_for_libnetcdf(path) ? &netcdf_format : &hdf5_format;
 }
 
-struct axes without_singletons(const struct axes *axes) {
-  struct axes kept = {0};
-  for (int i = 0; i < axes->ndim; i++) {
-    kept.shape[kept.ndim] = axes->shape[i];
-    kept.ndim += axes->shape[i] != 1;
+struct axes dataset_taken(const struct dataset *dataset) {
+  struct axes taken = {.ndim = dataset->stored.ndim};
+  for (int i = 0; i < taken.ndim; i++) {
+    taken.shape[i] = dataset->slice.along[i].count;
   }
-  return kept;
+  return taken;
+}
+
+int dataset_stored_axis(const struct dataset *dataset, int axis) {
+  return dataset->is_transposed ? dataset->stored.ndim - 1 - axis : axis;
+}
+
+void dataset_add_note(struct dataset *dataset, const char *format, ...) {
+  char text[sizeof dataset->note];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  append(dataset->note, sizeof dataset->note, "%s%s", dataset->note[0] && text[0] ? "; " : "",
+         text);
 }
 
 static bool needs_window(const struct dataset *dataset) {
-  return dataset->is_transposed && without_singletons(&dataset->stored).ndim > 1;
+  const struct axes taken = dataset_taken(dataset);
+  return dataset->is_transposed && without_singletons(&taken).ndim > 1;
 }
 
 static int64_t window_cells(const struct dataset *dataset) {
   return least(dataset->cells, greatest(LEAST_WINDOW_CELLS, dataset->cells / MOST_WINDOWS + 1));
+}
+
+rec_status dataset_rearrange(struct dataset *dataset) {
+  dataset->seen.ndim = 0;
+  for (int i = 0; i < dataset->stored.ndim; i++) {
+    const struct range *range = &dataset->slice.along[dataset_stored_axis(dataset, i)];
+    dataset->seen.shape[dataset->seen.ndim] = range->count;
+    dataset->seen.ndim += !range->is_index;
+  }
+  dataset->cells = count_cells(&dataset->seen);
+  const int64_t held_cells =
+      (dataset->is_sliced ? REC_BLOCK_CELLS : 0) +
+      (needs_window(dataset) ? least(window_cells(dataset), INT64_C(1) << 55) + REC_BLOCK_CELLS
+                             : 0);
+  dataset->reading_bytes = dataset->opening_bytes + held_cells * (int64_t)sizeof(double);
+  return dataset->format->prepare ? dataset->format->prepare(dataset) : REC_OK;
+}
+
+/* The user writes it for the axes that the array's writer saw. */
+static rec_status take_slice(struct dataset *dataset) {
+  const char *text = dataset->location.slice.text;
+  const struct axes *stored = &dataset->stored;
+  const struct axes written = dataset->is_transposed ? reversed_axes(stored) : *stored;
+  append(dataset->label, sizeof dataset->label, "%s", text);
+  dataset->is_sliced = *text && stored->ndim > 0;
+  if (dataset->is_sliced && count_cells(stored) == INT64_MAX) {
+    return BAD_INPUT("%s is too large to slice; keep to 2^63 cells", dataset->label);
+  }
+  TRY(slice_parse(&dataset->slice, text, &written, dataset->label));
+  if (dataset->is_transposed) {
+    dataset->slice = slice_reversed(&dataset->slice, stored->ndim);
+  }
+  return dataset_rearrange(dataset);
+}
+
+/* Raw numbers may begin like any other format, so the user's description of them is tried first. */
+static rec_status open_as_raw(struct dataset *dataset, enum missing missing) {
+  TRY(dataset->raw.dtype ? REC_OK : refuse_foreign_input(dataset->location.file));
+  dataset->format = &raw_format;
+  const rec_status status = raw_format.open(dataset, missing);
+  TRY(status == REC_BAD_INPUT ? refuse_foreign_input(dataset->location.file) : REC_OK);
+  return status;
 }
 
 rec_status dataset_open(struct dataset *dataset, const struct location *location,
@@ -56,26 +123,9 @@ rec_status dataset_open(struct dataset *dataset, const struct location *location
     return BAD_INPUT("cannot read %s: %s; check the path", location->file, strerror(errno));
   }
   dataset->format = format_of(location->file);
-  if (!dataset->format) {
-    return BAD_INPUT("%s is not an HDF5, .npy or FITS file; save the grid as one, for instance "
-                     "with h5py or numpy.save (not savez), or from MATLAB with -v7.3",
-                     location->file);
-  }
-  TRY(dataset->format->open(dataset, missing));
-  dataset->seen.ndim = dataset->stored.ndim;
-  dataset->cells = 1;
-  for (int i = 0; i < dataset->stored.ndim; i++) {
-    dataset->seen.shape[dataset->is_transposed ? dataset->stored.ndim - 1 - i : i] =
-        dataset->stored.shape[i];
-    if (__builtin_mul_overflow(dataset->cells, dataset->stored.shape[i], &dataset->cells)) {
-      dataset->cells = INT64_MAX;
-    }
-  }
-  if (needs_window(dataset)) {
-    dataset->reading_bytes += (least(window_cells(dataset), INT64_C(1) << 55) + REC_BLOCK_CELLS) *
-                              (int64_t)sizeof(double);
-  }
-  return REC_OK;
+  TRY(dataset->format ? dataset->format->open(dataset, missing) : open_as_raw(dataset, missing));
+  dataset->opening_bytes = dataset->reading_bytes;
+  return take_slice(dataset);
 }
 
 void dataset_close(struct dataset *dataset) {
@@ -83,54 +133,80 @@ void dataset_close(struct dataset *dataset) {
     dataset->format->close(dataset);
   }
   free(dataset->window.values);
-  dataset->window.values = NULL;
+  free(dataset->source.values);
+  dataset->window.values = dataset->source.values = NULL;
   dataset->format = NULL;
 }
 
 bool dataset_take_shape(struct dataset *dataset, int ndim, const int64_t *shape, bool may_fold) {
   struct axes wanted = {.ndim = ndim};
   memcpy(wanted.shape, shape, sizeof(int64_t) * (size_t)ndim);
-  const struct axes have = without_singletons(&dataset->seen);
-  const struct axes want = without_singletons(&wanted);
-  const bool is_same = have.ndim == want.ndim &&
-                       memcmp(have.shape, want.shape, sizeof(int64_t) * (size_t)have.ndim) == 0;
-  const bool folds =
-      may_fold && have.ndim == 1 && !dataset->is_transposed &&
-      flatten_block(&wanted, (int64_t[3]){0}, shape, &(int64_t){0}) == dataset->cells;
+  const bool is_same = same_but_for_singletons(&dataset->seen, &wanted);
+  const bool folds = may_fold && without_singletons(&dataset->seen).ndim == 1 &&
+                     !dataset->is_transposed && count_cells(&wanted) == dataset->cells;
   if (is_same || folds) {
     dataset->seen = wanted;
   }
   return is_same || folds;
 }
 
-int64_t flatten_block(const struct axes *axes, const int64_t *start, const int64_t *count,
-                      int64_t *first) {
-  int64_t cells = 1;
-  *first = 0;
-  for (int i = 0; i < axes->ndim; i++) {
-    *first = *first * axes->shape[i] + start[i];
-    cells *= count[i];
+/* Reads the block of the stored array that holds this cell, and as little else as pays. */
+static rec_status fill_source(struct dataset *dataset, int64_t cell) {
+  struct held_cells *source = &dataset->source;
+  if (!source->values && !(source->values = malloc(sizeof(double) * REC_BLOCK_CELLS))) {
+    return NO_MEMORY(dataset->label);
   }
-  return cells;
-}
-
-/* The cells are consecutive, and fill a box of the stored axes. */
-static rec_status read_run(struct dataset *dataset, int64_t first, int64_t cells, double *values) {
+  const struct axes *stored = &dataset->stored;
   int64_t start[MOST_AXES];
   int64_t count[MOST_AXES];
-  for (int i = dataset->stored.ndim - 1; i >= 0; i--) {
-    const int64_t side = dataset->stored.shape[i];
-    start[i] = first % side;
-    count[i] = least(cells, side);
-    first /= side;
-    cells /= count[i];
+  unflatten_block(stored, cell, 1, start, count);
+  int axis = stored->ndim - 1;
+  int64_t room = REC_BLOCK_CELLS;
+  if (axis > 0 && stored->shape[axis] <= SHORT_ROW_CELLS) {
+    start[axis] = 0;
+    count[axis] = stored->shape[axis];
+    room /= stored->shape[axis--];
   }
+  const struct range *range = &dataset->slice.along[axis];
+  start[axis] -= (start[axis] - range_lowest(range)) % room;
+  count[axis] = least(room, range_lowest(range) + range_span(range) - start[axis]);
+  const int64_t cells = flatten_block(stored, start, count, &source->first);
+  source->end = source->first;
+  TRY(dataset->format->read(dataset, start, count, source->values));
+  source->end += cells;
+  return REC_OK;
+}
+
+static rec_status gather_slice(struct dataset *dataset, int64_t first, int64_t cells,
+                               double *values) {
+  const struct range *row = &dataset->slice.along[dataset->stored.ndim - 1];
+  const struct held_cells *source = &dataset->source;
+  for (int64_t done = 0; done < cells;) {
+    int64_t cell = slice_locate(&dataset->slice, &dataset->stored, first + done);
+    const int64_t end = least(cells, done + row->count - (first + done) % row->count);
+    for (; done < end; done++, cell += row->step) {
+      TRY(cell >= source->first && cell < source->end ? REC_OK : fill_source(dataset, cell));
+      values[done] = source->values[cell - source->first];
+    }
+  }
+  return REC_OK;
+}
+
+/* The cells are consecutive in the slice, and fill a box of its stored axes. */
+static rec_status read_run(struct dataset *dataset, int64_t first, int64_t cells, double *values) {
+  if (dataset->is_sliced) {
+    return gather_slice(dataset, first, cells, values);
+  }
+  int64_t start[MOST_AXES];
+  int64_t count[MOST_AXES];
+  unflatten_block(&dataset->stored, first, cells, start, count);
   return dataset->format->read(dataset, start, count, values);
 }
 
 static rec_status fill_window(struct dataset *dataset, int64_t first) {
   const int64_t size = window_cells(dataset);
-  const struct axes axes = without_singletons(&dataset->stored);
+  const struct axes taken = dataset_taken(dataset);
+  const struct axes axes = without_singletons(&taken);
   struct grid grid;
   TRY(grid_init(&grid, axes.ndim, axes.shape, (const double[]){1, 1, 1}));
   if (!dataset->window.values &&
@@ -170,6 +246,9 @@ rec_status dataset_read(void *context, const int64_t *start, const int64_t *coun
            sizeof(double) * (size_t)cells);
   } else {
     TRY(read_run(dataset, first, cells, values));
+  }
+  for (int64_t i = 0; i < cells && dataset->unsigned_range > 0; i++) {
+    values[i] = as_unsigned(dataset, values[i]);
   }
   gaps_mark(&dataset->gaps, first, cells, values);
   if (dataset->scale != 1 || dataset->offset != 0) {

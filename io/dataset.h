@@ -1,16 +1,11 @@
-/* An array of numbers in an HDF5, NumPy or FITS file, read block by block as doubles. */
+/* An array of numbers in a file, or a slice of one, read block by block as doubles. */
 #ifndef IO_DATASET_H
 #define IO_DATASET_H
 
+#include "io/element.h"
 #include "io/gaps.h"
 #include "io/hdf5_file.h"
-
-enum { MOST_AXES = H5S_MAX_RANK };
-
-struct axes {
-  int ndim;
-  int64_t shape[MOST_AXES];
-};
+#include "io/slice.h"
 
 /* What a file says of its box. */
 struct stated_box {
@@ -18,6 +13,7 @@ struct stated_box {
   double sides[3];
   struct phrase origin, unit;
   struct phrase doubt; /* why what it says was not taken */
+  bool is_of_slice;    /* and not of the whole array */
 };
 
 /* Of an HDF5 dataset that lacks some; else zeros. */
@@ -25,6 +21,18 @@ struct chunks {
   int64_t shape[MOST_AXES], along[MOST_AXES]; /* of one, and how many lie along each axis */
   int64_t all, written;
   unsigned char *is_written; /* a bit for each, from the first read on */
+};
+
+/* What the user says of a file that does not describe itself. Each may be NULL, or have no axes. */
+struct raw_layout {
+  const char *dtype, *order;
+  struct axes axes;
+};
+
+/* Cells [first, end) in C order. */
+struct held_cells {
+  double *values;
+  int64_t first, end;
 };
 
 struct dataset;
@@ -36,44 +44,57 @@ struct format {
   rec_status (*read)(struct dataset *dataset, const int64_t *start, const int64_t *count,
                      double *values);
   void (*close)(struct dataset *dataset);
-  /* The rest may be NULL. */
+
+  /* The rest may be NULL. This one follows each choice of a slice, and adds to `reading_bytes`. */
+  rec_status (*prepare)(struct dataset *dataset);
+  /* In place of attributes and coordinates. */
   void (*find_box)(const struct dataset *dataset, struct stated_box *box);
   bool (*find_beside)(const struct dataset *dataset, const char *name, struct location *location);
   /* Refuses `other`, of this format too, if both state coordinates and those disagree. */
   rec_status (*check_aligned)(const struct dataset *dataset, const struct dataset *other);
+  /* An attribute of a group, or with NULL of the dataset; as hdf5_read_attribute and _text. */
+  int64_t (*numbers)(const struct dataset *dataset, const char *group, const char *name,
+                     double *numbers, int most);
+  struct phrase (*text)(const struct dataset *dataset, const char *group, const char *name);
+  /* The name of a stored axis, or nothing. If it has a coordinate, sets where that is. */
+  struct phrase (*name_axis)(const struct dataset *dataset, int axis, struct location *coordinate);
 };
 
-extern const struct format hdf5_format, npy_format, fits_format;
+extern const struct format hdf5_format, netcdf_format, npy_format, npz_format, raw_format,
+    fits_format;
 
 struct dataset {
   struct location location;
+  struct raw_layout raw; /* set before it is opened */
   char label[2 * PATH_BYTES];
   const struct format *format;
-  struct axes stored;    /* slowest first */
-  bool is_transposed;    /* so that its writer saw those axes in reverse */
+  struct axes stored;       /* slowest first */
+  bool is_transposed;       /* so that its writer saw those axes in reverse */
+  struct array_slice slice; /* along the stored axes; all of each unless `is_sliced` */
+  bool is_sliced;
   struct axes seen;      /* as it is read */
   int64_t cells;         /* or INT64_MAX */
   int64_t reading_bytes; /* that may be held for it */
+  int64_t opening_bytes; /* the part of those that no slice changes */
+  struct element element;
   struct gaps gaps;
+  double unsigned_range; /* to add to a negative integer that stands for an unsigned one; or 0 */
   double scale, offset;
   struct phrase unit; /* of its values, as the file states it; or empty */
-  char note[512];     /* what was assumed or ignored in reading it; or empty */
+  char note[1024];    /* what was assumed or ignored in reading it; or empty */
 
-  hid_t file, id, type; /* 0 while closed */
+  hid_t file, id; /* 0 while closed */
   FILE *lock;
   bool is_written; /* at least in part */
   struct chunks chunks;
   void *handle;
   int64_t header_bytes;
 
-  /* Of a transposed array: cells [first, end) in C order. */
-  struct {
-    double *values;
-    int64_t first, end;
-  } window;
+  struct held_cells window; /* of a transposed array, as it is seen */
+  struct held_cells source; /* of a sliced array, as it is stored */
 };
 
-/* By its first bytes; NULL for any other file, such as text. */
+/* By its first bytes; NULL for any other file, such as text or raw numbers. */
 const struct format *format_of(const char *path);
 
 /* The dataset must start zeroed, and be closed whether or not this succeeds. */
@@ -81,7 +102,16 @@ rec_status dataset_open(struct dataset *dataset, const struct location *location
                         enum missing missing);
 void dataset_close(struct dataset *dataset);
 
-struct axes without_singletons(const struct axes *axes);
+/* Between the opening and the first read, after a change to `slice` or `is_transposed`. */
+rec_status dataset_rearrange(struct dataset *dataset);
+
+/* How many cells it takes along each stored axis. */
+struct axes dataset_taken(const struct dataset *dataset);
+
+/* The stored axis that its writer saw in this place. */
+int dataset_stored_axis(const struct dataset *dataset, int axis);
+
+void dataset_add_note(struct dataset *dataset, const char *format, ...) PRINTF_LIKE(2);
 
 /* Reads it in this shape from now on, if that differs only by axes of one cell, or if it is a flat
  * array of as many cells and `may_fold`. */
@@ -91,10 +121,6 @@ bool dataset_take_shape(struct dataset *dataset, int ndim, const int64_t *shape,
 rec_status dataset_read(void *context, const int64_t *start, const int64_t *count, double *values);
 
 rec_status dataset_read_all(struct dataset *dataset, double *values);
-
-/* For a block whose cells are consecutive: returns how many, and sets the first's number. */
-int64_t flatten_block(const struct axes *axes, const int64_t *start, const int64_t *count,
-                      int64_t *first);
 
 /* Selects a block in the file and in memory, and calls H5Dread or H5Dwrite on doubles. */
 rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,

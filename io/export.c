@@ -3,15 +3,40 @@
 #include "base/grid.h"
 
 #include <string.h>
-#include <strings.h>
 
 const struct format *output_format(const char *name) {
-  const char *ending = strrchr(name, '.') ? strrchr(name, '.') : "";
-  if (strcasecmp(ending, ".npy") == 0) {
-    return &npy_format;
+  static const struct {
+    const char *endings;
+    const struct format *format;
+  } formats[] = {{".npy", &npy_format},
+                 {".npz", &npz_format},
+                 {".nc .nc4 .netcdf .cdf", &netcdf_format},
+                 {".fits .fit .fts .fits.gz .fit.gz .fts.gz", &fits_format}};
+  for (int i = 0; i < COUNT_OF(formats); i++) {
+    if (has_ending(name, formats[i].endings)) {
+      return formats[i].format;
+    }
   }
-  return strcasecmp(ending, ".fits") == 0 || strcasecmp(ending, ".fit") == 0 ? &fits_format
-                                                                             : &hdf5_format;
+  return &hdf5_format;
+}
+
+rec_status export_begin(const struct output *output, struct output *own) {
+  *own = (struct output){.checkpoint = output->checkpoint};
+  return output_reserve(own, output->name);
+}
+
+rec_status export_end(const struct output *output, struct output *own) {
+  const rec_status status = output_status(output) ? REC_SYSTEM_FAILURE : output_commit(own);
+  output_discard(own);
+  return status;
+}
+
+/* A small map may have the shape of a table or a matrix. */
+bool item_is_grid(const struct item *item, const struct axes *grid) {
+  const int extra = item->axes.ndim - grid->ndim;
+  return extra >= 0 && strcmp(item->name.text, "power") != 0 &&
+         strcmp(item->name.text, "anisotropy") != 0 &&
+         memcmp(item->axes.shape + extra, grid->shape, sizeof(int64_t) * (size_t)grid->ndim) == 0;
 }
 
 void each_item(struct output *output, const char *leader,
@@ -42,32 +67,37 @@ void each_item(struct output *output, const char *leader,
   }
 }
 
-void each_piece(struct output *output, const struct item *item,
-                void (*take)(void *context, int64_t first, int64_t count, void *elements),
-                void *context) {
+void *item_piece(struct output *output, const struct item *item, int64_t first, int64_t *cells) {
   static double elements[REC_BLOCK_CELLS];
   const struct axes *axes = &item->axes;
   const int64_t room = (int64_t)(sizeof elements / H5Tget_size(item->type));
-  const int64_t total = flatten_block(axes, (int64_t[MOST_AXES]){0}, axes->shape, &(int64_t){0});
+  hsize_t start[MOST_AXES];
+  hsize_t count[MOST_AXES];
+  int64_t stride = *cells = 1;
+  for (int i = axes->ndim - 1; i >= 0; stride *= axes->shape[i--]) {
+    start[i] = (hsize_t)(first / stride % axes->shape[i]);
+    count[i] =
+        *cells == stride ? (hsize_t)least(room / *cells, axes->shape[i] - (int64_t)start[i]) : 1;
+    *cells *= (int64_t)count[i];
+  }
   const hid_t in_file = H5Dget_space(item->id);
-  for (int64_t first = 0, cells = 1; first < total && output_status(output) == REC_OK;
+  const hid_t in_memory = H5Screate_simple(axes->ndim, count, NULL);
+  if (axes->ndim > 0) {
+    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL);
+  }
+  output_check(output, H5Dread(item->id, item->type, in_memory, in_file, H5P_DEFAULT, elements));
+  H5Sclose(in_memory);
+  H5Sclose(in_file);
+  return elements;
+}
+
+void each_piece(struct output *output, const struct item *item,
+                void (*take)(void *context, int64_t first, int64_t count, void *elements),
+                void *context) {
+  const int64_t total = count_cells(&item->axes);
+  for (int64_t first = 0, cells = 0; first < total && output_status(output) == REC_OK;
        first += cells) {
-    hsize_t start[MOST_AXES];
-    hsize_t count[MOST_AXES];
-    int64_t stride = cells = 1;
-    for (int i = axes->ndim - 1; i >= 0; stride *= axes->shape[i--]) {
-      start[i] = (hsize_t)(first / stride % axes->shape[i]);
-      count[i] =
-          cells == stride ? (hsize_t)least(room / cells, axes->shape[i] - (int64_t)start[i]) : 1;
-      cells *= (int64_t)count[i];
-    }
-    const hid_t in_memory = H5Screate_simple(axes->ndim, count, NULL);
-    if (axes->ndim > 0) {
-      H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL);
-    }
-    output_check(output, H5Dread(item->id, item->type, in_memory, in_file, H5P_DEFAULT, elements));
-    H5Sclose(in_memory);
+    void *elements = item_piece(output, item, first, &cells);
     take(context, first, cells, elements);
   }
-  H5Sclose(in_file);
 }

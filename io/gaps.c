@@ -16,12 +16,12 @@ static bool is_sentinel(const struct gaps *gaps, double value) {
 }
 
 static bool marks_gap(const struct gaps *gaps, const struct marker *marker) {
-  return marker->attribute || is_sentinel(gaps, marker->value);
+  return marker->attribute || (!gaps->is_fill_a_value && is_sentinel(gaps, marker->value));
 }
 
 static const struct marker *find_marker(const struct gaps *gaps, double value) {
   for (int i = 0; i < gaps->count; i++) {
-    if (gaps->markers[i].value == value) {
+    if (gaps->markers[i].value == value && gaps->markers[i].marks == MARKS_EQUAL) {
       return &gaps->markers[i];
     }
   }
@@ -29,8 +29,15 @@ static const struct marker *find_marker(const struct gaps *gaps, double value) {
 }
 
 void gaps_add_marker(struct gaps *gaps, double value, const char *attribute) {
-  if (gaps->missing != MISSING_NONE && !isnan(value) && !find_marker(gaps, value)) {
-    gaps->markers[gaps->count++] = (struct marker){value, attribute, 0};
+  const bool is_itself = gaps->missing == MISSING_IN_MASK && (value == 0 || value == 1);
+  if (gaps->missing != MISSING_NONE && !is_itself && !isnan(value) && !find_marker(gaps, value)) {
+    gaps->markers[gaps->count++] = (struct marker){value, attribute, 0, MARKS_EQUAL};
+  }
+}
+
+void gaps_add_limit(struct gaps *gaps, enum comparison marks, double limit, const char *attribute) {
+  if (gaps->missing != MISSING_IN_MASK) {
+    gaps->markers[gaps->count++] = (struct marker){limit, attribute, 0, marks};
   }
 }
 
@@ -40,7 +47,8 @@ double gaps_unwritten_value(const struct gaps *gaps) {
   if (gaps->has_chosen_fill && !is_gap && gaps->missing != MISSING_OR_FILL) {
     return gaps->chosen_fill;
   }
-  return gaps->is_never_nan || gaps->missing == MISSING_NONE ? 0 : NAN;
+  const bool is_blank_mask = gaps->missing == MISSING_IN_MASK && !gaps->has_chosen_fill;
+  return gaps->is_never_nan || is_blank_mask || gaps->missing == MISSING_NONE ? 0 : NAN;
 }
 
 void gaps_mark(struct gaps *gaps, int64_t first, int64_t cells, double *values) {
@@ -48,7 +56,9 @@ void gaps_mark(struct gaps *gaps, int64_t first, int64_t cells, double *values) 
   for (struct marker *marker = gaps->markers; marker < gaps->markers + gaps->count; marker++) {
     const double reading = marks_gap(gaps, marker) ? NAN : marker->value;
     for (int64_t i = 0; i < cells; i++) {
-      if (values[i] == marker->value) {
+      if (marker->marks == MARKS_EQUAL   ? values[i] == marker->value
+          : marker->marks == MARKS_BELOW ? values[i] < marker->value
+                                         : values[i] > marker->value) {
         marker->cells += i >= counted;
         values[i] = reading;
       }
@@ -57,10 +67,23 @@ void gaps_mark(struct gaps *gaps, int64_t first, int64_t cells, double *values) 
   gaps->counted_end = greatest(gaps->counted_end, first + cells);
 }
 
+void gaps_count_anew(struct gaps *gaps) {
+  gaps->counted_end = 0;
+  for (int i = 0; i < gaps->count; i++) {
+    gaps->markers[i].cells = 0;
+  }
+}
+
 static void print_marker_note(const struct gaps *gaps, const struct marker *marker,
                               const char *label, FILE *stream) {
   const long long cells = marker->cells;
-  if (marker->attribute && !is_sentinel(gaps, marker->value)) {
+  if (marker->marks != MARKS_EQUAL) {
+    fprintf(stream,
+            "note: %s: %lld cells are %s %g as stored, and are taken as missing because its "
+            "attribute %s says so; if they are real values, remove the attribute\n",
+            label, cells, marker->marks == MARKS_BELOW ? "below" : "above", marker->value,
+            marker->attribute);
+  } else if (marker->attribute && !is_sentinel(gaps, marker->value)) {
     fprintf(stream,
             "note: %s: %lld cells hold %g, and are taken as missing because its attribute %s says "
             "so; if that is a real value, remove the attribute\n",

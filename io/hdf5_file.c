@@ -1,5 +1,7 @@
 #include "io/hdf5_file.h"
 
+#include "io/listing.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,8 +9,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MOST_LISTED = 24, LISTING_BYTES = 2048 };
 
 static bool user_waives_locks;
 
@@ -44,19 +44,16 @@ struct phrase hdf5_reason(void) {
   return reason;
 }
 
+static bool holds(const void *file, const char *path) {
+  return H5Lexists(*(const hid_t *)file, path, H5P_DEFAULT) > 0;
+}
+
 bool hdf5_find_beside(struct location *location, const struct location *beside, const char *name) {
   hid_t file = H5I_INVALID_HID;
   if (hdf5_open_file(beside->file, &file) != REC_OK) {
     return false;
   }
-  *location = *beside;
-  location->is_default = false;
-  strrchr(location->dataset, '/')[1] = '\0';
-  append(location->dataset, sizeof location->dataset, "%s", name);
-  if (H5Lexists(file, location->dataset, H5P_DEFAULT) <= 0) {
-    location_set(location, beside->file, strlen(beside->file), name);
-  }
-  const bool found = H5Lexists(file, location->dataset, H5P_DEFAULT) > 0;
+  const bool found = location_find_beside(location, beside, name, holds, &file);
   H5Fclose(file);
   return found;
 }
@@ -76,60 +73,52 @@ rec_status hdf5_lock_to_read(const char *path, FILE **lock) {
   return REC_OK;
 }
 
+/* HDF5 says "bad version number" of whatever a later release has added to the format. */
+static bool is_too_new(const struct phrase *reason) { return strstr(reason->text, "version"); }
+
+static rec_status refuse_as_too_new(const char *file, const char *dataset,
+                                    const struct phrase *reason) {
+  return BAD_INPUT("%s%s%s is in a newer version of the HDF5 format than this program's HDF5 "
+                   "%d.%d reads (%s); save it without libver='latest', or convert it with a newer "
+                   "h5repack --low=0 --high=2",
+                   file, *dataset ? ":" : "", dataset, H5_VERS_MAJOR, H5_VERS_MINOR, reason->text);
+}
+
 rec_status hdf5_open_file(const char *path, hid_t *file) {
   *file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
   if (*file < 0) {
+    const struct phrase reason = hdf5_reason();
+    TRY(is_too_new(&reason) ? refuse_as_too_new(path, "", &reason) : REC_OK);
     return BAD_INPUT("cannot open %s: %s; check that it is whole, and that no program has it open "
                      "for writing",
-                     path, hdf5_reason().text);
+                     path, reason.text);
   }
   return REC_OK;
 }
 
-struct listing {
-  int count, grids;
-  const char *wanted; /* the default's name, which counts in any group */
-  char text[LISTING_BYTES], grid[PATH_BYTES];
-};
-
-/* A dataset that has a meaning of its own stands in for no other. */
-static bool is_plausible_grid(const char *path, const hsize_t *shape, int ndim) {
-  static const char *const taken[] = {"data",  "sigma", "variance", "exposure", "mask",
-                                      "power", "truth", "field",    "box"};
-  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-  int long_axes = 0;
-  for (int i = 0; i < ndim; i++) {
-    long_axes += shape[i] > 1;
+static herr_t list_dataset(hid_t file, const char *name, const H5L_info_t *link, void *listing) {
+  char path[PATH_BYTES];
+  snprintf(path, sizeof path, "/%s", name);
+  if (link->type != H5L_TYPE_HARD) {
+    return 0;
   }
-  for (int i = 0; i < COUNT_OF(taken); i++) {
-    long_axes *= strcmp(name, taken[i]) != 0;
-  }
-  return long_axes >= 2 && path[0] != '#'; /* MATLAB's #refs# */
-}
-
-static herr_t list_dataset(hid_t file, const char *name, const H5L_info_t *link, void *context) {
-  struct listing *listing = context;
-  const hid_t dataset = link->type == H5L_TYPE_HARD ? H5Dopen2(file, name, H5P_DEFAULT) : -1;
+  const hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
   if (dataset < 0) {
+    const struct phrase reason = hdf5_reason();
+    if (is_too_new(&reason)) {
+      listing_add(listing, path, NULL);
+    }
     return 0;
   }
   const hid_t space = H5Dget_space(dataset);
-  hsize_t shape[H5S_MAX_RANK];
-  const int ndim = H5Sget_simple_extent_dims(space, shape, NULL);
+  struct axes axes = {0};
+  axes.ndim = H5Sget_simple_extent_dims(space, (hsize_t *)axes.shape, NULL);
+  listing_add(listing, path, &axes);
+  for (int i = 0; listing_attribute(listing, i); i++) {
+    listing_pass_over(listing, hdf5_read_text(dataset, listing_attribute(listing, i)).text);
+  }
   H5Sclose(space);
   H5Dclose(dataset);
-  const char *slash = strrchr(name, '/');
-  if (is_plausible_grid(name, shape, ndim) || (slash && strcmp(slash, listing->wanted) == 0)) {
-    listing->grids++;
-    snprintf(listing->grid, sizeof listing->grid, "/%s", name);
-  }
-  if (listing->count >= MOST_LISTED) {
-    append(listing->text, sizeof listing->text, "%s",
-           listing->count++ == MOST_LISTED ? " and more" : "");
-    return 0;
-  }
-  append(listing->text, sizeof listing->text, "%s/%s (%s)", listing->count++ ? ", " : "", name,
-         ndim > 0 ? integers_text((const int64_t *)shape, ndim, "x").text : "scalar");
   return 0;
 }
 
@@ -142,28 +131,48 @@ static herr_t refuse_link(__attribute__((unused)) const char *parent_file,
   return -1;
 }
 
-rec_status hdf5_open_dataset(hid_t file, struct location *location, hid_t access, hid_t *dataset) {
+/* Leaves *dataset negative if the file has none of that name. */
+static rec_status open_if_there(hid_t file, const struct location *location, hid_t *dataset) {
   char target[PATH_BYTES] = "";
+  const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
   H5Pset_elink_cb(access, refuse_link, target);
   *dataset = H5Dopen2(file, location->dataset, access);
-  H5Pset_elink_cb(access, NULL, NULL);
-  if (*dataset >= 0) {
-    return REC_OK;
-  }
+  const struct phrase reason = hdf5_reason();
+  H5Pclose(access);
   if (target[0]) {
     return BAD_INPUT("%s:%s is a link to another file; pass %s itself", location->file,
                      location->dataset, target);
   }
-  struct listing listing = {.wanted = location->dataset};
-  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, &listing);
-  if (location->is_default && listing.grids == 1 &&
-      (*dataset = H5Dopen2(file, listing.grid, access)) >= 0) {
-    memcpy(location->dataset, listing.grid, sizeof listing.grid);
+  return *dataset < 0 && is_too_new(&reason) && holds(&file, location->dataset)
+             ? refuse_as_too_new(location->file, location->dataset, &reason)
+             : REC_OK;
+}
+
+/* Brackets may be part of a dataset's name. */
+static void mend_name(hid_t file, struct location *location) {
+  char name[PATH_BYTES] = "";
+  append(name, sizeof name, "%s%s", location->dataset, location->slice.text);
+  if (location->slice.text[0] && holds(&file, name)) {
+    memcpy(location->dataset, name, sizeof name);
+    location->slice.text[0] = '\0';
+  }
+}
+
+rec_status hdf5_open_dataset(hid_t file, struct location *location, hid_t *dataset) {
+  mend_name(file, location);
+  TRY(open_if_there(file, location, dataset));
+  if (*dataset >= 0) {
     return REC_OK;
   }
-  return BAD_INPUT("%s has no dataset %s; it has %s; name the one to use as %s:DATASET",
-                   location->file, location->dataset, listing.count ? listing.text : "none",
-                   location->file);
+  static struct listing listing;
+  listing = (struct listing){.location = location};
+  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, &listing);
+  TRY(listing_choose(&listing));
+  TRY(open_if_there(file, location, dataset));
+  return *dataset >= 0
+             ? REC_OK
+             : BAD_INPUT("cannot open %s:%s; the file is damaged, so copy or save it again",
+                         location->file, location->dataset);
 }
 
 int64_t hdf5_read_attribute(hid_t object, const char *name, double *numbers, int most) {

@@ -13,7 +13,7 @@ void hdf5_start(void);
 /* Why the last HDF5 call failed. */
 struct phrase hdf5_reason(void);
 
-/* Finds `name` in the group of the dataset at `beside`, or else at the root of its file. */
+/* As location_find_beside. */
 bool hdf5_find_beside(struct location *location, const struct location *beside, const char *name);
 
 bool is_hdf5_file(const char *path);
@@ -26,7 +26,7 @@ rec_status hdf5_open_file(const char *path, hid_t *file);
 
 /* A default that is missing gives way to the one other grid in the file, if there is just one.
  * Otherwise the message lists the datasets that the file has. */
-rec_status hdf5_open_dataset(hid_t file, struct location *location, hid_t access, hid_t *dataset);
+rec_status hdf5_open_dataset(hid_t file, struct location *location, hid_t *dataset);
 
 /* Returns how many numbers the attribute holds, and reads them if they fit; 0 if it is absent, and
  * -1 if it holds anything else. */

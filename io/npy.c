@@ -11,135 +11,149 @@ static const char *value_of(const char *text, const char *key) {
   return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
-rec_status npy_parse(const char *text, const char *path, struct npy_header *header) {
+/* From the Python dictionary that follows the magic string and the length. */
+static rec_status parse_layout(struct dataset *dataset, const char *text) {
   const char *descr = value_of(text, "descr");
   const char *order = value_of(text, "fortran_order");
   const char *shape = value_of(text, "shape");
-  *header = (struct npy_header){.is_fortran = strncmp(order, "True", 4) == 0};
-  bool good = *descr && *shape == '(' && (header->is_fortran || strncmp(order, "False", 5) == 0);
+  struct axes axes = {0};
+  dataset->is_transposed = strncmp(order, "True", 4) == 0;
+  bool good =
+      *descr && *shape == '(' && (dataset->is_transposed || strncmp(order, "False", 5) == 0);
   for (shape += good; good && *(shape += strspn(shape, ", L")) != ')';) {
     char *end = NULL;
     errno = 0;
-    good = isdigit((unsigned char)*shape) && header->axes.ndim < MOST_AXES;
-    header->axes.shape[good ? header->axes.ndim++ : 0] = strtoll(shape, &end, 10);
+    good = isdigit((unsigned char)*shape) && axes.ndim < MOST_AXES;
+    axes.shape[good ? axes.ndim++ : 0] = strtoll(shape, &end, 10);
     good = good && errno == 0;
     shape = end;
   }
-  if (!good) {
-    return BAD_INPUT("%s has a damaged header; save it again with numpy.save", path);
+  dataset->stored = dataset->is_transposed ? reversed_axes(&axes) : axes;
+  return good ? REC_OK
+              : BAD_INPUT("%s has a damaged header; save it again with numpy.save", dataset->label);
+}
+
+static rec_status parse_type(struct dataset *dataset, const char *descr) {
+  struct phrase type = {""};
+  append(type.text, sizeof type.text, "%.*s", (int)strcspn(descr + 1, "'\"") + 1, descr);
+  if (!element_parse(type.text, &dataset->element)) {
+    return BAD_INPUT("%s holds %s (dtype %s); save it as real numbers of at most 8 bytes",
+                     dataset->label,
+                     descr[1] == 'c'   ? "complex numbers"
+                     : descr[0] == '[' ? "records"
+                                       : "something other than plain numbers",
+                     type.text);
   }
-  header->order = descr[0];
-  header->kind = descr[1];
-  const long bytes = header->kind ? strtol(descr + 2, NULL, 10) : 0;
-  const bool is_sized =
-      bytes == 2 || bytes == 4 || bytes == 8 || (bytes == 1 && header->kind != 'f');
-  if (!strchr("<>|=", header->order) || !is_sized || !strchr("fiub", header->kind)) {
-    return BAD_INPUT("%s holds %s (dtype %.*s); save it as real numbers of at most 8 bytes", path,
-                     header->kind == 'c' ? "complex numbers"
-                     : descr[0] == '['   ? "records"
-                                         : "something other than plain numbers",
-                     (int)strcspn(descr + 1, "'\"") + 1, descr);
-  }
-  header->item_bytes = (int)bytes;
   return REC_OK;
 }
 
-void npy_write_header(FILE *file, const char *descr, const struct axes *axes,
-                      enum npy_origin origin) {
-  char text[1024] = "";
-  append(text, sizeof text, "{'descr': %s, 'fortran_order': False, 'shape': (%s%s), }", descr,
-         integers_text(axes->shape, axes->ndim, ", ").text, axes->ndim == 1 ? "," : "");
-  const int length = (((int)strlen(text) + 11 + 63) / 64 + (int)origin) * 64 - 10;
-  fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, length % 256, length / 256, length - 1, text);
-}
-
-/* The text lasts until the next call. NULL if it is cut short or too long. */
-static const char *read_header(FILE *file) {
+/* Sets *end to where it ends in the file. The text lasts until the next call; it is NULL if it is
+ * cut short or too long. */
+static const char *header_text(const char *start, int64_t size, int64_t *end) {
   static char text[NPY_MOST_HEADER_BYTES + 1];
-  unsigned char start[12] = {0};
-  const bool began =
-      fread(start, 1, 10, file) == 10 && (start[6] == 1 || fread(start + 10, 1, 2, file) == 2);
-  const size_t length = start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24;
-  if (!began || length > NPY_MOST_HEADER_BYTES || fread(text, 1, length, file) != length) {
+  const unsigned char *bytes = (const unsigned char *)start;
+  if (size < 12 || memcmp(start, "\x93NUMPY", 6) != 0) {
     return NULL;
   }
+  const int64_t first = bytes[6] == 1 ? 10 : 12;
+  int64_t length = 0;
+  for (int64_t i = first - 1; i >= 8; i--) {
+    length = 256 * length + bytes[i];
+  }
+  *end = first + length;
+  if (length > NPY_MOST_HEADER_BYTES || *end > size) {
+    return NULL;
+  }
+  memcpy(text, start + first, (size_t)length);
   text[length] = '\0';
   return text;
 }
 
+rec_status npy_take_header(struct dataset *dataset, const char *start, int64_t size) {
+  int64_t end = 0;
+  const char *text = header_text(start, size, &end);
+  if (!text) {
+    return BAD_INPUT(
+        "%s has a header that is cut short or over 64 KiB; save it again with numpy.save",
+        dataset->label);
+  }
+  TRY(parse_layout(dataset, text));
+  dataset->header_bytes = end;
+  TRY(parse_type(dataset, value_of(text, "descr")));
+  const double bytes = dataset->element.bytes * (double)count_cells(&dataset->stored);
+  return (double)(size - end) < bytes
+             ? BAD_INPUT("%s is truncated: its shape needs %.0f bytes; copy or save it again",
+                         dataset->label, bytes)
+             : REC_OK;
+}
+
+static void describe_type(hid_t type, char *descr, size_t size) {
+  append(descr, size, "'%c%c%d'", H5Tget_order(type) == H5T_ORDER_BE ? '>' : '<',
+         H5Tget_class(type) == H5T_FLOAT     ? 'f'
+         : H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
+                                             : 'i',
+         (int)H5Tget_size(type));
+}
+
+static void describe_record(hid_t record, char *descr, size_t size) {
+  const int columns = H5Tget_nmembers(record);
+  for (int i = 0; i < columns; i++) {
+    char *name = H5Tget_member_name(record, (unsigned)i);
+    const hid_t type = H5Tget_member_type(record, (unsigned)i);
+    append(descr, size, "%s('%s', ", i ? "" : "[", name);
+    describe_type(type, descr, size);
+    append(descr, size, i + 1 < columns ? "), " : ")]");
+    H5Tclose(type);
+    H5free_memory(name);
+  }
+}
+
+size_t npy_make_header(char header[NPY_WRITTEN_HEADER_BYTES], hid_t type, const struct axes *axes,
+                       enum npy_origin origin) {
+  char text[1024] = "{'descr': ";
+  (H5Tget_class(type) == H5T_COMPOUND ? describe_record : describe_type)(type, text, sizeof text);
+  append(text, sizeof text, ", 'fortran_order': False, 'shape': (%s%s), }",
+         integers_text(axes->shape, axes->ndim, ", ").text, axes->ndim == 1 ? "," : "");
+  const int length = (((int)strlen(text) + 11 + 63) / 64 + (int)origin) * 64 - 10;
+  return (size_t)snprintf(header, NPY_WRITTEN_HEADER_BYTES, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0,
+                          length % 256, length / 256, length - 1, text);
+}
+
+static char file_start[NPY_MOST_START_BYTES + 1];
+
 enum npy_origin npy_origin_of(const char *path) {
   struct stat status;
-  const bool is_npy =
-      lstat(path, &status) == 0 && S_ISREG(status.st_mode) && format_of(path) == &npy_format;
-  FILE *file = is_npy ? fopen(path, "rbe") : NULL;
-  if (!file) {
+  if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
     return NPY_UNMARKED;
   }
-  const char *text = read_header(file);
-  fclose(file);
+  const size_t size = read_start(path, file_start, sizeof file_start);
+  const char *text = header_text(file_start, (int64_t)size, &(int64_t){0});
   const char *end = text ? strrchr(text, '}') : NULL;
   const size_t blocks = end ? strspn(end + 1, " ") / 64 : 0;
   return blocks >= NPY_BESIDE_RESULT && blocks <= NPY_SIMULATED_DATA ? (enum npy_origin)blocks
                                                                      : NPY_UNMARKED;
 }
 
-/* HDF5 converts them all, half precision too. */
-static hid_t element_type(const struct npy_header *header) {
-  const bool is_float = header->kind == 'f';
-  const hid_t type = H5Tcopy(!is_float ? (header->kind == 'i' ? H5T_STD_I8LE : H5T_STD_U8LE)
-                             : header->item_bytes == 8 ? H5T_IEEE_F64LE
-                                                       : H5T_IEEE_F32LE);
-  if (is_float && header->item_bytes == 2) {
-    H5Tset_fields(type, 15, 10, 5, 0, 10);
-    H5Tset_ebias(type, 15);
-  }
-  H5Tset_size(type, (size_t)header->item_bytes);
-  H5Tset_precision(type, 8 * (size_t)header->item_bytes);
-  H5Tset_order(type, header->order == '>' ? H5T_ORDER_BE : H5T_ORDER_LE);
-  return type;
-}
-
 static rec_status open_array(struct dataset *dataset,
                              __attribute__((unused)) enum missing missing) {
   const char *path = dataset->location.file;
-  if (!dataset->location.is_default) {
-    return BAD_INPUT("%s holds one array, which has no name; give the file alone", path);
-  }
-  FILE *file = dataset->handle = fopen(path, "rbe");
-  const char *text = file ? read_header(file) : NULL;
-  if (!text) {
-    return BAD_INPUT(
-        "%s has a header that is cut short or over 64 KiB; save it again with numpy.save", path);
-  }
-  struct npy_header header;
-  TRY(npy_parse(text, path, &header));
-  dataset->header_bytes = ftello(file);
-  dataset->type = element_type(&header);
-  dataset->is_transposed = header.is_fortran;
-  dataset->stored.ndim = header.axes.ndim;
-  double bytes = header.item_bytes;
-  for (int i = 0; i < header.axes.ndim; i++) {
-    dataset->stored.shape[header.is_fortran ? header.axes.ndim - 1 - i : i] = header.axes.shape[i];
-    bytes *= (double)header.axes.shape[i];
-  }
+  TRY(location_names_nothing(&dataset->location));
+  read_start(path, file_start, sizeof file_start);
   struct stat status;
-  if (fstat(fileno(file), &status) != 0 ||
-      (double)(status.st_size - dataset->header_bytes) < bytes) {
-    return BAD_INPUT("%s is truncated: its shape needs %.0f bytes; copy or save it again", path,
-                     bytes);
-  }
-  return REC_OK;
+  dataset->handle = fopen(path, "rbe");
+  return npy_take_header(dataset, file_start,
+                         dataset->handle && stat(path, &status) == 0 ? status.st_size : 0);
 }
 
 static rec_status read_block(struct dataset *dataset, const int64_t *start, const int64_t *count,
                              double *values) {
   int64_t first = 0;
   const size_t cells = (size_t)flatten_block(&dataset->stored, start, count, &first);
-  const size_t size = H5Tget_size(dataset->type);
+  const size_t size = (size_t)dataset->element.bytes;
   const bool good =
       fseeko(dataset->handle, dataset->header_bytes + first * (int64_t)size, SEEK_SET) == 0 &&
       fread(values, size, cells, dataset->handle) == cells &&
-      H5Tconvert(dataset->type, H5T_NATIVE_DOUBLE, cells, values, NULL, H5P_DEFAULT) >= 0;
+      element_widen(&dataset->element, (int64_t)cells, values);
   return good ? REC_OK
               : BAD_INPUT("cannot read %s to its end; copy or save it again", dataset->label);
 }
@@ -147,9 +161,6 @@ static rec_status read_block(struct dataset *dataset, const int64_t *start, cons
 static void close_array(struct dataset *dataset) {
   if (dataset->handle) {
     fclose(dataset->handle);
-  }
-  if (dataset->type > 0) {
-    H5Tclose(dataset->type);
   }
 }
 

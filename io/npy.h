@@ -4,17 +4,14 @@
 
 #include "io/dataset.h"
 
-enum { NPY_MOST_HEADER_BYTES = 1 << 16 };
-
-struct npy_header {
-  char order, kind; /* as in '<f8' */
-  int item_bytes;
-  bool is_fortran;
-  struct axes axes;
+enum {
+  NPY_MOST_HEADER_BYTES = 1 << 16,
+  NPY_MOST_START_BYTES = NPY_MOST_HEADER_BYTES + 12, /* with the magic string and the length */
+  NPY_WRITTEN_HEADER_BYTES = 2048
 };
 
-/* From the Python dictionary that follows the magic string and the length. */
-rec_status npy_parse(const char *text, const char *path, struct npy_header *header);
+/* Describes the dataset by the start of a file of `size` bytes: all of it, or the most above. */
+rec_status npy_take_header(struct dataset *dataset, const char *start, int64_t size);
 
 /* The format has no place for a writer's name, so we mark our files by how many whole blocks of 64
  * spaces end the header. numpy.save pads with less than two. */
@@ -23,8 +20,8 @@ enum npy_origin { NPY_UNMARKED, NPY_BESIDE_RESULT = 3, NPY_BESIDE_SIMULATION, NP
 /* A symbolic link is unmarked, since we make none. */
 enum npy_origin npy_origin_of(const char *path);
 
-/* For C order. `descr` is a Python literal. */
-void npy_write_header(FILE *file, const char *descr, const struct axes *axes,
-                      enum npy_origin origin);
+/* For an array in C order, of numbers or of records of them. Returns its length. */
+size_t npy_make_header(char header[NPY_WRITTEN_HEADER_BYTES], hid_t type, const struct axes *axes,
+                       enum npy_origin origin);
 
 #endif

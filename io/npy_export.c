@@ -9,29 +9,6 @@ void npy_sibling(const char *name, const char *dataset, char *path, size_t size)
   snprintf(path, size, "%.*s.%s.npy", (int)strlen(name) - 4, name, dataset);
 }
 
-static void describe_type(hid_t type, char *descr, size_t size) {
-  append(descr, size, "'%c%c%d'", H5Tget_order(type) == H5T_ORDER_BE ? '>' : '<',
-         H5Tget_class(type) == H5T_FLOAT     ? 'f'
-         : H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
-                                             : 'i',
-         (int)H5Tget_size(type));
-}
-
-static void describe_item(const struct item *item, char *descr, size_t size) {
-  for (int i = 0; i < item->columns; i++) {
-    char *name = H5Tget_member_name(item->type, (unsigned)i);
-    const hid_t type = H5Tget_member_type(item->type, (unsigned)i);
-    append(descr, size, "%s('%s', ", i ? "" : "[", name);
-    describe_type(type, descr, size);
-    append(descr, size, i + 1 < item->columns ? "), " : ")]");
-    H5Tclose(type);
-    H5free_memory(name);
-  }
-  if (item->columns == 0) {
-    describe_type(item->type, descr, size);
-  }
-}
-
 struct npy_writer {
   FILE *file;
   size_t element_bytes;
@@ -64,10 +41,9 @@ static void write_item(struct output *output, const struct item *item, void *con
                                                                   : NULL,
                               H5Tget_size(item->type)};
   if (writer.file) {
-    char descr[512] = "";
-    describe_item(item, descr, sizeof descr);
-    npy_write_header(writer.file, descr, &item->axes,
-                     files->count == 1 ? files->of_leader : files->of_siblings);
+    char header[NPY_WRITTEN_HEADER_BYTES];
+    const enum npy_origin origin = files->count == 1 ? files->of_leader : files->of_siblings;
+    fwrite(header, 1, npy_make_header(header, item->type, &item->axes, origin), writer.file);
     each_piece(output, item, write_piece, &writer);
   }
   const bool failed = !writer.file || ferror(writer.file);

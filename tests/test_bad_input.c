@@ -74,7 +74,7 @@ TEST(missing_or_mismatched_inputs) {
 TEST(files_that_would_be_misread) {
   put_good_file();
   write_text("text.h5", "1 2 3\n");
-  assert_bad("--input text.h5", "text.h5 is not an HDF5, .npy or FITS file", "h5py");
+  assert_bad("--input text.h5", "text.h5 is a text file", "h5py");
 
   put_dataset("odd.h5", "unwritten", shape, H5T_NATIVE_DOUBLE, H5P_DEFAULT, NULL);
   assert_bad("--input good.h5 --mask odd.h5:unwritten", "never written", "save its values");
