@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Some of a dataset's stored axes, in the order in which they are seen. */
 struct axis_list {
@@ -33,7 +34,7 @@ static struct axis_list taken_axes(const struct dataset *dataset) {
 
 static int place_of(const struct phrase *name, const struct axis_list *list) {
   for (int i = 0; i < list->count && name->text[0]; i++) {
-    if (strcmp(name->text, list->name[i].text) == 0) {
+    if (strcasecmp(name->text, list->name[i].text) == 0) {
       return i;
     }
   }
@@ -135,13 +136,13 @@ rec_status check_aligned(struct dataset *other, const struct dataset *data) {
   bool is_out_of_order = false;
   for (int i = 0; i < own.count; i++) {
     is_out_of_order = is_out_of_order || (place_of(&own.name[i], &wanted) >= 0 &&
-                                          strcmp(own.name[i].text, wanted.name[i].text) != 0);
+                                          strcasecmp(own.name[i].text, wanted.name[i].text) != 0);
   }
   for (int i = 0; i < own.count && own.count == wanted.count && !is_out_of_order; i++) {
     bool are_stated = false;
     TRY(compare_axis(other, own.axis[i], data, wanted.axis[i], &are_stated));
     is_unproven = is_unproven || (!are_stated && own.name[i].text[0] && wanted.name[i].text[0] &&
-                                  strcmp(own.name[i].text, wanted.name[i].text) != 0);
+                                  strcasecmp(own.name[i].text, wanted.name[i].text) != 0);
   }
   if (is_out_of_order || (is_unproven && is_same_file(other->location.file, data->location.file))) {
     return BAD_INPUT("%s has the dimensions (%s), but the data have (%s); save it with theirs, as "

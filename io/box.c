@@ -27,7 +27,7 @@ static bool cut_sides(const struct dataset *dataset, enum sided sided, struct st
     }
     given += box->count > 1 && has_side(dataset, sided, axis);
   }
-  if ((box->count > 1 && given != box->count) || kept > COUNT_OF(box->sides)) {
+  if ((box->count > 1 && given != box->count) || kept < 2 || kept > COUNT_OF(box->sides)) {
     return false;
   }
   memcpy(box->sides, sides, sizeof(double) * (size_t)kept);
@@ -70,9 +70,20 @@ static void note_any_conflict(struct dataset *dataset, const struct stated_box *
   }
 }
 
+/* An axis of which one cell is taken needs no side, whatever its unit. */
+static void ask_format(struct dataset *dataset, struct stated_box *box) {
+  static struct dataset view;
+  view = *dataset;
+  for (int i = 0; i < view.stored.ndim; i++) {
+    view.stored.shape[i] = view.slice.along[i].count == 1 ? 1 : view.stored.shape[i];
+  }
+  dataset->format->find_box(&view, box);
+  memcpy(dataset->note, view.note, sizeof view.note);
+}
+
 rec_status dataset_find_box(struct dataset *dataset, struct stated_box *box) {
   if (dataset->format->find_box) {
-    dataset->format->find_box(dataset, box);
+    ask_format(dataset, box);
   } else {
     box_from_attributes(dataset, box);
   }

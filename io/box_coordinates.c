@@ -71,7 +71,8 @@ rec_status box_from_coordinates(const struct dataset *dataset, struct stated_box
   struct coordinate axes[3];
   int count = 0;
   rec_status status = REC_OK;
-  if (without_singletons(&dataset->seen).ndim > COUNT_OF(axes)) {
+  const int ndim = without_singletons(&dataset->seen).ndim;
+  if (ndim < 2 || ndim > COUNT_OF(axes)) {
     return REC_OK;
   }
   for (int i = 0; i < dataset->stored.ndim && status == REC_OK; i++) {

@@ -80,7 +80,7 @@ static rec_status refuse_as_too_new(const char *file, const char *dataset,
                                     const struct phrase *reason) {
   return BAD_INPUT("%s%s%s is in a newer version of the HDF5 format than this program's HDF5 "
                    "%d.%d reads (%s); save it without libver='latest', or convert it with a newer "
-                   "h5repack --low=0 --high=2",
+                   "h5repack --low=0 --high=2 (if that fails, it is damaged)",
                    file, *dataset ? ":" : "", dataset, H5_VERS_MAJOR, H5_VERS_MINOR, reason->text);
 }
 

@@ -12,6 +12,11 @@ static bool seeks_data(const struct listing *listing) {
   return strcmp(listing->location->dataset, "/data") == 0;
 }
 
+/* These are the data only in a file that has no other grid. */
+static bool is_last_resort(const struct listing *listing, const char *path) {
+  return seeks_data(listing) && is_among(path, " field weight ");
+}
+
 /* An array that has a meaning of its own stands in for no other. The default's name counts in any
  * group. */
 static bool is_candidate(const struct listing *listing, const char *path, const struct axes *axes) {
@@ -20,7 +25,7 @@ static bool is_candidate(const struct listing *listing, const char *path, const 
   const bool is_grid = !axes || without_singletons(axes).ndim >= 2;
   const bool is_matlabs_own = path[1] == '#';
   return strcmp(strrchr(path, '/'), listing->location->dataset) == 0 ||
-         (is_grid && !is_matlabs_own && !is_among(path, taken));
+         (is_grid && !is_matlabs_own && (!is_among(path, taken) || is_last_resort(listing, path)));
 }
 
 static void add_entry(char *text, size_t size, int number, const char *path, const char *shape) {
@@ -70,10 +75,13 @@ rec_status listing_choose(struct listing *listing) {
   char text[sizeof listing->text] = "";
   int count = 0;
   int last = 0;
-  for (int i = 0; i < listing->grids && i < MOST_CANDIDATES; i++) {
-    if (!is_auxiliary(listing, listing->grid[i].path)) {
-      add_entry(text, sizeof text, count++, listing->grid[i].path, listing->grid[i].shape.text);
-      last = i;
+  for (int round = 0; round < 2 && count == 0; round++) {
+    for (int i = 0; i < listing->grids && i < MOST_CANDIDATES; i++) {
+      const char *path = listing->grid[i].path;
+      if (!is_auxiliary(listing, path) && (round > 0 || !is_last_resort(listing, path))) {
+        add_entry(text, sizeof text, count++, path, listing->grid[i].shape.text);
+        last = i;
+      }
     }
   }
   const bool is_clear = listing->grids == 1 || (count == 1 && listing->grids <= MOST_CANDIDATES);

@@ -116,10 +116,12 @@ static void define_array(struct writer *writer, const struct item *item) {
   const struct frame *frame = &writer->frame;
   const bool is_grid = item_is_grid(item, &writer->grid);
   const int own = item->axes.ndim - (is_grid ? writer->grid.ndim : 0);
+  const bool is_free = nc->inq_dimid(writer->group, "sample", &(int){0}) != NC_NOERR;
   int dimensions[2 * MOST_AXES];
   for (int i = 0; i < own; i++) {
     const struct phrase name = joined(item->name.text, i == 0 ? "row" : "column");
-    dimensions[i] = define_dimension(writer, is_grid ? "sample" : name.text, item->axes.shape[i]);
+    dimensions[i] =
+        define_dimension(writer, is_grid && is_free ? "sample" : name.text, item->axes.shape[i]);
   }
   for (int i = 0; is_grid && i < frame->axes.ndim && writer->axes.ndim < MOST_AXES; i++) {
     dimensions[writer->axes.ndim] = frame->dimensions[i];

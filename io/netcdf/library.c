@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Measured upper bounds. The first covers a second HDF5, as under MPI. */
-enum { LIBRARY_BYTES = 20 << 20, BYTES_PER_FILE = 2 << 20, BYTES_PER_VARIABLE = 48 << 10 };
+enum { LIBRARY_BYTES = 12 << 20, BYTES_PER_FILE = 2 << 20, BYTES_PER_VARIABLE = 48 << 10 };
 
 const struct netcdf_functions *nc;
 

@@ -59,9 +59,12 @@ def test_the_box_and_the_other_grids_follow_a_slice(survey, reads_as, refusal):
         assert cause in refusal(f"a.h5[{text}]")
 
 
-def test_a_slice_of_an_image_has_no_false_coordinates(survey, program):
+def test_a_slice_of_an_image_has_no_false_coordinates(survey, program, reads_as):
     header = fits.Header({"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "CDELT1": -1, "CDELT2": 1})
     fits.writeto("a.fits", survey.data[0], header)
+    header.update(CRPIX1=4.5, CRPIX2=5.5, CDELT1=-0.01, CDELT2=0.01, CTYPE3="FREQ", CDELT3=1e6)
+    fits.writeto("cube.fits", survey.data, header)
+    reads_as("cube.fits[4]", survey.data[4], np.radians([0.1, 0.08]))
     program(f"{QUICK} --input a.fits[2:7] --output o.fits")
     written = fits.getheader("o.fits")
     assert (written["NAXIS2"], written["NAXIS1"]) == (5, 8)

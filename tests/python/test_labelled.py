@@ -73,6 +73,16 @@ def test_a_missing_box_is_explained(plane):
             reconstruct.solve(data, sigma=5)
 
 
+def test_auto_takes_cells_of_size_one_only_for_an_estimated_spectrum():
+    data = np.random.default_rng(0).standard_normal((24, 32)).cumsum(0).cumsum(1)
+    found = reconstruct.solve(data, auto=True, samples=2)
+    np.testing.assert_array_equal(
+        found.field, reconstruct.solve(data, (24, 32), auto=True, samples=2).field
+    )
+    with pytest.raises(reconstruct.BadInput, match="no box"):
+        reconstruct.solve(data, auto=True, **PRIOR)
+
+
 def test_weights_and_inverted_masks(survey):
     def field(**settings):
         return reconstruct.solve(survey.data, survey.box, **PRIOR, **settings).field

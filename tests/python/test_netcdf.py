@@ -116,6 +116,8 @@ def test_the_variable_is_chosen_and_found_in_groups(weather, survey, reads_as, r
     assert "a.nc:/sst[2,:,:]" in reads_as("'a.nc[2,:,:]'", survey.data[2], (30, 16))
     weather.assign(ice=weather.sst).to_netcdf("b.nc")
     assert "its grids are /sst (6x10x8), /ice (6x10x8); name" in refusal("b.nc")
+    weather[["sst"]].rename(sst="field").to_netcdf("field.nc")
+    reads_as("field.nc", survey.data)
     one = weather.isel(time=0)
     xr.DataTree.from_dict(
         {
