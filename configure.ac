@@ -31,7 +31,7 @@ AC_ARG_VAR([LIBRARY_ONLY], [if set, skip the checks for what only the programs n
 AS_IF([test -z "$LIBRARY_ONLY"], [
   PKG_CHECK_MODULES([HDF5], [hdf5-serial], [],
     [PKG_CHECK_MODULES([HDF5], [hdf5], [], [REC_MISSING([HDF5])])])
-  PKG_CHECK_MODULES([FORMATS], [cfitsio liblzf], [], [REC_MISSING([CFITSIO or liblzf])])
+  PKG_CHECK_MODULES([FORMATS], [cfitsio liblzf zlib], [], [REC_MISSING([CFITSIO, liblzf or zlib])])
   FORMATS_CFLAGS=$(echo " $FORMATS_CFLAGS" | sed 's/ -I/ -isystem /g')])
 
 dnl Each of these is linked to a module, which is loaded only for a file that needs it.
