@@ -2,35 +2,51 @@
  */
 #include "cli/job.h"
 
+#include "cli/job_header.h"
+#include "io/tables/fields.h"
+#include "io/tables/source.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-static rec_status parse_format(const struct job *job, struct power_format *format) {
-  static const char *const forms[] = {"linear", "log10", "delta2", "log10-delta2"};
-  const char *form = job->arguments->flag[FLAG_POWER_FORM];
-  const char *columns = job->arguments->flag[FLAG_POWER_COLUMNS];
-  *format = (struct power_format){.ndim = job->ndim};
-  for (int i = 0; form && i < COUNT_OF(forms); i++) {
+/* What the flags say of a table. */
+struct reading {
+  struct power_format format;
+  struct phrase names[2]; /* of k and P; empty for a column that goes by its number */
+};
+
+static rec_status parse_form(const char *form, struct power_format *format) {
+  static const char *const forms[] = {"linear", "log10", "delta2", "log10-delta2", "dl"};
+  for (int i = 0; i < COUNT_OF(forms); i++) {
     format->form = strcmp(form, forms[i]) == 0 ? form : format->form;
   }
-  if (form && !format->form) {
-    return BAD_INPUT("--power-form cannot be '%s'; give linear, log10, delta2 or log10-delta2",
-                     form);
-  }
-  if (!columns) {
-    return REC_OK;
-  }
-  double numbers[2] = {0, 0};
-  bool good = parse_numbers(columns, ',', numbers, 2) == 2 && numbers[0] != numbers[1];
-  for (int i = 0; i < 2; i++) {
-    good = good && numbers[i] >= 1 && numbers[i] < 1e9 && numbers[i] == floor(numbers[i]);
-    format->columns[i] = good ? (int)numbers[i] : 0;
+  return format->form ? REC_OK : BAD_INPUT("--power-form cannot be '%s'; give " POWER_FORMS, form);
+}
+
+static rec_status parse_columns(const char *columns, struct reading *reading) {
+  const char *rest = columns;
+  struct phrase fields[2];
+  bool good = next_field(&rest, ',', &fields[0]) && next_field(&rest, ',', &fields[1]) && !rest &&
+              strcmp(fields[0].text, fields[1].text) != 0;
+  for (int i = 0; good && i < 2; i++) {
+    double number = 0;
+    if (parse_numbers(fields[i].text, ',', &number, 1)) {
+      good = number >= 1 && number < 1e9 && number == floor(number);
+      reading->format.columns[i] = good ? (int)number : 0;
+    } else {
+      good = fields[i].text[0];
+      reading->names[i] = fields[i];
+    }
   }
   return good ? REC_OK
-              : BAD_INPUT("--power-columns cannot be '%s'; give the columns of k and P, counted "
-                          "from 1, such as 1,2",
+              : BAD_INPUT("--power-columns cannot be '%s'; give the columns of k and P, by name or "
+                          "counted from 1, such as k,P or 1,2",
                           columns);
+}
+
+static const struct phrase *both_names(const struct reading *reading) {
+  return reading->names[0].text[0] && reading->names[1].text[0] ? reading->names : NULL;
 }
 
 struct table_use {
@@ -41,11 +57,11 @@ struct table_use {
 };
 
 static rec_status read_table(struct job *job, const struct table_use *use,
-                             const struct location *location, struct table *table) {
+                             const struct location *location, const struct reading *reading,
+                             struct table *table) {
   struct dataset *origin = &job->dataset[use->role];
   if (format_of(location->file)) {
-    TRY(dataset_open(origin, location, MISSING_OR_FILL));
-    return table_read_dataset(table, origin);
+    return table_read_file(table, origin, location, both_names(reading));
   }
   const char *path = job->arguments->flag[use->flag];
   snprintf(origin->location.file, sizeof origin->location.file, "%s", path);
@@ -53,19 +69,61 @@ static rec_status read_table(struct job *job, const struct table_use *use,
   return table_read_text(table, path);
 }
 
+static rec_status interpret(const struct table *table, const char *label,
+                            const struct reading *reading, struct power *power) {
+  struct power_format format = reading->format;
+  for (int i = 0; i < 2 && !(table->is_pair && both_names(reading)); i++) {
+    const char *name = reading->names[i].text;
+    TRY(*name ? table_find_column(table, label, name, &format.columns[i]) : REC_OK);
+  }
+  if (format.columns[0] > 0 && format.columns[0] == format.columns[1]) {
+    return BAD_INPUT(
+        "--power-columns names column %d of %s twice; give one for k and another for P",
+        format.columns[0], label);
+  }
+  return power_from_table(power, table, label, &format);
+}
+
+/* The input's /power, or its k and P if the user named those. Unnamed, they may well be something
+ * else than the prior, such as the data's own spectrum. */
+static bool find_prior_in_input(struct job *job, const struct reading *reading,
+                                struct location *location) {
+  struct dataset *data = &job->dataset[ROLE_DATA];
+  if (job_find_in_input(job, "power", location)) {
+    return true;
+  }
+  if (!data->format || !data->format->find_beside) {
+    return false;
+  }
+  *location = data->location;
+  if (both_names(reading)) {
+    location->is_default = true;
+    strrchr(location->dataset, '/')[1] = '\0';
+    append(location->dataset, sizeof location->dataset, "power");
+    return true;
+  }
+  struct location k;
+  if (job_find_in_input(job, "k", &k) || job_find_in_input(job, "ell", &k)) {
+    append(data->note, sizeof data->note,
+           "%sthe spectrum is estimated, although the file has %s (--power %s reads one from it)",
+           data->note[0] ? "; " : "", k.dataset, k.file);
+  }
+  return false;
+}
+
 /* Leaves `power` empty if neither a flag nor the input gives the table. */
 static rec_status load_table(struct job *job, const struct table_use *use,
-                             const struct power_format *format, struct power *power) {
+                             const struct reading *reading, struct power *power) {
   struct location location;
   if (job->arguments->flag[use->flag]) {
     location_parse(&location, job->arguments->flag[use->flag], use->dataset);
-  } else if (use->flag != FLAG_POWER || !job_find_in_input(job, use->dataset, &location)) {
+  } else if (use->flag != FLAG_POWER || !find_prior_in_input(job, reading, &location)) {
     return REC_OK;
   }
   const char *label = job->dataset[use->role].label;
   struct table table = {0};
-  rec_status status = read_table(job, use, &location, &table);
-  status = status ? status : power_from_table(power, &table, label, format);
+  rec_status status = read_table(job, use, &location, reading, &table);
+  status = status ? status : interpret(&table, label, reading, power);
   job->table_bytes += table.reading_bytes + 2 * power->rows * (int64_t)sizeof(double);
   table_free(&table);
   TRY(status);
@@ -94,10 +152,13 @@ static rec_status load_prior(struct job *job) {
                            "--power-law A,INDEX")
                : rec_set_power_auto(job->solver);
   }
-  struct power_format format;
-  TRY(parse_format(job, &format));
+  const char *form = job->arguments->flag[FLAG_POWER_FORM];
+  const char *columns = job->arguments->flag[FLAG_POWER_COLUMNS];
+  struct reading reading = {.format.ndim = job->ndim};
+  TRY(form ? parse_form(form, &reading.format) : REC_OK);
+  TRY(columns ? parse_columns(columns, &reading) : REC_OK);
   TRY(load_table(job, &(struct table_use){FLAG_POWER, ROLE_POWER, "power", rec_set_power_table},
-                 &format, &job->power));
+                 &reading, &job->power));
   if (job->power.rows > 0 || job->arguments->command == SIMULATE) {
     return job->power.rows > 0 ? REC_OK
                                : BAD_INPUT("the simulation has no power spectrum; give --power "
@@ -107,12 +168,13 @@ static rec_status load_prior(struct job *job) {
 }
 
 rec_status job_load_tables(struct job *job) {
+  TRY(job_read_header(job));
   TRY(load_prior(job));
   TRY(load_table(
       job, &(struct table_use){FLAG_TRANSFER, ROLE_TRANSFER, "transfer", rec_set_transfer_table},
-      &(struct power_format){.has_no_flags = true, .keeps_zero = true}, &job->transfer));
+      &(struct reading){.format = {.has_no_flags = true, .keeps_zero = true}}, &job->transfer));
   return load_table(job,
                     &(struct table_use){FLAG_NOISE_POWER, ROLE_NOISE_POWER, "noise_power",
                                         rec_set_noise_power_table},
-                    &(struct power_format){.has_no_flags = true}, &job->noise_power);
+                    &(struct reading){.format.has_no_flags = true}, &job->noise_power);
 }

@@ -40,9 +40,25 @@ TEST(ordinary_variations_give_the_clean_table) {
       "0.01,1500.5\n0.05,\n0.1,300\n1,2\n10,0.25\n100,0.001\n",
       "0.01 0.1 1 10 100\n1500.5 300 2 0.25 0.001\n",
       "k,P,note\n0.01,1500.5,peak\n0.1,300,\n1,2,checked\n10,0.25,\n100,0.001,\n",
+      "# k P modes\nnan nan 0\n0.01 1500.5 6\n0.1 300 8\n1 2 9\n10 .25 9\n100 .001 9\n",
+      "k,P\n0.005,\n0.01,1500.5\n0.1,300\n1,2\n10,0.25\n100,0.001\n",
+      "0,01\t1500,5\tlin\n0,1\t300\tlin\n1\t2\tnot, quite\n10\t0,25\tno\n100\t0,001\t\n",
+      "0,01;1500,5;a b\n0,1;300;c\n1;2;d\n10;0,25;e\n100;0,001;f\n",
+      "Run 3 of 12\n0.01 1500.5\n0.1 300\n1 2\n10 0.25\n100 0.001\n",
   };
   for (int i = 0; i < COUNT_OF(texts); i++) {
     assert_clean(texts[i], (struct power_format){.ndim = 3});
+  }
+}
+
+TEST(other_columns_may_hold_words) {
+  static const char *const texts[] = {
+      "run,k,P\na,0.01,1500.5\na,0.1,300\nb,1,2\nb,10,0.25\nb,100,0.001\n# done\n",
+      "Run 3 of 12\nlin 0.01 1500.5\nlin 0.1 300\nlin 1 2\nnl 10 0.25\nnl 100 0.001\n\n",
+      "a b\t0,01\t1500,5\na\t0,1\t300\nb\t1\t2\nb\t10\t0,25\nc\t100\t0,001\n",
+  };
+  for (int i = 0; i < COUNT_OF(texts); i++) {
+    assert_clean(texts[i], (struct power_format){{2, 3}, .ndim = 3});
   }
 }
 
@@ -95,6 +111,7 @@ TEST(an_ambiguous_or_broken_table_gets_a_message) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(ordinary_variations_give_the_clean_table),
+      cmocka_unit_test(other_columns_may_hold_words),
       cmocka_unit_test(columns_and_forms_are_converted),
       cmocka_unit_test(an_ambiguous_or_broken_table_gets_a_message),
   };

@@ -2,9 +2,12 @@
  * extensions. */
 #include "io/export.h"
 
-#include <fitsio.h>
+#include "io/fits/coordinates.h"
+#include "io/fits/gzip.h"
+
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 struct writer {
@@ -48,7 +51,7 @@ static void create_table(struct writer *writer, const struct item *item) {
 }
 
 static void copy_coordinates(struct writer *writer) {
-  fitsfile *origin = writer->origin->handle;
+  fitsfile *origin = file_of(writer->origin);
   int cards = 0;
   fits_get_hdrspace(origin, &cards, NULL, &writer->status);
   for (int i = 1; i <= cards; i++) {
@@ -68,8 +71,11 @@ static void copy_coordinates(struct writer *writer) {
 /* A grid keeps the input's axes of one cell, so that its coordinates still apply. */
 static void create_image(struct writer *writer, const struct item *item) {
   const int extra = item->axes.ndim - writer->grid.ndim;
-  const bool is_grid = extra >= 0 && memcmp(item->axes.shape + extra, writer->grid.shape,
-                                            sizeof(int64_t) * (size_t)writer->grid.ndim) == 0;
+  const bool is_matrix =
+      strcmp(item->name.text, "anisotropy") == 0 || strcmp(item->name.text, "power") == 0;
+  const bool is_grid = !is_matrix && extra >= 0 &&
+                       memcmp(item->axes.shape + extra, writer->grid.shape,
+                              sizeof(int64_t) * (size_t)writer->grid.ndim) == 0;
   const bool follows_origin = is_grid && writer->origin->format == &fits_format &&
                               without_singletons(&writer->origin->stored).ndim > 1;
   const struct axes *axes = follows_origin ? &writer->origin->stored : &item->axes;
@@ -112,6 +118,44 @@ static herr_t write_attribute(hid_t object, const char *name,
   return 0;
 }
 
+/* The signal is what the data measure, unless they are counts. So is the field, if nothing scales
+ * it. */
+static bool has_unit_of_data(const struct output *output, const struct item *item) {
+  const char *name = item->name.text;
+  double bias = 1;
+  double fitted_bias = 1;
+  const hid_t options = H5Gopen2(output->file, "options", H5P_DEFAULT);
+  hdf5_read_attribute(options, "bias", &bias, 1);
+  H5Gclose(options);
+  hdf5_read_attribute(output->file, "bias", &fitted_bias, 1);
+  const bool is_unscaled = strcmp(hdf5_read_text(output->file, "model").text, "linear") == 0 &&
+                           bias == 1 && fitted_bias == 1;
+  const bool is_of_field =
+      strcmp(name, "field") == 0 || strcmp(name, "std") == 0 || strcmp(name, "samples") == 0;
+  return strcmp(hdf5_read_text(output->file, "likelihood").text, "gaussian") == 0 &&
+         (is_of_field ? is_unscaled : strcmp(name, "signal") == 0);
+}
+
+/* A header is ASCII, so a unit with any other sign than these is left out. */
+static void write_unit(struct writer *writer) {
+  static const char *const spellings[][2] = {
+      {"\u00B0", "deg"}, {"\u00B5", "u"}, {"\u03BC", "u"}, {"\u00B2", "2"}, {"\u00B3", "3"}};
+  struct phrase unit = {""};
+  for (const char *at = writer->origin->unit.text; *at;) {
+    const char own[] = {*at, '\0'};
+    const char *spelling = *at >= ' ' && *at <= '~' ? own : NULL;
+    for (int i = 0; i < COUNT_OF(spellings); i++) {
+      spelling = strncmp(at, spellings[i][0], 2) == 0 ? spellings[i][1] : spelling;
+    }
+    if (!spelling) {
+      return;
+    }
+    append(unit.text, sizeof unit.text, "%s", spelling);
+    at += spelling == own ? 1 : 2;
+  }
+  fits_write_key_longstr(writer->file, "BUNIT", unit.text, NULL, &writer->status);
+}
+
 static void write_item(struct output *output, const struct item *item, void *context) {
   struct writer *writer = context;
   const bool is_main = writer->grid.ndim == 0;
@@ -121,10 +165,27 @@ static void write_item(struct output *output, const struct item *item, void *con
   struct phrase name = item->name;
   fits_uppercase(name.text);
   fits_update_key(writer->file, TSTRING, "EXTNAME", name.text, NULL, &writer->status);
+  if (writer->origin->unit.text[0] && has_unit_of_data(output, item)) {
+    write_unit(writer);
+  }
   if (is_main) {
     H5Aiterate2(output->file, H5_INDEX_NAME, H5_ITER_INC, NULL, write_attribute, writer);
   }
   each_piece(output, item, write_piece, writer);
+}
+
+/* CFITSIO would hold all of a .gz in memory, so the plain file is written first. */
+static rec_status commit_gzipped(struct output *output, const struct output *plain) {
+  static struct output packed;
+  packed.checkpoint = output->checkpoint;
+  TRY(output_reserve(&packed, output->name));
+  const char *reason = gzip_file(plain->temporary, packed.temporary);
+  if (reason) {
+    output_fail(&packed, reason);
+  }
+  const rec_status status = output_commit(&packed);
+  output_discard(&packed);
+  return status;
 }
 
 rec_status export_fits(struct output *output, const char *leader, const struct dataset *origin) {
@@ -142,7 +203,11 @@ rec_status export_fits(struct output *output, const char *leader, const struct d
     fits_get_errstatus(writer.status, reason);
     output_fail(output, reason);
   }
-  const rec_status status = output_status(output) ? REC_SYSTEM_FAILURE : output_commit(&own);
+  const bool is_gzipped = strcasecmp(strrchr(output->name, '.'), ".gz") == 0;
+  rec_status status = output_status(output);
+  if (status == REC_OK) {
+    status = is_gzipped ? commit_gzipped(output, &own) : output_commit(&own);
+  }
   output_discard(&own);
   return status;
 }

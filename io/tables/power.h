@@ -4,9 +4,11 @@
 
 #include "io/tables/table.h"
 
+#define POWER_FORMS "linear, log10, delta2, log10-delta2 or dl"
+
 struct power_format {
   int columns[2];    /* of k and P, from 1; zeros if the user did not say */
-  const char *form;  /* linear, log10, delta2 or log10-delta2; NULL if the user did not say */
+  const char *form;  /* one of POWER_FORMS; NULL if the user did not say */
   int ndim;          /* Delta^2 is k^3 P / 2 pi^2 in a cube, and k^2 P / 2 pi on a map */
   bool has_no_flags; /* with which the user could say more of it */
   bool keeps_zero;   /* a row at k = 0 */

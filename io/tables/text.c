@@ -1,7 +1,7 @@
-#include "io/tables/table.h"
-
+/* A table from text, as programs and spreadsheets save it. */
 #include "base/grid.h"
 #include "io/tables/fields.h"
+#include "io/tables/table.h"
 
 #include <errno.h>
 #include <math.h>
@@ -14,6 +14,7 @@ enum { MOST_TEXT_BYTES = 64 << 20, MOST_LINE_BYTES = 1 << 20 };
 
 static const char separators[] = ";, \t"; /* in the order of trial */
 static const char comment_marks[] = "#%!";
+static const char empty_line[] = ";,\t \"";
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 struct parser {
@@ -23,11 +24,14 @@ struct parser {
   char separator;     /* fixed by the first row of numbers */
   const char *header; /* the last line of text or comment before that */
   const char *text;   /* the last that was no comment */
+  char last_row[1024];
   struct marks marks;
 };
 
 struct survey {
   int64_t fields, numbers, words; /* fields stops at the last that is not empty */
+  int64_t places;                 /* which does not */
+  uint64_t word_places;           /* a bit for each of the first 64 */
   bool starts_with_number;
 };
 
@@ -35,43 +39,111 @@ static struct survey survey_line(const char *line, char separator) {
   struct survey survey = {0};
   struct phrase field;
   struct marks ignored = {0};
-  for (int64_t column = 1; next_field(&line, separator, &field); column++) {
+  for (; next_field(&line, separator, &field); survey.places++) {
     double number = 0;
     const bool readable = field_number(field.text, &ignored, &number);
-    survey.fields = field.text[0] ? column : survey.fields;
+    survey.fields = field.text[0] ? survey.places + 1 : survey.fields;
     survey.numbers += readable && !isnan(number);
     survey.words += !readable;
-    survey.starts_with_number |= column == 1 && survey.numbers == 1;
+    survey.word_places |= !readable && survey.places < 64 ? UINT64_C(1) << survey.places : 0;
+    survey.starts_with_number |= survey.places == 0 && survey.numbers == 1;
   }
   return survey;
 }
 
-/* The separator that makes the line a row of numbers. Failing that, one that makes it a row with a
- * mistake, to be reported and not passed over as a title. Failing that, 0. */
-static char find_separator(const char *line) {
-  char mistaken = '\0';
+/* A line with words is a row if it starts with a number, so that a mistake in it is reported and
+ * not passed over as a title; or if it has numbers, and its words lie where the last row has them.
+ */
+static bool is_row_with_words(const struct parser *parser, const struct survey *survey,
+                              char separator) {
+  const struct survey last = survey_line(parser->last_row, separator);
+  return survey->words > 0 &&
+         (survey->starts_with_number || (survey->numbers >= 2 && survey->places == last.places &&
+                                         survey->word_places == last.word_places));
+}
+
+/* The separator that makes the line a row of numbers. Failing that, the one that makes it a row
+ * with the most numbers among its words. Failing that, 0. */
+static char find_separator(const struct parser *parser, const char *line) {
+  char best = '\0';
+  struct survey most = {0};
   for (const char *separator = separators; *separator; separator++) {
     const struct survey survey = survey_line(line, *separator);
     if (survey.numbers >= 2 && survey.words == 0) {
       return *separator;
     }
-    if (!mistaken && survey.starts_with_number && survey.words > 0) {
-      mistaken = *separator;
+    /* A tab that does as well keeps a blank or a comma among the words from being a separator. */
+    const bool is_better =
+        survey.numbers > most.numbers ||
+        (survey.numbers == most.numbers && *separator == '\t' && survey.fields <= most.fields);
+    if (is_better && is_row_with_words(parser, &survey, *separator)) {
+      best = *separator;
+      most = survey;
     }
   }
-  return mistaken;
+  return best;
+}
+
+/* Such as "nan nan 0", for a bin without modes. */
+static bool is_empty_row(const char *line) {
+  for (const char *separator = separators; *separator; separator++) {
+    const struct survey survey = survey_line(line, *separator);
+    if (survey.places >= 2 && survey.words == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static int open_brackets(const char *text) {
+  int depth = 0;
+  for (; *text; text++) {
+    depth += (*text == '(' || *text == '[') - (*text == ')' || *text == ']');
+  }
+  return depth;
+}
+
+/* Returns how many names there are. Between blanks, a unit in brackets belongs to the name before
+ * it. CLASS numbers its names, as "1:l". */
+static int64_t split_names(const char *header, char separator, struct phrase *names) {
+  int64_t count = 0;
+  int64_t named = 0;
+  int depth = 0;
+  memset(names, 0, TABLE_MOST_NAMES * sizeof *names);
+  for (struct phrase field; next_field(&header, separator, &field);) {
+    const bool continues =
+        separator == ' ' && count > 0 && (depth > 0 || strspn(field.text, "([") > 0);
+    const size_t digits = strspn(field.text, "0123456789");
+    const char *name = field.text + (digits > 0 && field.text[digits] == ':' ? digits + 1 : 0);
+    depth += open_brackets(name);
+    count += !continues;
+    named = *name ? count : named;
+    if (count <= TABLE_MOST_NAMES) {
+      append(names[count - 1].text, sizeof *names, "%s%s", continues ? " " : "", name);
+    }
+  }
+  return named;
+}
+
+static void add_to_title(struct table *table, const char *line) {
+  append(table->title, sizeof table->title, "%s\n", line);
 }
 
 static void read_names(struct table *table, const char *header) {
-  for (const char *separator = separators; *separator && table->columns <= TABLE_MOST_NAMES;
-       separator++) {
-    const char *rest = header;
-    if (survey_line(header, *separator).fields == table->columns) {
-      for (int64_t i = 0; i < table->columns; i++) {
-        next_field(&rest, *separator, &table->names[i]);
-      }
+  for (const char *separator = separators; *separator; separator++) {
+    if (split_names(header, *separator, table->names) == table->columns) {
       return;
     }
+  }
+  memset(table->names, 0, sizeof table->names);
+  add_to_title(table, header);
+}
+
+/* A rule of dashes or the like is none. */
+static void take_header(struct parser *parser, const char *line) {
+  if (line[strspn(line, " \t-=_*+|")]) {
+    add_to_title(parser->table, parser->header);
+    parser->header = line;
   }
 }
 
@@ -91,15 +163,16 @@ static rec_status read_row(struct parser *parser, const char *line) {
   for (struct phrase field; next_field(&line, separator, &field);) {
     double number = 0;
     const bool is_number = field_number(field.text, &parser->marks, &number);
-    if (!is_number && count >= 2 && count < least(table->columns, TABLE_MOST_NAMES)) {
-      table->words[count] = field;
-    } else if (!is_number) {
+    if (!is_number && count >= least(table->columns, TABLE_MOST_NAMES)) {
       return BAD_INPUT("%s, line %lld: '%s' is not a finite number; correct it, or start the line "
                        "with # if it is a comment",
                        parser->path, (long long)parser->line, field.text);
     }
+    if (!is_number && !table->words[count].line) {
+      table->words[count] = (struct word){field, parser->line};
+    }
     if (count < table->columns) {
-      row[count] = number;
+      row[count] = is_number ? number : NAN;
     }
     count += count < table->columns || field.text[0];
   }
@@ -115,16 +188,21 @@ static rec_status read_row(struct parser *parser, const char *line) {
 static rec_status read_line(struct parser *parser, char *line) {
   char *comment = line + strcspn(line, comment_marks);
   const char *remark = comment + strspn(comment, comment_marks);
-  const bool has_comment = *comment;
   *comment = '\0';
-  if (!line[strspn(line, ";,\t \"")]) {
-    parser->header = has_comment && *remark && !parser->separator ? remark : parser->header;
+  if (!line[strspn(line, empty_line)]) {
+    if (!parser->separator) {
+      take_header(parser, remark);
+    }
     return REC_OK;
   }
   if (!parser->separator) {
-    parser->separator = find_separator(line);
+    parser->separator = find_separator(parser, line);
+    if (!parser->separator && is_empty_row(line)) {
+      parser->table->empty_rows++;
+      return REC_OK;
+    }
     if (!parser->separator) {
-      parser->header = parser->text = line;
+      take_header(parser, parser->text = line);
       return REC_OK;
     }
     parser->table->columns = survey_line(line, parser->separator).fields;
@@ -139,11 +217,21 @@ static rec_status read_line(struct parser *parser, char *line) {
   return read_row(parser, line);
 }
 
+static void find_last_row(struct parser *parser, const char *text) {
+  const char *last = "";
+  for (const char *line = text; *line; line += strspn(line, "\r\n")) {
+    last = strchr("#%!\r\n", line[strspn(line, empty_line)]) ? last : line;
+    line += strcspn(line, "\r\n");
+  }
+  append(parser->last_row, sizeof parser->last_row, "%.*s", (int)strcspn(last, "#%!\r\n"), last);
+}
+
 static rec_status parse(struct table *table, const char *path, char *text) {
   struct parser parser = {table, path, .header = "", .text = ""};
   if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) {
     text += strlen(byte_order_mark);
   }
+  find_last_row(&parser, text);
   while (*text) {
     char *line = text;
     char *end = line + strcspn(line, "\r\n");
@@ -207,24 +295,4 @@ rec_status table_read_text(struct table *table, const char *path) {
   free(text);
   fclose(file);
   return status;
-}
-
-rec_status table_read_dataset(struct table *table, struct dataset *dataset) {
-  const struct axes axes =
-      dataset->seen.ndim > 2 ? without_singletons(&dataset->seen) : dataset->seen;
-  if (axes.ndim != 2 || dataset->cells == 0 || dataset->cells > TABLE_MOST_NUMBERS) {
-    return BAD_INPUT(
-        "%s has the shape (%s); give rows of k and P, with at most %d numbers", dataset->label,
-        integers_text(dataset->seen.shape, dataset->seen.ndim, "x").text, TABLE_MOST_NUMBERS);
-  }
-  table->rows = axes.shape[0];
-  table->columns = axes.shape[1];
-  table->reading_bytes = dataset->cells * (int64_t)sizeof(double) + dataset->reading_bytes;
-  table->numbers = malloc((size_t)dataset->cells * sizeof(double));
-  return table->numbers ? dataset_read_all(dataset, table->numbers) : NO_MEMORY(dataset->label);
-}
-
-void table_free(struct table *table) {
-  free(table->numbers);
-  table->numbers = NULL;
 }
