@@ -1,6 +1,8 @@
 /* A bundle has this in place of fits.c, fits_export.c and lzf.c: CFITSIO needs libcurl and much
  * else, and Debian has no static liblzf. */
 #include "io/export.h"
+#include "io/fits/description.h"
+#include "io/fits/table.h"
 
 static const char refusal[] = "%s is FITS, which a bundle leaves out; use HDF5 or .npy";
 
@@ -17,5 +19,12 @@ rec_status export_fits(struct output *output, __attribute__((unused)) const char
                        __attribute__((unused)) const struct dataset *origin) {
   return BAD_INPUT(refusal, output->name);
 }
+
+rec_status table_read_fits(__attribute__((unused)) struct table *table, struct dataset *origin) {
+  return BAD_INPUT(refusal, origin->label);
+}
+
+void fits_describe(__attribute__((unused)) const struct dataset *dataset,
+                   __attribute__((unused)) struct fits_description *description) {}
 
 void register_lzf(void) {}
