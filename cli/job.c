@@ -46,7 +46,10 @@ static rec_status create_solver(struct job *job) {
   }
   TRY(status);
   for (int i = 0; rec_option_at(i); i++) {
-    TRY(rec_set(job->solver, rec_option_at(i)->name, job->arguments->option[i]));
+    const char *name = rec_option_at(i)->name;
+    const char *value = job->arguments->option[i];
+    const bool is_in_header = value && strcmp(name, "beam") == 0 && strcmp(value, "header") == 0;
+    TRY(is_in_header ? REC_OK : rec_set(job->solver, name, value)); /* see job_read_header */
   }
   return REC_OK;
 }
