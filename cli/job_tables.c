@@ -4,6 +4,7 @@
 
 #include "cli/job_header.h"
 #include "io/tables/fields.h"
+#include "io/tables/pair.h"
 #include "io/tables/source.h"
 
 #include <math.h>
@@ -96,17 +97,20 @@ static bool find_prior_in_input(struct job *job, const struct reading *reading,
     return false;
   }
   *location = data->location;
+  location->is_default = true;
+  strrchr(location->dataset, '/')[1] = '\0';
+  append(location->dataset, sizeof location->dataset, "power");
   if (both_names(reading)) {
-    location->is_default = true;
-    strrchr(location->dataset, '/')[1] = '\0';
-    append(location->dataset, sizeof location->dataset, "power");
     return true;
   }
-  struct location k;
-  if (job_find_in_input(job, "k", &k) || job_find_in_input(job, "ell", &k)) {
-    append(data->note, sizeof data->note,
-           "%sthe spectrum is estimated, although the file has %s (--power %s reads one from it)",
-           data->note[0] ? "; " : "", k.dataset, k.file);
+  struct pair pair;
+  const bool has_k = job_find_in_input(job, "k", &pair.k) || job_find_in_input(job, "ell", &pair.k);
+  if (has_k && pair_find(&pair, location, NULL)) {
+    append(
+        data->note, sizeof data->note,
+        "%sthe spectrum is estimated, although the file has %s and %s (--power %s:%s uses those)",
+        data->note[0] ? "; " : "", pair.k.dataset, pair.power.dataset, location->file,
+        pair.power.dataset);
   }
   return false;
 }

@@ -186,9 +186,9 @@ double cell_size_at(const struct coordinates *coordinates, const double *cell, i
   struct place step;
   const double measured =
       step_at(coordinates, cell, axis, &step) ? sqrt(place_dot(&step, &step)) : 0;
-  /* Where the header's own number is right, it has no rounding that would make a square oblong. */
+  /* Near the reference point, the header's own number keeps a square map square. */
   const double stated = coordinates->world.axes[axis].step * coordinates->scales[axis];
-  return fabs(measured / stated - 1) < 1e-7 ? stated : measured;
+  return fabs(measured / stated - 1) < 1e-4 ? stated : measured;
 }
 
 void centre_of(const struct coordinates *coordinates, double cell[3]) {

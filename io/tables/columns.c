@@ -30,19 +30,21 @@ bool columns_by_name(const struct view *view, int64_t columns[2]) {
 static int64_t misplaced_name(const struct view *view, bool is_prior) {
   const enum meaning first = view_meaning(view, 0);
   const enum meaning second = view_meaning(view, 1);
+  bool names_power = false;
   for (int64_t column = 1; column < named_columns(view); column++) {
     const enum meaning meaning = view_meaning(view, column);
     if (meaning == MEANS_WAVENUMBER && (first != MEANS_WAVENUMBER || column == 1)) {
       return column;
     }
-    if (is_prior && meaning == MEANS_POWER && second < MEANS_LOGARITHM) {
-      return 1;
-    }
+    names_power |= meaning == MEANS_POWER;
   }
-  if (first == MEANS_NEITHER || first >= MEANS_POWER) {
-    return 0;
+  if (first == MEANS_WAVENUMBER) {
+    return is_prior && (second == MEANS_NEITHER || (names_power && second < MEANS_LOGARITHM)) ? 1
+                                                                                              : -1;
   }
-  return is_prior && second == MEANS_NEITHER ? 1 : -1;
+  /* In text, names without a k may be the words of a title. */
+  const bool lacks_k = view->table->has_fields && (view->columns > 2 || first >= MEANS_POWER);
+  return lacks_k || (first == MEANS_NEITHER && second == MEANS_POWER) ? 0 : -1;
 }
 
 static bool counts_rows(const struct view *view) {

@@ -67,11 +67,13 @@ enum meaning meaning_of(const char *name) {
   if (starts_with(whole, "delta") || starts_with(whole, "k3p") || starts_with(whole, "k2p")) {
     return MEANS_DELTA2;
   }
-  if (is_wavenumber(stem)) {
+  if (is_wavenumber(stem) && name[letters] != '=') {
     return MEANS_WAVENUMBER;
   }
-  if (strstr(whole, "modes") ||
-      is_among(stem, " nmode nk count counts npairs z redshift mu r theta xi temperature ")) {
+  /* With a number, as in z=0, it labels one of several spectra. */
+  if (!strpbrk(whole, "0123456789") &&
+      (strstr(whole, "modes") ||
+       is_among(stem, " nmode nk count counts npairs z redshift mu r theta xi "))) {
     return MEANS_NEITHER;
   }
   if (is_among(stem, " tt ee bb te txt exe bxb txe ")) {

@@ -28,31 +28,41 @@ static rec_status check_numbers(const struct view *view, const int64_t *columns)
   return REC_OK;
 }
 
-/* A header that says l(l+1)C/2pi needs that form, and one that may mean it needs a form. */
-static rec_status check_multipole_form(const struct view *view, int64_t column,
-                                       const struct power_format *format) {
+/* A column that is named as C overrules the title, and so may one whose name is not known. */
+static enum claim claim_for(const struct view *view, int64_t column) {
   const enum meaning meaning = view_meaning(view, column);
   const enum claim claim = claim_of(view->table->title);
-  const bool is_dl = has_form(format, "dl");
   const bool title_applies = view->columns == 2 || *view_name(view, column);
-  if (is_dl && format->ndim != 2) {
+  if (meaning == MEANS_DL || (claim == CLAIMS_DL && title_applies && meaning != MEANS_POWER)) {
+    return CLAIMS_DL;
+  }
+  return meaning == MEANS_CMB || claim != CLAIMS_NOTHING ? MENTIONS_DL : CLAIMS_NOTHING;
+}
+
+/* A header that says l(l+1)C/2pi needs that form or its flat limit, and one that may mean it needs
+ * some form. */
+static rec_status check_multipole_form(const struct view *view, int64_t column,
+                                       const struct power_format *format) {
+  const enum claim claim = claim_for(view, column);
+  const bool is_dl = has_form(format, "dl");
+  const bool is_map = format->ndim == 2;
+  if (is_dl && !is_map) {
     return BAD_INPUT(
         "--power-form dl is l(l+1)C/2pi of a map, but the grid is a cube; give another "
         "form, or a 2D grid");
   }
-  if (meaning == MEANS_POTENTIAL && (is_dl || !format->form)) {
+  if (is_map && view_meaning(view, column) == MEANS_POTENTIAL && (is_dl || !format->form)) {
     return BAD_INPUT("%s has a column '%s', which CAMB scales by about l^4; save l and C "
                      "themselves, and give --power-form linear",
                      view->label, view_name(view, column));
   }
-  if (!is_dl &&
-      (meaning == MEANS_DL || (claim == CLAIMS_DL && title_applies && meaning != MEANS_POWER))) {
+  if (claim == CLAIMS_DL && !is_dl && !(is_map && has_form(format, "delta2"))) {
     return BAD_INPUT(
         "%s holds l(l+1)C/2pi, by its header; give --power-form dl%s%s, or correct the "
         "header",
         view->label, format->form ? " in place of " : "", format->form ? format->form : "");
   }
-  if (!format->form && !format->has_no_flags && (meaning == MEANS_CMB || claim != CLAIMS_NOTHING)) {
+  if (claim == MENTIONS_DL && is_map && !format->form) {
     return BAD_INPUT("%s may hold l(l+1)C/2pi, by its header, as CAMB and CLASS write it; give "
                      "--power-form dl if so, or --power-form linear if it holds C",
                      view->label);
@@ -167,6 +177,9 @@ static rec_status interpret(struct power *power, const struct table *table, cons
     add_note(power, "rows left out for %san empty value: %lld",
              format->keeps_zero ? "" : "k = 0 or ",
              (long long)(view.rows + table->empty_rows - power->rows));
+  }
+  if (has_form(format, "delta2") && claim_for(&view, columns[1]) == CLAIMS_DL) {
+    add_note(power, "it holds l(l+1)C/2pi, for which --power-form dl is exact and delta2 is not");
   }
   if (!format->form && format->ndim == 2 && lists_multipoles(power) &&
       view_meaning(&view, columns[1]) != MEANS_POWER) {

@@ -1,6 +1,7 @@
 /* A table from text, as programs and spreadsheets save it. */
 #include "base/grid.h"
 #include "io/tables/fields.h"
+#include "io/tables/names.h"
 #include "io/tables/table.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ struct parser {
   int64_t line;
   char separator;     /* fixed by the first row of numbers */
   const char *header; /* the last line of text or comment before that */
+  const char *above;  /* the one before it */
   const char *text;   /* the last that was no comment */
   char last_row[1024];
   struct marks marks;
@@ -76,7 +78,7 @@ static char find_separator(const struct parser *parser, const char *line) {
     const bool is_better =
         survey.numbers > most.numbers ||
         (survey.numbers == most.numbers && *separator == '\t' && survey.fields <= most.fields);
-    if (is_better && is_row_with_words(parser, &survey, *separator)) {
+    if (is_better && best != ';' && is_row_with_words(parser, &survey, *separator)) {
       best = *separator;
       most = survey;
     }
@@ -129,20 +131,41 @@ static void add_to_title(struct table *table, const char *line) {
   append(table->title, sizeof table->title, "%s\n", line);
 }
 
-static void read_names(struct table *table, const char *header) {
+static bool read_names(struct table *table, const char *header) {
   for (const char *separator = separators; *separator; separator++) {
     if (split_names(header, *separator, table->names) == table->columns) {
-      return;
+      return true;
     }
   }
   memset(table->names, 0, sizeof table->names);
-  add_to_title(table, header);
+  return false;
+}
+
+static bool names_wavenumber(struct table *table, const char *header) {
+  bool found = false;
+  for (int i = 0, fits = read_names(table, header); fits && i < TABLE_MOST_NAMES; i++) {
+    found |= meaning_of(table->names[i].text) == MEANS_WAVENUMBER;
+  }
+  return found;
+}
+
+/* The names are the last line above the numbers, or the one before it if that is a row of units. */
+static void read_header(const struct parser *parser) {
+  struct table *table = parser->table;
+  const bool has_units = read_names(table, parser->header) &&
+                         !names_wavenumber(table, parser->header) &&
+                         names_wavenumber(table, parser->above);
+  add_to_title(table, has_units ? parser->header : parser->above);
+  if (!has_units && !read_names(table, parser->header)) {
+    add_to_title(table, parser->header);
+  }
 }
 
 /* A rule of dashes or the like is none. */
 static void take_header(struct parser *parser, const char *line) {
   if (line[strspn(line, " \t-=_*+|")]) {
-    add_to_title(parser->table, parser->header);
+    add_to_title(parser->table, parser->above);
+    parser->above = parser->header;
     parser->header = line;
   }
 }
@@ -206,7 +229,7 @@ static rec_status read_line(struct parser *parser, char *line) {
       return REC_OK;
     }
     parser->table->columns = survey_line(line, parser->separator).fields;
-    read_names(parser->table, parser->header);
+    read_header(parser);
     const struct survey above = survey_line(parser->text, parser->separator);
     if (above.fields == parser->table->columns && above.numbers > 0) {
       return BAD_INPUT("%s: '%.80s' may be a title or a damaged row; correct it, or start the line "
@@ -227,7 +250,7 @@ static void find_last_row(struct parser *parser, const char *text) {
 }
 
 static rec_status parse(struct table *table, const char *path, char *text) {
-  struct parser parser = {table, path, .header = "", .text = ""};
+  struct parser parser = {table, path, .header = "", .above = "", .text = ""};
   if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) {
     text += strlen(byte_order_mark);
   }

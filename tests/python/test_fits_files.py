@@ -72,9 +72,9 @@ def astropy_box(wcs, shape=SHAPE):
         SKY | {"CRVAL1": 0.0, "CROTA2": 33.0},
         SKY | {"CTYPE1": "GLON-ZEA", "CTYPE2": "GLAT-ZEA", "CRVAL2": 90.0},
         SKY | {"CUNIT1": "arcmin", "CUNIT2": "DEGREE"},
-        TAN | {"PC1_1": -0.01, "PC2_2": 0.02},
-        TAN | STEPS | {"PC1_1": 0.6, "PC1_2": -1.6, "PC2_1": 0.4, "PC2_2": 0.6},
-        TAN | {"CD1_1": -0.006, "CD1_2": 0.016, "CD2_1": 0.008, "CD2_2": 0.012},
+        TAN | CENTRED | {"PC1_1": -0.01, "PC2_2": 0.02},
+        SKY | {"PC1_1": 0.6, "PC1_2": -1.6, "PC2_1": 0.4, "PC2_2": 0.6},
+        TAN | CENTRED | {"CD1_1": -0.006, "CD1_2": 0.016, "CD2_1": 0.008, "CD2_2": 0.012},
         CAR | {"CTYPE1": "DEC--CAR", "CTYPE2": "RA---CAR", "CRPIX1": 5000.0, "CRPIX2": 0.0},
         TAN
         | {"CTYPE1": "RA---TAN-SIP", "CTYPE2": "DEC--TAN-SIP", "CD1_1": -0.01, "CD2_2": 0.01}
@@ -86,6 +86,11 @@ def test_the_box_is_astropys(solve, keywords):
     save("a.fits", keywords)
     expected = astropy_box(WCS(fits.getheader("a.fits")))
     np.testing.assert_allclose(solve("a.fits")["box"], expected, rtol=2e-7)
+
+
+def test_near_the_reference_point_the_box_is_the_headers(solve):
+    save("a.fits", TAN | STEPS)
+    np.testing.assert_array_equal(solve("a.fits")["box"], np.radians([0.02, 0.01]) * SHAPE)
 
 
 def test_axes_of_one_cell_do_not_matter(solve):

@@ -75,7 +75,7 @@ def test_separate_datasets_beside_the_data(program):
     assert prior_rms("b.h5 --power-columns k,P")[0] == expected
     rms, log = prior_rms("b.h5")
     assert rms != expected
-    assert "--power b.h5 reads" in log
+    assert "--power b.h5:/P uses" in log
 
 
 def test_records(assert_reads, refusal, program):
@@ -132,8 +132,9 @@ for l=2 to 399, i.e. number of multipoles equal to 398
 )
 def test_a_header_that_says_dl_needs_that_form(assert_reads, refusal, header):
     np.savetxt("a.dat", np.c_[ELL, DL, DL / 9], header=header)
-    for form in ("", "--power-form linear", "--power-form delta2"):
+    for form in ("", "--power-form linear", "--power-form log10-delta2"):
         assert "give --power-form dl" in refusal(f"a.dat {form}")
+    assert "dl is exact" in assert_reads("a.dat --power-form delta2", ELL, CL * (1 + 1 / ELL))
     assert_reads("a.dat --power-form dl", ELL, CL)
 
 
@@ -160,6 +161,7 @@ def test_a_header_that_may_mean_dl_needs_a_form(assert_reads, refusal, program):
         ((0.95 * K, 1.05 * K, P), "", "bin's edge"),
         ((np.arange(2, 26) / 4, np.arange(3, 27) / 4, P), "", "bin's edge"),
         ((K, MODES, P), "k Nmodes P(k)", "'Nmodes' in column 2"),
+        ((K, MODES, P), "k count P\nh/Mpc 1 Mpc3", "'count' in column 2"),
         ((K, MODES, P), "", "count modes"),
         ((K, P / 9, P), "k [h/Mpc] error P(k) [(Mpc / h)^3]", "'error' in column 2"),
         (np.outer(3.0 ** np.arange(5), P), "p_k", "matrix of P"),
@@ -170,6 +172,15 @@ def test_a_second_column_that_is_not_the_spectrum(refusal, columns, header, caus
     message = refusal("a.txt")
     assert cause in message
     assert "--power-columns" in message
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Power spectrum data", "Linear matter power", "z = 0", "k z=0 z=1", "made with kmax=9"],
+)
+def test_a_title_is_not_taken_for_other_columns(assert_reads, header):
+    np.savetxt("a.txt", np.c_[K, P, P / 9], header=header)
+    assert_reads("a.txt")
 
 
 def test_columns_by_name_in_text(assert_reads, refusal):
