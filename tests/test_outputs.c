@@ -179,6 +179,36 @@ TEST(the_output_names_the_transforms_and_keeps_a_path_as_text) {
   assert_text_attribute("o.h5", "options", "wisdom", "007");
 }
 
+static double chi2_of(const char *file, const char *slice) {
+  char words[256] = "--json --max-iterations 3 --output o.h5 ";
+  append(words, sizeof words, "--input '%s%s'", file, slice);
+  const struct run run = run_program(words);
+  assert_int_equal(run.status, 3);
+  return json_number(run.out, "chi2");
+}
+
+static void check_round_trip(const char *file) {
+  char words[256] = "simulate --shape 96x96 --box 1 --power-law 1,-3 --sigma 0.01 --holes 0.3 ";
+  append(words, sizeof words, "--output %s", file);
+  run_ok(words);
+  const struct run full = finish_program(start_program("trap '' XFSZ; ulimit -f 100", words));
+  assert_holds(full.err, "cannot write");
+  assert_int_equal(full.status, 1);
+  assert_int_equal(count_files("b.*"), 1);
+  assert_near(chi2_of(file, ""), chi2_of("a.h5", ""), 1e-9);
+  assert_near(chi2_of(file, "[80:8:-2,5:]"), chi2_of("a.h5", "[80:8:-2,5:]"), 1e-9);
+  remove(file);
+}
+
+TEST(a_simulation_in_npz_solves_alike) { check_round_trip("b.npz"); }
+
+TEST(a_simulation_in_netcdf_solves_alike) {
+  if (run_program("plan --shape 8x8 --output b.nc").status == 2) {
+    skip(); /* built without libnetcdf */
+  }
+  check_round_trip("b.nc");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_file_system_needs_no_locks),
@@ -189,6 +219,8 @@ int main(void) {
       cmocka_unit_test(a_rerun_removes_the_earlier_siblings),
       cmocka_unit_test(the_output_names_the_transforms_and_keeps_a_path_as_text),
       cmocka_unit_test(a_rerun_spares_the_users_files),
+      cmocka_unit_test(a_simulation_in_npz_solves_alike),
+      cmocka_unit_test(a_simulation_in_netcdf_solves_alike),
   };
   return cmocka_run_group_tests(tests, enter, sandbox_leave);
 }
