@@ -75,17 +75,17 @@ static rec_status read_from(struct table *table, struct dataset *origin, hid_t f
     }
     memcpy(location.dataset, census.name, sizeof census.name);
   }
-  const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+
   hid_t dataset = H5I_INVALID_HID;
   rec_status status = REC_OK;
-  if (hdf5_open_dataset(file, &location, access, &dataset) == REC_OK) {
+  if (hdf5_open_dataset(file, &location, &dataset) == REC_OK) {
     if (holds_records(dataset)) {
       append(origin->label, sizeof origin->label, ":%s", location.dataset);
       status = read_members(table, dataset, origin->label);
     }
     H5Dclose(dataset);
   }
-  H5Pclose(access);
+
   return status;
 }
 
