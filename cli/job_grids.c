@@ -27,7 +27,7 @@ static rec_status check_is_not_data(struct job *job, enum role role, const char 
   if (role == ROLE_INITIAL || !is_same_array(dataset, data)) {
     return REC_OK;
   }
-  if (dataset->location.is_default && dataset->format->find_beside) {
+  if (role != ROLE_TRUTH && dataset->location.is_default && dataset->format->find_beside) {
     return BAD_INPUT("%s has no %s of its own, only the data %s; name the array to use, as --%s "
                      "%s:NAME",
                      data->location.file, name, data->label, name, data->location.file);
