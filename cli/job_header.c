@@ -48,16 +48,14 @@ static rec_status apply_beam(struct job *job, const struct stated_beam *beam) {
 }
 
 static void note_beam(struct job *job, const struct stated_beam *beam) {
-  char *note = job->dataset[ROLE_DATA].note;
-  const size_t size = sizeof job->dataset[ROLE_DATA].note;
+  struct dataset *data = &job->dataset[ROLE_DATA];
   const struct phrase option = beam_option(job, beam);
-  append(note, size, "%sthe header's beam (%s) is not applied", *note ? "; " : "",
-         beam->keywords.text);
+  dataset_add_note(data, "the header's beam (%s) is not applied", beam->keywords.text);
   if (beam->obstacle.text[0]) {
-    append(note, size, ", and --beam cannot express it, since %s; %s", beam->obstacle.text,
-           remedy_for(&option).text);
+    dataset_add_note(data, "--beam cannot express it, since %s; %s", beam->obstacle.text,
+                     remedy_for(&option).text);
   } else {
-    append(note, size, "; --beam %s applies it, as does --beam header", option.text);
+    dataset_add_note(data, "--beam %s applies it, as does --beam header", option.text);
   }
 }
 
@@ -67,10 +65,7 @@ rec_status job_read_header(struct job *job) {
   if (data->format == &fits_format) {
     fits_describe(data, &description);
   }
-  if (description.distortion[0]) {
-    append(data->note, sizeof data->note, "%s%s", data->note[0] ? "; " : "",
-           description.distortion);
-  }
+  dataset_add_note(data, "%s", description.distortion);
   const char *given = given_option(job->arguments, "beam");
   if (given && strcmp(given, "header") == 0) {
     return apply_beam(job, &description.beam);

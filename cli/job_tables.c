@@ -98,6 +98,7 @@ static bool find_prior_in_input(struct job *job, const struct reading *reading,
   }
   *location = data->location;
   location->is_default = true;
+  location->slice.text[0] = '\0';
   strrchr(location->dataset, '/')[1] = '\0';
   append(location->dataset, sizeof location->dataset, "power");
   if (both_names(reading)) {
@@ -106,11 +107,10 @@ static bool find_prior_in_input(struct job *job, const struct reading *reading,
   struct pair pair;
   const bool has_k = job_find_in_input(job, "k", &pair.k) || job_find_in_input(job, "ell", &pair.k);
   if (has_k && pair_find(&pair, location, NULL)) {
-    append(
-        data->note, sizeof data->note,
-        "%sthe spectrum is estimated, although the file has %s and %s (--power %s:%s uses those)",
-        data->note[0] ? "; " : "", pair.k.dataset, pair.power.dataset, location->file,
-        pair.power.dataset);
+    dataset_add_note(
+        data,
+        "the spectrum is estimated, although the file has %s and %s (--power %s:%s uses those)",
+        pair.k.dataset, pair.power.dataset, location->file, pair.power.dataset);
   }
   return false;
 }

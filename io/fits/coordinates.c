@@ -12,11 +12,6 @@ enum { SAMPLES_ALONG = 5 };
 
 static const double degree = M_PI / 180;
 
-struct span span_of(const struct dataset *dataset, int number) {
-  const int axis = dataset->stored.ndim - number;
-  return (struct span){0, axis < 0 ? 1 : dataset->stored.shape[axis]};
-}
-
 bool states_step(fitsfile *file, int number) {
   bool is_stated = header_number(file, key_for("CDELT", number, 0).text, 0) != 0;
   for (int world = 1; world <= 9 && !is_stated; world++) {
@@ -40,7 +35,7 @@ static bool choose_axes(struct coordinates *coordinates, const struct dataset *d
   int unstated = 0;
   bool has_any = false;
   for (int number = 1; number <= dataset->stored.ndim; number++) {
-    if (span_of(dataset, number).count == 1) {
+    if (range_along(dataset, number).count == 1) {
       continue;
     }
     if (world->count == 3) {
@@ -108,8 +103,9 @@ bool coordinates_open(struct coordinates *coordinates, const struct dataset *dat
     return false;
   }
   for (int i = 0; i < coordinates->world.count; i++) {
-    const struct world_axis *axis = &coordinates->world.axes[i];
-    coordinates->spans[i] = span_of(dataset, axis->number);
+    struct world_axis *axis = &coordinates->world.axes[i];
+    coordinates->ranges[i] = range_along(dataset, axis->number);
+    axis->step *= fabs((double)coordinates->ranges[i].step);
     coordinates->longitude = axis->kind == WORLD_LONGITUDE ? i : coordinates->longitude;
     coordinates->latitude = axis->kind == WORLD_LATITUDE ? i : coordinates->latitude;
     choose_unit(coordinates, i);
@@ -137,7 +133,9 @@ double place_dot(const struct place *one, const struct place *other) {
 bool place_of(const struct coordinates *coordinates, const double *cell, struct place *place) {
   double pixel[MOST_WORLD_AXES] = {0};
   for (int i = 0; i < coordinates->world.count; i++) {
-    pixel[i] = 1 + (double)coordinates->spans[i].first + (i < coordinates->ndim ? cell[i] : 0);
+    const struct range *range = &coordinates->ranges[i];
+    pixel[i] =
+        1 + (double)range->start + (i < coordinates->ndim ? cell[i] * (double)range->step : 0);
   }
   *place = (struct place){0};
   if (!coordinates->module->locate(&coordinates->world, pixel, place->along)) {
@@ -163,7 +161,7 @@ bool step_at(const struct coordinates *coordinates, const double *cell, int axis
   const double angle = coordinates->world.axes[axis].step * coordinates->scales[axis];
   const bool is_of_sky = axis == coordinates->longitude || axis == coordinates->latitude;
   const double reach =
-      is_of_sky ? fmin(1e-5 / angle, (double)coordinates->spans[axis].count / 2) : 0.5;
+      is_of_sky ? fmin(1e-5 / angle, (double)coordinates->ranges[axis].count / 2) : 0.5;
   struct place ends[2];
   for (int end = 0; end < 2; end++) {
     double moved[3];
@@ -193,7 +191,7 @@ double cell_size_at(const struct coordinates *coordinates, const double *cell, i
 
 void centre_of(const struct coordinates *coordinates, double cell[3]) {
   for (int i = 0; i < 3; i++) {
-    cell[i] = i < coordinates->ndim ? (double)(coordinates->spans[i].count - 1) / 2 : 0;
+    cell[i] = i < coordinates->ndim ? (double)(coordinates->ranges[i].count - 1) / 2 : 0;
   }
 }
 

@@ -5,14 +5,6 @@
 #include "io/fits/header.h"
 #include "io/fits/world.h"
 
-/* The part of one stored axis that is read. */
-struct span {
-  int64_t first, count; /* from 0 */
-};
-
-/* For the axis that NAXISn numbers so; one cell for any beyond those. */
-struct span span_of(const struct dataset *dataset, int number);
-
 /* Whether the header gives the size of the cells along that axis. */
 bool states_step(fitsfile *file, int number);
 
@@ -20,7 +12,7 @@ struct coordinates {
   const struct wcs_module *module;
   struct world world;
   int ndim; /* the world's first axes are the grid's of more than one cell, fastest first */
-  struct span spans[MOST_WORLD_AXES];
+  struct range ranges[MOST_WORLD_AXES];
   int longitude, latitude; /* among the world's axes; both -1 unless it has both */
   /* What a place is measured in: radians for any angle, and one unit for all that convert. */
   struct phrase units[MOST_WORLD_AXES];

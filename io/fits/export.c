@@ -2,12 +2,11 @@
  * extensions. */
 #include "io/export.h"
 
-#include "io/fits/coordinates.h"
+#include "io/fits/carry.h"
 #include "io/fits/gzip.h"
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 struct writer {
@@ -50,35 +49,25 @@ static void create_table(struct writer *writer, const struct item *item) {
   }
 }
 
-static void copy_coordinates(struct writer *writer) {
-  fitsfile *origin = file_of(writer->origin);
-  int cards = 0;
-  fits_get_hdrspace(origin, &cards, NULL, &writer->status);
-  for (int i = 1; i <= cards; i++) {
-    char card[FLEN_CARD] = "";
-    fits_read_record(origin, i, card, &writer->status);
-    const int class = fits_get_keyclass(card);
-    const bool is_spectral = strncmp(card, "REST", 4) == 0 || strncmp(card, "SPECSYS", 7) == 0 ||
-                             strncmp(card, "VELREF", 6) == 0;
-    const bool is_distortion = strncmp(card, "A_", 2) == 0 || strncmp(card, "B_", 2) == 0 ||
-                               strncmp(card, "AP_", 3) == 0 || strncmp(card, "BP_", 3) == 0;
-    if (class == TYP_WCS_KEY || class == TYP_REFSYS_KEY || is_spectral || is_distortion) {
-      fits_write_record(writer->file, card, &writer->status);
-    }
+/* The input's axes, of one cell too, so that its coordinates still apply. Those that a slice's
+ * leading indices remove are the header's last, whose coordinates need no axis. */
+static struct axes axes_of_origin(const struct dataset *origin, bool keeps_all) {
+  const struct axes taken = dataset_taken(origin);
+  struct axes axes = {0};
+  for (int i = 0; i < taken.ndim; i++) {
+    axes.shape[axes.ndim] = taken.shape[i];
+    axes.ndim += keeps_all || axes.ndim > 0 || !origin->slice.along[i].is_index;
   }
+  return axes;
 }
 
-/* A grid keeps the input's axes of one cell, so that its coordinates still apply. */
 static void create_image(struct writer *writer, const struct item *item) {
   const int extra = item->axes.ndim - writer->grid.ndim;
-  const bool is_matrix =
-      strcmp(item->name.text, "anisotropy") == 0 || strcmp(item->name.text, "power") == 0;
-  const bool is_grid = !is_matrix && extra >= 0 &&
-                       memcmp(item->axes.shape + extra, writer->grid.shape,
-                              sizeof(int64_t) * (size_t)writer->grid.ndim) == 0;
-  const bool follows_origin = is_grid && writer->origin->format == &fits_format &&
-                              without_singletons(&writer->origin->stored).ndim > 1;
-  const struct axes *axes = follows_origin ? &writer->origin->stored : &item->axes;
+  const struct axes taken = axes_of_origin(writer->origin, extra > 0);
+  const bool follows_origin = item_is_grid(item, &writer->grid) &&
+                              writer->origin->format == &fits_format &&
+                              without_singletons(&taken).ndim > 1;
+  const struct axes *axes = follows_origin ? &taken : &item->axes;
   LONGLONG sides[MOST_AXES + 1] = {1};
   int ndim = axes->ndim;
   for (int i = 0; i < ndim; i++) {
@@ -91,7 +80,7 @@ static void create_image(struct writer *writer, const struct item *item) {
   fits_create_imgll(writer->file, bits == 8 ? BYTE_IMG : -bits, ndim > 0 ? ndim : 1, sides,
                     &writer->status);
   if (follows_origin) {
-    copy_coordinates(writer);
+    carry_coordinates(writer->file, writer->origin, &writer->status);
   }
 }
 
@@ -175,23 +164,20 @@ static void write_item(struct output *output, const struct item *item, void *con
 }
 
 /* CFITSIO would hold all of a .gz in memory, so the plain file is written first. */
-static rec_status commit_gzipped(struct output *output, const struct output *plain) {
+static rec_status end_gzipped(struct output *output, struct output *plain) {
   static struct output packed;
-  packed.checkpoint = output->checkpoint;
-  TRY(output_reserve(&packed, output->name));
-  const char *reason = gzip_file(plain->temporary, packed.temporary);
+  const rec_status status = export_begin(output, &packed);
+  const char *reason = status ? NULL : gzip_file(plain->temporary, packed.temporary);
   if (reason) {
-    output_fail(&packed, reason);
+    output_fail(output, reason);
   }
-  const rec_status status = output_commit(&packed);
-  output_discard(&packed);
-  return status;
+  output_discard(plain);
+  return status ? status : export_end(output, &packed);
 }
 
 rec_status export_fits(struct output *output, const char *leader, const struct dataset *origin) {
   static struct output own;
-  own.checkpoint = output->checkpoint;
-  TRY(output_reserve(&own, output->name));
+  TRY(export_begin(output, &own));
   unlink(own.temporary); /* CFITSIO creates only new files */
   struct writer writer = {.origin = origin};
   if (fits_create_diskfile(&writer.file, own.temporary, &writer.status) == 0) {
@@ -203,11 +189,6 @@ rec_status export_fits(struct output *output, const char *leader, const struct d
     fits_get_errstatus(writer.status, reason);
     output_fail(output, reason);
   }
-  const bool is_gzipped = strcasecmp(strrchr(output->name, '.'), ".gz") == 0;
-  rec_status status = output_status(output);
-  if (status == REC_OK) {
-    status = is_gzipped ? commit_gzipped(output, &own) : output_commit(&own);
-  }
-  output_discard(&own);
-  return status;
+  const bool compresses = !output_status(output) && has_ending(output->name, ".gz");
+  return compresses ? end_gzipped(output, &own) : export_end(output, &own);
 }

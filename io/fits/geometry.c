@@ -21,14 +21,15 @@ static bool read_own_box(const struct dataset *dataset, struct stated_box *box) 
 }
 
 static void measure_box(const struct coordinates *coordinates, struct stated_box *box) {
-  struct stated_box found = {.origin = {"the world coordinates"}, .unit = coordinates->units[0]};
+  struct stated_box found = {
+      .origin = {"the world coordinates"}, .unit = coordinates->units[0], .is_of_slice = true};
   struct phrase units_differ = {"its axes are not all in one stated unit:"};
   bool has_one_unit = found.unit.text[0];
   double centre[3];
   centre_of(coordinates, centre);
   for (int i = coordinates->ndim - 1; i >= 0; i--) {
     const char *unit = coordinates->units[i].text;
-    const double side = cell_size_at(coordinates, centre, i) * (double)coordinates->spans[i].count;
+    const double side = cell_size_at(coordinates, centre, i) * (double)coordinates->ranges[i].count;
     if (!(side > 0 && isfinite(side))) {
       box->doubt = (struct phrase){"the centre of the image has no place on the sky"};
       return;
@@ -53,8 +54,10 @@ void fits_find_box(const struct dataset *dataset, struct stated_box *box) {
 }
 
 /* Writers that have no coordinates to give leave such an axis. */
-static bool is_placeholder(const struct world_axis *axis) {
-  return !axis->type.text[0] && !axis->unit.text[0] && axis->step == 1;
+static bool is_placeholder(const struct coordinates *coordinates, int axis) {
+  const struct world_axis *own = &coordinates->world.axes[axis];
+  return !own->type.text[0] && !own->unit.text[0] &&
+         own->step == fabs((double)coordinates->ranges[axis].step);
 }
 
 /* What turns the other's place along that axis into the first's; 0 if they cannot be compared, as a
@@ -64,7 +67,7 @@ static double comparison_scale(const struct coordinates both[2], int axis) {
   const struct world_axis *other = &both[1].world.axes[axis];
   const bool is_sky_of_either = axis == both[0].longitude || axis == both[0].latitude ||
                                 axis == both[1].longitude || axis == both[1].latitude;
-  if (is_sky_of_either || is_placeholder(one) || is_placeholder(other) ||
+  if (is_sky_of_either || is_placeholder(&both[0], axis) || is_placeholder(&both[1], axis) ||
       ((one->kind == WORLD_SPECTRAL || other->kind == WORLD_SPECTRAL) &&
        strncmp(one->type.text, other->type.text, 4) != 0)) {
     return 0;
@@ -97,8 +100,9 @@ static double offset_at(const struct coordinates both[2], const double *cell) {
 }
 
 static rec_status compare(const struct coordinates both[2], const char *label, const char *other) {
-  static const char remedy[] = "reproject it onto that grid, or if its cells do match, save it "
-                               "without coordinates";
+  static const char remedy[] =
+      "slice or reproject it onto that grid, or if its cells do match, save it "
+      "without coordinates";
   for (int i = 0; i < both[0].ndim; i++) {
     const struct world_axis *one = &both[0].world.axes[i];
     const struct world_axis *two = &both[1].world.axes[i];

@@ -33,6 +33,12 @@ struct image {
   } tiles;
 };
 
+/* What is read of the axis that NAXISn numbers so; one cell of any beyond those. */
+static inline struct range range_along(const struct dataset *dataset, int number) {
+  const int axis = dataset->stored.ndim - number;
+  return axis < 0 ? (struct range){.step = 1, .count = 1} : dataset->slice.along[axis];
+}
+
 static inline fitsfile *file_of(const struct dataset *dataset) {
   return ((const struct image *)dataset->handle)->file;
 }

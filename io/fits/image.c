@@ -1,5 +1,4 @@
 /* An image in a FITS file. Its axes are read in NumPy's order, the reverse of NAXISn. */
-#include "base/temporary.h"
 #include "io/fits/coordinates.h"
 #include "io/fits/geometry.h"
 #include "io/fits/tiles.h"
@@ -75,22 +74,16 @@ static bool find_beside(const struct dataset *dataset, const char *name,
   return found;
 }
 
-static bool is_same_image(const struct dataset *one, const struct dataset *other) {
-  char paths[2][PATH_MAX];
-  canonical_path(one->location.file, paths[0]);
-  canonical_path(other->location.file, paths[1]);
-  bool is_same = strcmp(paths[0], paths[1]) == 0 && unit_number(one) == unit_number(other);
-  for (int number = 1; number <= one->stored.ndim; number++) {
-    is_same = is_same && span_of(one, number).first == span_of(other, number).first;
-  }
-  return is_same;
-}
-
 /* The data may be their own truth or start. As anything else, the user must name them. */
 static rec_status check_beside_data(const struct dataset *data, const struct dataset *other) {
   const char *role = other->location.dataset + 1;
-  if (other->location.is_default && strcmp(role, "truth") != 0 && strcmp(role, "field") != 0 &&
-      is_same_image(data, other)) {
+  bool is_data = is_same_file(data->location.file, other->location.file) &&
+                 unit_number(data) == unit_number(other);
+  for (int number = 1; number <= data->stored.ndim; number++) {
+    is_data = is_data && range_along(data, number).start == range_along(other, number).start;
+  }
+  if (is_data && other->location.is_default && strcmp(role, "truth") != 0 &&
+      strcmp(role, "field") != 0) {
     return BAD_INPUT("%s has no image that is sure to be the %s, and image %d is the data; it has "
                      "%s; give another file, or name an image by its EXTNAME or number, as %s:1",
                      other->location.file, role, unit_number(data), list_units(file_of(data)).text,

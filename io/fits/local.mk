@@ -1,4 +1,5 @@
-fits_sources = io/fits/coordinates.c io/fits/coordinates.h io/fits/description.c \
+fits_sources = io/fits/carry.c io/fits/carry.h \
+  io/fits/coordinates.c io/fits/coordinates.h io/fits/description.c \
   io/fits/description.h io/fits/export.c io/fits/geometry.c io/fits/geometry.h io/fits/gzip.c \
   io/fits/gzip.h io/fits/header.c io/fits/header.h io/fits/image.c io/fits/table.c io/fits/table.h \
   io/fits/tiles.c io/fits/tiles.h io/fits/units.c io/fits/units.h io/fits/world.h

@@ -151,8 +151,8 @@ rec_status choose_image(fitsfile *file, struct dataset *dataset) {
     append(dataset->label, sizeof dataset->label, ":%s", goes_by_name ? name : unit.name.text);
   }
   if (!is_sure) {
-    append(dataset->note, sizeof dataset->note, "image %d is used, the first that fits among %s",
-           unit.number, list_units(file).text);
+    dataset_add_note(dataset, "image %d is used, the first that fits among %s", unit.number,
+                     list_units(file).text);
   }
   return REC_OK;
 }

@@ -50,6 +50,9 @@ static bool find_only_list(struct location *found, const char *file, const char 
 
 bool pair_find(struct pair *pair, const struct location *place, const struct phrase *names) {
   const int rank = rank_at(place);
+  if (place->slice.text[0] && (names || rank != 1)) {
+    return false; /* a slice is of one array */
+  }
   char group[PATH_BYTES] = "";
   append(group, sizeof group, "%s", place->dataset);
   if (rank >= 0 || group[strlen(group) - 1] == '/') {

@@ -7,20 +7,22 @@
 /* Leaves the table without numbers if there is none of named fields. */
 static rec_status read_fields(struct table *table, struct dataset *origin,
                               const struct location *location) {
-  const struct format *format = format_of(location->file);
   origin->location = *location;
   snprintf(origin->label, sizeof origin->label, "%s", location->file);
-  if (format == &fits_format) {
+  if (format_of(location->file) == &fits_format) {
     return table_read_fits(table, origin);
   }
-  return format == &hdf5_format ? table_read_records(table, origin) : REC_OK;
+  return is_hdf5_file(location->file) ? table_read_records(table, origin) : REC_OK;
 }
 
 rec_status table_read_file(struct table *table, struct dataset *origin,
                            const struct location *location, const struct phrase *names) {
   TRY(read_fields(table, origin, location));
   if (table->numbers) {
-    return REC_OK;
+    return location->slice.text[0]
+               ? BAD_INPUT("%s is a table of named columns, which cannot be sliced; remove %s",
+                           origin->label, location->slice.text)
+               : REC_OK;
   }
   struct pair pair;
   if (pair_find(&pair, location, names)) {

@@ -7,6 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import xarray
 from astropy.coordinates import SkyCoord
 from astropy.io import fits
 from astropy.nddata import CCDData, StdDevUncertainty, VarianceUncertainty
@@ -22,6 +23,12 @@ CENTRED = {"CRPIX1": 8.5, "CRPIX2": 6.5}
 STEPS = {"CDELT1": -0.01, "CDELT2": 0.02}
 SKY = TAN | CENTRED | STEPS
 CAR = {"CTYPE1": "RA---CAR", "CTYPE2": "DEC--CAR", "CRPIX2": 2750.0} | STEPS
+SIP = (
+    TAN
+    | {"CTYPE1": "RA---TAN-SIP", "CTYPE2": "DEC--TAN-SIP", "CD1_1": -0.01, "CD2_2": 0.01}
+    | {"CRPIX1": 1.0, "CRPIX2": 1.0, "A_ORDER": 2, "B_ORDER": 2}
+    | {"A_2_0": 1e-3, "A_1_1": 5e-4, "B_0_2": -2e-3}
+)
 FREQUENCY = {"CTYPE3": "FREQ", "CUNIT3": "MHz", "CDELT3": 2.0, "CRVAL3": 1400.0}
 
 
@@ -76,9 +83,7 @@ def astropy_box(wcs, shape=SHAPE):
         SKY | {"PC1_1": 0.6, "PC1_2": -1.6, "PC2_1": 0.4, "PC2_2": 0.6},
         TAN | CENTRED | {"CD1_1": -0.006, "CD1_2": 0.016, "CD2_1": 0.008, "CD2_2": 0.012},
         CAR | {"CTYPE1": "DEC--CAR", "CTYPE2": "RA---CAR", "CRPIX1": 5000.0, "CRPIX2": 0.0},
-        TAN
-        | {"CTYPE1": "RA---TAN-SIP", "CTYPE2": "DEC--TAN-SIP", "CD1_1": -0.01, "CD2_2": 0.01}
-        | {"CRPIX1": 1.0, "CRPIX2": 1.0, "A_ORDER": 2, "B_ORDER": 2, "A_2_0": 1e-3, "B_0_2": -2e-3},
+        SIP,
         TAN | {"CD1_1": -0.01, "CD2_2": 0.01, "PV1_1": 1.02, "PV2_1": 0.97, "PV1_7": 0.1},
     ],
 )
@@ -163,6 +168,40 @@ def test_grids_must_lie_where_the_data_do(solve, refusal):
 
 
 @pytest.mark.parametrize(
+    "keywords",
+    [
+        CAR | {"CDELT2": 0.5, "CRPIX2": 100.0},
+        SKY | {"CROTA2": 33.0},
+        SKY | {"PC1_2": 0.5, "PC2_1": -0.125},
+        SIP,
+    ],
+)
+def test_coordinates_follow_a_slice(program, keywords):
+    other = {"CTYPE1A": "X", "CDELT1A": 5.0}
+    save("a.fits", keywords | FREQUENCY | other, np.stack([DATA] * 3))
+    save("mask.fits", keywords, np.ones(SHAPE))
+    grids = "--input 'a.fits[2,7:1:-1,3::2]' --mask 'mask.fits[7:1:-1,3::2]'"
+    program(f"{PRIOR} --sigma 1 {grids} --output out.fits")
+    data, header = fits.getdata("out.fits", header=True)
+    assert data.shape == (6, 7)
+    y, x = np.indices(data.shape)
+    whole = fits.getheader("a.fits")
+    on_sky = WCS(header, naxis=2).pixel_to_world(x, y)
+    expected = WCS(whole, naxis=2).pixel_to_world(3 + 2 * x, 7 - y)
+    assert on_sky.separation(expected).deg.max() < 1e-10
+    assert header["CRVAL3"] + (1 - header["CRPIX3"]) * header["CDELT3"] == 1406
+    assert (2 - header["CRPIX1A"]) * header["CDELT1A"] == 6 * 5
+    box = astropy_box(WCS(header, naxis=2), data.shape)
+    np.testing.assert_allclose([header["RECBOX1"], header["RECBOX2"]], box, rtol=1e-5)
+
+
+def test_slices_must_agree(solve, refusal):
+    save("a.fits", SKY | FREQUENCY, np.stack([DATA, 0 * DATA + 2]))
+    assert solve("'a.fits[0]'", "--sigma 'a.fits[1]'")["noise_rms"] == pytest.approx(2)
+    assert "up to 4 cells" in refusal("'a.fits[0,:,:8]'", "--sigma 'a.fits[1,:,4:12]'")
+
+
+@pytest.mark.parametrize(
     ("keywords", "widths"),
     [
         (SKY | {"BMAJ": 0.03}, (0.03, 0.03)),
@@ -211,6 +250,8 @@ def test_the_unit_reaches_the_images_that_have_it(program):
     )
     assert units("--model lognormal") == {"SIGNAL": "Jy/beam"}
     assert units("--bias 2") == {}
+    xarray.DataArray(DATA, name="sst", attrs={"units": "\N{DEGREE SIGN}C"}).to_netcdf("a.nc")
+    assert units("--input a.nc --box 1") == {"FIELD": "degC"}
 
 
 def test_gzipped_output(program):

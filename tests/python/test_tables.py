@@ -5,6 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import xarray
 from astropy.io import fits
 from astropy.table import Table
 
@@ -58,6 +59,11 @@ def test_separate_datasets(assert_reads, refusal):
         [fits.PrimaryHDU(), fits.ImageHDU(K, name="K"), fits.ImageHDU(P, name="P")]
     ).writeto("d.fits")
     assert_reads("d.fits")
+    np.savez("e.npz", k=K, P=P, by_redshift=[P, 2 * P])
+    assert_reads("e.npz")
+    assert_reads("'e.npz:by_redshift[1]'", K, 2 * P)
+    xarray.Dataset({"P": ("k", P)}, {"k": K}).to_netcdf("f.nc")
+    assert_reads("f.nc")
 
 
 def test_separate_datasets_beside_the_data(program):
@@ -99,6 +105,7 @@ def test_fits_tables(assert_reads, refusal):
     Table({"Nmodes": MODES.astype("i8"), "P": P, "k": K, "P_err": P / 9}).write("a.fits")
     for place in ("a.fits", "a.fits:1", "a.fits --power-columns K,2"):
         assert_reads(place)
+    assert "cannot be sliced" in refusal("'a.fits:1[2:]'")
     assert "1 Nmodes, 2 P" in refusal("a.fits --power-columns k,Q")
     one_row = [fits.Column(name, f"{len(K)}D", array=[x]) for name, x in (("K", K), ("PK", P))]
     text = [fits.Column(name, "D25.17", array=x) for name, x in (("k", K), ("P", 2 * P))]
