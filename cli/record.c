@@ -129,14 +129,6 @@ static void record_units(struct job *job) {
   }
 }
 
-/* The world coordinates of an image are not those of its slice. */
-static rec_status commit_as_fits(struct job *job, const char *leader) {
-  static struct dataset bare;
-  const struct dataset *data = &job->dataset[ROLE_DATA];
-  bare.unit = data->unit;
-  return export_fits(&job->output, leader, data->is_sliced ? &bare : data);
-}
-
 static rec_status commit(struct job *job) {
   struct output *output = &job->output;
   const struct format *format = output_format(output->name);
@@ -146,7 +138,7 @@ static rec_status commit(struct job *job) {
     return export_netcdf(output, leader, &job->dataset[ROLE_DATA], job->stated_box.unit.text);
   }
   if (format == &fits_format) {
-    return commit_as_fits(job, leader);
+    return export_fits(output, leader, &job->dataset[ROLE_DATA]);
   }
   if (format == &npy_format) {
     return siblings_export(job, leader);

@@ -35,22 +35,10 @@ static bool cut_sides(const struct dataset *dataset, enum sided sided, struct st
   return true;
 }
 
-static bool is_cropped(const struct dataset *dataset) {
-  bool cropped = false;
-  for (int i = 0; i < dataset->stored.ndim; i++) {
-    const struct range *range = &dataset->slice.along[i];
-    cropped = cropped ||
-              (range->count > 1 && range->count * llabs(range->step) < dataset->stored.shape[i]);
-  }
-  return cropped;
-}
-
-/* Cells keep their size, except on the sky, where a projection's scale varies over the map. */
+/* Cells keep their size. */
 static void cut_to_slice(const struct dataset *dataset, struct stated_box *box) {
-  if (dataset->format->find_box && strcmp(box->unit.text, "rad") == 0 && is_cropped(dataset)) {
-    *box = (struct stated_box){.doubt = {"its world coordinates give that of the whole image"}};
-  } else if (!cut_sides(dataset, ALL_AXES, box) && !cut_sides(dataset, LONG_AXES, box) &&
-             !cut_sides(dataset, TAKEN_AXES, box)) {
+  if (!cut_sides(dataset, ALL_AXES, box) && !cut_sides(dataset, LONG_AXES, box) &&
+      !cut_sides(dataset, TAKEN_AXES, box)) {
     *box = (struct stated_box){.doubt = {"the sides that it states do not match its axes"}};
   }
 }
