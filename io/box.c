@@ -58,19 +58,9 @@ static void note_any_conflict(struct dataset *dataset, const struct stated_box *
   }
 }
 
-/* An axis of which one cell is taken needs no side, whatever its unit. */
-static void ask_format(const struct dataset *dataset, struct stated_box *box) {
-  static struct dataset view;
-  view = *dataset;
-  for (int i = 0; i < view.stored.ndim; i++) {
-    view.stored.shape[i] = view.slice.along[i].count == 1 ? 1 : view.stored.shape[i];
-  }
-  dataset->format->find_box(&view, box);
-}
-
 rec_status dataset_find_box(struct dataset *dataset, struct stated_box *box) {
   if (dataset->format->find_box) {
-    ask_format(dataset, box);
+    dataset->format->find_box(dataset, box);
   } else {
     box_from_attributes(dataset, box);
   }

@@ -181,8 +181,9 @@ def test_the_data_stand_in_for_nothing_unasked(survey, reads_as, refusal):
     with h5py.File("a.h5", "w") as file:
         file["counts"] = survey.sigma
     for name in ("a.npz", "a.h5"):
-        for flag in ("sigma", "mask", "truth"):
+        for flag in ("sigma", "mask"):
             assert f"has no {flag} of its own" in refusal(f"{name}[0] --box 1 --{flag} ./{name}")
+        assert "both the data and the truth" in reads_as(f"{name} --truth {name}", survey.sigma)
     log = reads_as("a.h5 --sigma a.h5:counts", survey.sigma, sigma=survey.sigma)
     assert "both the data and the sigma" in log
     log = reads_as("a.h5[0] --sigma a.h5[1]", survey.sigma[0], sigma=survey.sigma[1])

@@ -95,7 +95,8 @@ class Solver:
                 self._set_one(name, value)
                 if name not in GRIDS:
                     self._settings[name] = value
-        padding = np.array(self._option("pad").split(","), float).astype(int)
+        pad = self._option("pad").replace("auto", "0")  # a caller's model is never padded unasked
+        padding = np.array(pad.split(","), float).astype(int)
         self._callbacks.padded_shape = tuple(map(int, self.shape + padding))
 
     def plan(self) -> int:
