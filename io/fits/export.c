@@ -2,7 +2,9 @@
  * extensions. */
 #include "io/export.h"
 
-#include <fitsio.h>
+#include "io/fits/carry.h"
+#include "io/fits/gzip.h"
+
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,32 +49,25 @@ static void create_table(struct writer *writer, const struct item *item) {
   }
 }
 
-static void copy_coordinates(struct writer *writer) {
-  fitsfile *origin = writer->origin->handle;
-  int cards = 0;
-  fits_get_hdrspace(origin, &cards, NULL, &writer->status);
-  for (int i = 1; i <= cards; i++) {
-    char card[FLEN_CARD] = "";
-    fits_read_record(origin, i, card, &writer->status);
-    const int class = fits_get_keyclass(card);
-    const bool is_spectral = strncmp(card, "REST", 4) == 0 || strncmp(card, "SPECSYS", 7) == 0 ||
-                             strncmp(card, "VELREF", 6) == 0;
-    const bool is_distortion = strncmp(card, "A_", 2) == 0 || strncmp(card, "B_", 2) == 0 ||
-                               strncmp(card, "AP_", 3) == 0 || strncmp(card, "BP_", 3) == 0;
-    if (class == TYP_WCS_KEY || class == TYP_REFSYS_KEY || is_spectral || is_distortion) {
-      fits_write_record(writer->file, card, &writer->status);
-    }
+/* The input's axes, of one cell too, so that its coordinates still apply. Those that a slice's
+ * leading indices remove are the header's last, whose coordinates need no axis. */
+static struct axes axes_of_origin(const struct dataset *origin, bool keeps_all) {
+  const struct axes taken = dataset_taken(origin);
+  struct axes axes = {0};
+  for (int i = 0; i < taken.ndim; i++) {
+    axes.shape[axes.ndim] = taken.shape[i];
+    axes.ndim += keeps_all || axes.ndim > 0 || !origin->slice.along[i].is_index;
   }
+  return axes;
 }
 
-/* A grid keeps the input's axes of one cell, so that its coordinates still apply. */
 static void create_image(struct writer *writer, const struct item *item) {
   const int extra = item->axes.ndim - writer->grid.ndim;
-  const bool is_grid = extra >= 0 && memcmp(item->axes.shape + extra, writer->grid.shape,
-                                            sizeof(int64_t) * (size_t)writer->grid.ndim) == 0;
-  const bool follows_origin = is_grid && writer->origin->format == &fits_format &&
-                              without_singletons(&writer->origin->stored).ndim > 1;
-  const struct axes *axes = follows_origin ? &writer->origin->stored : &item->axes;
+  const struct axes taken = axes_of_origin(writer->origin, extra > 0);
+  const bool follows_origin = item_is_grid(item, &writer->grid) &&
+                              writer->origin->format == &fits_format &&
+                              without_singletons(&taken).ndim > 1;
+  const struct axes *axes = follows_origin ? &taken : &item->axes;
   LONGLONG sides[MOST_AXES + 1] = {1};
   int ndim = axes->ndim;
   for (int i = 0; i < ndim; i++) {
@@ -85,7 +80,7 @@ static void create_image(struct writer *writer, const struct item *item) {
   fits_create_imgll(writer->file, bits == 8 ? BYTE_IMG : -bits, ndim > 0 ? ndim : 1, sides,
                     &writer->status);
   if (follows_origin) {
-    copy_coordinates(writer);
+    carry_coordinates(writer->file, writer->origin, &writer->status);
   }
 }
 
@@ -112,6 +107,44 @@ static herr_t write_attribute(hid_t object, const char *name,
   return 0;
 }
 
+/* The signal is what the data measure, unless they are counts. So is the field, if nothing scales
+ * it. */
+static bool has_unit_of_data(const struct output *output, const struct item *item) {
+  const char *name = item->name.text;
+  double bias = 1;
+  double fitted_bias = 1;
+  const hid_t options = H5Gopen2(output->file, "options", H5P_DEFAULT);
+  hdf5_read_attribute(options, "bias", &bias, 1);
+  H5Gclose(options);
+  hdf5_read_attribute(output->file, "bias", &fitted_bias, 1);
+  const bool is_unscaled = strcmp(hdf5_read_text(output->file, "model").text, "linear") == 0 &&
+                           bias == 1 && fitted_bias == 1;
+  const bool is_of_field =
+      strcmp(name, "field") == 0 || strcmp(name, "std") == 0 || strcmp(name, "samples") == 0;
+  return strcmp(hdf5_read_text(output->file, "likelihood").text, "gaussian") == 0 &&
+         (is_of_field ? is_unscaled : strcmp(name, "signal") == 0);
+}
+
+/* A header is ASCII, so a unit with any other sign than these is left out. */
+static void write_unit(struct writer *writer) {
+  static const char *const spellings[][2] = {
+      {"\u00B0", "deg"}, {"\u00B5", "u"}, {"\u03BC", "u"}, {"\u00B2", "2"}, {"\u00B3", "3"}};
+  struct phrase unit = {""};
+  for (const char *at = writer->origin->unit.text; *at;) {
+    const char own[] = {*at, '\0'};
+    const char *spelling = *at >= ' ' && *at <= '~' ? own : NULL;
+    for (int i = 0; i < COUNT_OF(spellings); i++) {
+      spelling = strncmp(at, spellings[i][0], 2) == 0 ? spellings[i][1] : spelling;
+    }
+    if (!spelling) {
+      return;
+    }
+    append(unit.text, sizeof unit.text, "%s", spelling);
+    at += spelling == own ? 1 : 2;
+  }
+  fits_write_key_longstr(writer->file, "BUNIT", unit.text, NULL, &writer->status);
+}
+
 static void write_item(struct output *output, const struct item *item, void *context) {
   struct writer *writer = context;
   const bool is_main = writer->grid.ndim == 0;
@@ -121,16 +154,30 @@ static void write_item(struct output *output, const struct item *item, void *con
   struct phrase name = item->name;
   fits_uppercase(name.text);
   fits_update_key(writer->file, TSTRING, "EXTNAME", name.text, NULL, &writer->status);
+  if (writer->origin->unit.text[0] && has_unit_of_data(output, item)) {
+    write_unit(writer);
+  }
   if (is_main) {
     H5Aiterate2(output->file, H5_INDEX_NAME, H5_ITER_INC, NULL, write_attribute, writer);
   }
   each_piece(output, item, write_piece, writer);
 }
 
+/* CFITSIO would hold all of a .gz in memory, so the plain file is written first. */
+static rec_status end_gzipped(struct output *output, struct output *plain) {
+  static struct output packed;
+  const rec_status status = export_begin(output, &packed);
+  const char *reason = status ? NULL : gzip_file(plain->temporary, packed.temporary);
+  if (reason) {
+    output_fail(output, reason);
+  }
+  output_discard(plain);
+  return status ? status : export_end(output, &packed);
+}
+
 rec_status export_fits(struct output *output, const char *leader, const struct dataset *origin) {
   static struct output own;
-  own.checkpoint = output->checkpoint;
-  TRY(output_reserve(&own, output->name));
+  TRY(export_begin(output, &own));
   unlink(own.temporary); /* CFITSIO creates only new files */
   struct writer writer = {.origin = origin};
   if (fits_create_diskfile(&writer.file, own.temporary, &writer.status) == 0) {
@@ -142,7 +189,6 @@ rec_status export_fits(struct output *output, const char *leader, const struct d
     fits_get_errstatus(writer.status, reason);
     output_fail(output, reason);
   }
-  const rec_status status = output_status(output) ? REC_SYSTEM_FAILURE : output_commit(&own);
-  output_discard(&own);
-  return status;
+  const bool compresses = !output_status(output) && has_ending(output->name, ".gz");
+  return compresses ? end_gzipped(output, &own) : export_end(output, &own);
 }

@@ -87,7 +87,8 @@ def test_world_coordinates_give_the_box_and_reach_the_output(survey, assert_read
             "CDELT1": -2.0,
             "CDELT2": 3.0,
             "CRVAL1": 150.0,
-            "CRPIX2": 4.0,
+            "CRPIX1": 4.5,
+            "CRPIX2": 5.5,
             "CTYPE3": "FREQ",
             "CDELT3": 1e6,
             "CUNIT3": "Hz",
@@ -146,8 +147,8 @@ def test_what_would_be_misread_is_refused(survey, program):
     assert "complex numbers" in refusal("complex.npy")
     np.save("records.npy", np.zeros((4, 4), [("a", "f8")]))
     assert "records" in refusal("records.npy")
-    np.savez("many.npz", survey.data)
-    assert "not savez" in refusal("many.npz")
+    np.savez("many.npz", survey.data, survey.data)
+    assert "/arr_0 (6x10x8), /arr_1 (6x10x8)" in refusal("many.npz")
     np.save("flat.npy", survey.data.ravel())
     assert "--shape" in refusal("flat.npy")
     assert "as many cells" in refusal("flat.npy --shape 7x7")

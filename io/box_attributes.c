@@ -1,8 +1,9 @@
-#include "io/hdf5_box.h"
+#include "io/box_sources.h"
 
 #include <string.h>
 
-/* Ours comes first, and settles the matter. A NULL object is the dataset itself. */
+/* Ours comes first, and settles the matter. A NULL object is the dataset itself; any other may
+ * also lie under one of the dataset's groups. */
 static const struct place {
   const char *object, *name, *unit;
 } places[] = {{"/", "box", NULL},
@@ -15,33 +16,44 @@ static const struct place {
               {"/", "boxsize", NULL},
               {"/", "box_size", NULL}};
 
-static struct stated_box read_place(const struct dataset *dataset, const struct place *place) {
+static struct stated_box read_object(const struct dataset *dataset, const char *group,
+                                     const struct place *place) {
+  const struct format *format = dataset->format;
   struct stated_box box = {0};
-  const char *path = place->object ? place->object : dataset->location.dataset;
-  const hid_t object = H5Oopen(dataset->file, path, H5P_DEFAULT);
-  if (object < 0) {
-    return box;
-  }
-  const int64_t count = hdf5_read_attribute(object, place->name, box.sides, 3);
+  const int64_t count = format->numbers(dataset, group, place->name, box.sides, 3);
   box.count = count < 0 || count > 3 ? -1 : (int)count;
-  box.unit = hdf5_read_text(object, "box_unit");
+  box.unit = format->text(dataset, group, "box_unit");
   /* On a dataset, `units` are those of its values. */
-  if (!box.unit.text[0] && place->object) {
-    box.unit = hdf5_read_text(object, "units");
+  if (!box.unit.text[0] && group) {
+    box.unit = format->text(dataset, group, "units");
   }
   append(box.unit.text, sizeof box.unit.text, "%s",
          !box.unit.text[0] && place->unit ? place->unit : "");
-  append(box.origin.text, sizeof box.origin.text, "the attribute '%s' of %s", place->name, path);
-  H5Oclose(object);
+  append(box.origin.text, sizeof box.origin.text, "the attribute '%s' of %s", place->name,
+         group ? group : dataset->location.dataset);
   return box;
 }
 
-/* MATLAB writes variables, and no attributes. */
+static struct stated_box read_place(const struct dataset *dataset, const struct place *place) {
+  struct stated_box box = read_object(dataset, place->object, place);
+  const char *path = dataset->location.dataset;
+  for (size_t length = strlen(path); place->object && box.count == 0 && length > 0; length--) {
+    if (path[length] == '/') {
+      char group[2 * PATH_BYTES];
+      snprintf(group, sizeof group, "%.*s%s", (int)length, path,
+               place->object[1] ? place->object : "");
+      box = read_object(dataset, group, place);
+    }
+  }
+  return box;
+}
+
+/* MATLAB and NumPy write variables, and no attributes. */
 static void read_variable(const struct dataset *dataset, struct stated_box *box) {
   struct location location;
   static struct dataset variable;
   variable = (struct dataset){0};
-  if (hdf5_find_beside(&location, &dataset->location, "box") &&
+  if (dataset->format->find_beside && dataset->format->find_beside(dataset, "box", &location) &&
       dataset_open(&variable, &location, MISSING_NONE) == REC_OK && variable.cells >= 1 &&
       variable.cells <= 3 && dataset_read_all(&variable, box->sides) == REC_OK) {
     box->count = (int)variable.cells;
@@ -50,11 +62,14 @@ static void read_variable(const struct dataset *dataset, struct stated_box *box)
   dataset_close(&variable);
 }
 
-void hdf5_find_box(const struct dataset *dataset, struct stated_box *box) {
-  const struct axes axes = without_singletons(&dataset->seen);
+void box_from_attributes(const struct dataset *dataset, struct stated_box *box) {
+  const struct axes whole =
+      dataset->is_transposed ? reversed_axes(&dataset->stored) : dataset->stored;
+  const struct axes axes = without_singletons(&whole);
   const bool is_cube =
       axes.shape[0] == axes.shape[1] && (axes.ndim < 3 || axes.shape[0] == axes.shape[2]);
-  for (const struct place *place = places; place < places + COUNT_OF(places); place++) {
+  for (const struct place *place = places;
+       dataset->format->numbers && place < places + COUNT_OF(places); place++) {
     struct stated_box found = read_place(dataset, place);
     if (found.count != 0 && strcmp(place->name, "box") == 0) {
       *box = found;
