@@ -62,6 +62,10 @@ rec_status arguments_parse(struct arguments *arguments, int count, char *const *
 /* A library option's value as typed, or NULL. */
 const char *given_option(const struct arguments *arguments, const char *name);
 
+static inline bool is_automatic(const struct arguments *arguments) {
+  return given_option(arguments, "auto");
+}
+
 /* The program's own flags, and from FLAG_COUNT on the library's; false past the last. */
 bool any_flag_at(int index, rec_option *flag);
 

@@ -30,6 +30,9 @@ static void print_table(const struct job *job, int64_t total) {
     printf("A problem too hard for that is solved in double, in up to %s as --max-memory allows.\n",
            size_text(if_hard).text);
   }
+  if (strcmp(rec_get(job->solver, "pad"), "auto") == 0) {
+    puts("That is with the most padding that the data can ask for.");
+  }
   if (!device) {
     return;
   }

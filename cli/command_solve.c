@@ -95,7 +95,10 @@ static bool can_go_on(const rec_solver *solver) {
 rec_status command_solve(struct job *job) {
   static struct picture picture;
   int64_t bytes = 0;
-  TRY(rec_plan(job->solver, &bytes));
+  /* That plan has the most padding, and the solve checks the one that the data ask for. */
+  const rec_status planned = rec_plan(job->solver, &bytes);
+  TRY(planned == REC_NO_MEMORY && strcmp(rec_get(job->solver, "pad"), "auto") == 0 ? REC_OK
+                                                                                   : planned);
   handle_signals(job->output.temporary, true);
   TRY(job_create_output(job));
   TRY(processes_agree(picture_prepare(&picture, job)));

@@ -10,6 +10,7 @@ enum { COLUMN = 27 };
 static const char purpose[] = "recovers the field behind a noisy, incomplete 2D or 3D grid";
 
 static const char examples[] =
+    "  reconstruct --input map.nc --auto --plot map.png\n"
     "  reconstruct --input noisy.h5\n"
     "  reconstruct --input map.fits --box 0.03 --sigma 0.02 --samples 20 --plot map.png\n"
     "  reconstruct simulate --shape 128x128x128 --box 500 --power-law 30,-2 --sigma 0.5 --output "

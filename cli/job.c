@@ -121,6 +121,9 @@ rec_status job_open(struct job *job, const struct arguments *arguments) {
   TRY(create_solver(job));
   TRY(processes_agree(open_grids(job)));
   TRY(processes_agree(job_load_tables(job)));
+  if (job->has_unit_cells && (job->power.rows > 0 || arguments->flag[FLAG_POWER_LAW])) {
+    return job_refuse_missing_box(job);
+  }
   TRY(ask_for_diagnostics(job));
   int64_t own_bytes =
       program_bytes + job->table_bytes + (arguments->flag[FLAG_PLOT] ? plot_bytes : 0);

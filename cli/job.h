@@ -30,6 +30,7 @@ struct job {
   int64_t shape[3];
   double box[3];
   struct stated_box stated_box;
+  bool has_unit_cells; /* for want of a box */
 
   /* What each input came from. A label is empty if it did not come from a file. */
   struct dataset dataset[ROLE_COUNT];
@@ -66,6 +67,7 @@ void job_close(struct job *job);
 
 /* Parts of job_open. */
 rec_status job_find_geometry(struct job *job);
+rec_status job_refuse_missing_box(const struct job *job);
 rec_status job_open_noise(struct job *job);
 rec_status job_open_mask(struct job *job);
 rec_status job_load_tables(struct job *job);

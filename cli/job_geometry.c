@@ -65,6 +65,14 @@ static rec_status take_shape_of_data(struct job *job, int box_sides) {
                          data->label, given.text, job->arguments->flag[FLAG_SHAPE]);
 }
 
+rec_status job_refuse_missing_box(const struct job *job) {
+  const char *file = job->dataset[ROLE_DATA].location.file;
+  const char *doubt = job->stated_box.doubt.text;
+  return BAD_INPUT("%s has no box%s%s; give its side with --box L, or one for each axis%s",
+                   file[0] ? file : "the simulation", doubt[0] ? " that is certain, since " : "",
+                   doubt, file[0] ? " (--auto needs none, unless a spectrum is given)" : "");
+}
+
 static rec_status take_box(struct job *job, const struct stated_box *box) {
   const char *text = job->arguments->flag[FLAG_BOX];
   const char *file = job->dataset[ROLE_DATA].location.file;
@@ -73,9 +81,11 @@ static rec_status take_box(struct job *job, const struct stated_box *box) {
     return REC_OK;
   }
   if (!text && box->count == 0) {
-    return BAD_INPUT("%s has no box%s%s; give its side with --box L, or one for each axis",
-                     file[0] ? file : "the simulation",
-                     box->doubt.text[0] ? " that is certain, since " : "", box->doubt.text);
+    job->has_unit_cells = true;
+    for (int i = 0; i < job->ndim; i++) {
+      job->box[i] = (double)job->shape[i];
+    }
+    return is_automatic(job->arguments) ? REC_OK : job_refuse_missing_box(job);
   }
   bool good = box->count == 1 || box->count == job->ndim;
   for (int i = 0; i < job->ndim; i++) {

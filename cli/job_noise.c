@@ -43,14 +43,17 @@ static rec_status find_noise(struct job *job, struct location *location) {
     job->noise_name = flags[job->noise_flag = FLAG_WEIGHT].name;
     dataset_add_note(&job->dataset[ROLE_NOISE], "it is taken as inverse variances");
   }
-  if (job->noise_name || job->arguments->command == PLAN) {
+  if (job->noise_name || job->arguments->command == PLAN ||
+      (is_automatic(job->arguments) && suits_likelihood(job, FLAG_SIGMA))) {
     return REC_OK;
   }
   const bool counts = !suits_likelihood(job, FLAG_SIGMA);
   return BAD_INPUT("%s has no %s%s", file[0] ? file : "the simulation",
                    counts ? "exposure; give --exposure"
                           : "noise; give --sigma or --variance (or for counts --exposure)",
-                   file[0] ? ", or a dataset of that name" : "");
+                   !file[0] ? ""
+                   : counts ? ", or a dataset of that name"
+                            : ", or a dataset of that name, or --auto to estimate it");
 }
 
 /* As variances. A weight of 0 gives an infinite one, which is unobserved. */
@@ -85,6 +88,12 @@ static rec_status set_uniform(struct job *job, const char *label) {
 }
 
 rec_status job_open_noise(struct job *job) {
+  const char *sigma = job->arguments->flag[FLAG_SIGMA];
+  if (sigma && strcmp(sigma, "auto") == 0) {
+    return job->arguments->command == SIMULATE
+               ? BAD_INPUT("simulate has no data to estimate the noise from; give --sigma a number")
+               : rec_set_sigma_auto(job->solver);
+  }
   struct location location = {0};
   TRY(find_noise(job, &location));
   const char *name = job->noise_name;

@@ -2,6 +2,7 @@
 
 #include "base/module.h"
 #include "base/temporary.h"
+#include "cli/findings.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -147,13 +148,15 @@ static struct curve curve_of(const rec_solver *solver, const char *x, const char
 static void describe(const struct job *job, const struct slice *slice, struct sheet *sheet) {
   const rec_solver *solver = job->solver;
   append(sheet->title, sizeof sheet->title, "%s", job->dataset[ROLE_DATA].label);
-  append(
-      sheet->subtitle, sizeof sheet->subtitle,
-      "%s cells, %.0f%% observed; %s model; %s after %.0f iterations; chi2 %.3f per observed cell",
-      integers_text(job->shape, job->ndim, " x ").text,
-      100 * rec_report(solver, "observed_fraction"), rec_report_text(solver, "model"),
-      rec_report_text(solver, "stop_reason"), rec_report(solver, "iterations"),
-      rec_report(solver, "chi2_per_observed"));
+  append(sheet->subtitle, sizeof sheet->subtitle,
+         "%s cells, %.0f%% observed; %s model; %s after %.0f iterations",
+         integers_text(job->shape, job->ndim, " x ").text,
+         100 * rec_report(solver, "observed_fraction"), rec_report_text(solver, "model"),
+         rec_report_text(solver, "stop_reason"), rec_report(solver, "iterations"));
+  if (!is_chi2_forced(solver)) {
+    append(sheet->subtitle, sizeof sheet->subtitle, "; chi2 %.3f per observed cell",
+           rec_report(solver, "chi2_per_observed"));
+  }
   if (slice->across >= 0) {
     append(sheet->subtitle, sizeof sheet->subtitle, "; the maps are slice %lld of axis %d",
            (long long)(job->shape[slice->across] / 2), slice->across);

@@ -17,16 +17,30 @@ static bool is_round(int64_t iteration) {
   return iteration == 1 || iteration == 2 || iteration == 5;
 }
 
+static void show_round(const rec_progress *progress) {
+  fprintf(stderr, "fitting, round %d", progress->fit_round);
+  if (isfinite(progress->fit_distance) && progress->fit_distance > 1) {
+    fprintf(stderr, " (steps must shrink %.*f times more)", progress->fit_distance < 10,
+            progress->fit_distance);
+  } else if (isfinite(progress->fit_distance)) {
+    fputs(" (finishing)", stderr);
+  }
+  fprintf(stderr, ", iteration %lld,", (long long)progress->iteration);
+}
+
 static void show_progress(struct watcher *watcher, const rec_progress *progress) {
   const bool solves = progress->phase == REC_PHASE_SOLVE;
   const double waited = progress->seconds - watcher->last_shown;
-  const bool due = watcher->on_terminal
-                       ? waited > terminal_interval || (solves && progress->iteration == 1)
-                       : waited > log_interval || (solves && is_round(progress->iteration));
+  const bool is_new_round = progress->fit_round > watcher->round_shown;
+  const bool due =
+      is_new_round ||
+      (watcher->on_terminal ? waited > terminal_interval || (solves && progress->iteration == 1)
+                            : waited > log_interval || (solves && is_round(progress->iteration)));
   if (!due) {
     return;
   }
   watcher->last_shown = progress->seconds;
+  watcher->round_shown = progress->fit_round;
   fputs(watcher->on_terminal ? "\r" : "", stderr);
   if (solves) {
     fprintf(stderr, "iteration %-5lld chi2 %-13.7g error %-8.2g", (long long)progress->iteration,
@@ -35,9 +49,11 @@ static void show_progress(struct watcher *watcher, const rec_progress *progress)
     fprintf(stderr, "sample %lld of %lld,",
             (long long)fmax(rec_report(watcher->job->solver, "samples"), 0) + 1,
             (long long)job_samples(watcher->job));
+  } else if (progress->phase == REC_PHASE_FIT) {
+    show_round(progress);
   } else {
     fprintf(stderr, "%s, iteration %lld,",
-            progress->phase == REC_PHASE_FIT ? "fitting" : "diagnostics",
+            progress->phase == REC_PHASE_VALIDATE ? "validation" : "diagnostics",
             (long long)progress->iteration);
   }
   fprintf(stderr, " %.1f s%s", progress->seconds, watcher->on_terminal ? "\033[K" : "\n");
@@ -56,9 +72,8 @@ static int watch(void *context, const rec_progress *progress) {
 }
 
 rec_status watcher_start(struct watcher *watcher, struct job *job, struct picture *picture) {
-  *watcher = (struct watcher){
-      job, picture, is_first_process() ? history_create(&job->output) : 0, isatty(STDERR_FILENO),
-      -1,  0};
+  *watcher = (struct watcher){job, picture, is_first_process() ? history_create(&job->output) : 0,
+                              isatty(STDERR_FILENO), .last_shown = -1};
   return rec_set_progress(job->solver, watch, watcher);
 }
 

@@ -11,6 +11,7 @@ struct watcher {
   bool on_terminal;
   double last_shown; /* seconds */
   bool is_sampling;
+  int round_shown; /* of a fit */
 };
 
 /* The output must be open. */

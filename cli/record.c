@@ -44,6 +44,13 @@ static const char *origin_of(const struct job *job, enum flag flag) {
   return flag == FLAG_OUTPUT ? job->output.name : "";
 }
 
+static const char *value_that_ran(const struct job *job, const char *name) {
+  const char *value = rec_get(job->solver, name);
+  const bool is_chosen =
+      strcmp(name, "pad") == 0 || strcmp(name, "anisotropy") == 0 || strcmp(name, "trend") == 0;
+  return is_chosen && strcmp(value, "auto") == 0 ? rec_report_text(job->solver, name) : value;
+}
+
 static void record_options(struct job *job) {
   struct output *output = &job->output;
   const hid_t group = output_group(output, "options");
@@ -62,7 +69,7 @@ static void record_options(struct job *job) {
     if (rec_option_at(i)->argument && strcmp(rec_option_at(i)->argument, "FILE") == 0) {
       output_text(output, group, name, rec_get(job->solver, name));
     } else if (rec_option_at(i)->is_flag) {
-      record_value(output, group, name, rec_get(job->solver, name));
+      record_value(output, group, name, value_that_ran(job, name));
     }
   }
 }
@@ -86,6 +93,15 @@ rec_status record_power(struct job *job, int64_t rows, const double *k, const do
       output_dataset(&job->output, "power", H5T_NATIVE_DOUBLE, 2, (int64_t[]){rows, 2});
   TRY(output_block(&job->output, dataset, (int64_t[]){0, 0}, (int64_t[]){rows, 1}, k));
   return output_block(&job->output, dataset, (int64_t[]){0, 1}, (int64_t[]){rows, 1}, power);
+}
+
+static rec_status record_matrix(struct job *job, const char *name) {
+  const double *entries = rec_column(job->solver, name, &(int64_t){0});
+  const int64_t shape[] = {job->ndim, job->ndim};
+  return entries ? output_block(&job->output,
+                                output_dataset(&job->output, name, H5T_NATIVE_DOUBLE, 2, shape),
+                                (int64_t[]){0, 0}, shape, entries)
+                 : REC_OK;
 }
 
 static rec_status record_tables(struct job *job) {
@@ -149,6 +165,8 @@ static rec_status commit(struct job *job) {
 rec_status record_and_commit(struct job *job) {
   struct output *output = &job->output;
   TRY(record_tables(job));
+  TRY(record_matrix(job, "anisotropy"));
+  TRY(record_matrix(job, "anisotropy_error"));
   output_integer(output, output->file, "format_version", FORMAT_VERSION);
   output_text(output, output->file, "version", rec_version());
   output_numbers(output, output->file, "box", job->box, job->ndim);

@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/findings.h"
 #include "cli/record.h"
 
 #include <math.h>
@@ -53,6 +54,20 @@ static void print_inputs(const struct job *job) {
   fputc('\n', stderr);
 }
 
+static void print_chi2(const rec_solver *solver, bool is_convex) {
+  if (is_chi2_forced(solver)) {
+    fprintf(stderr, "chi2      is no check here, since the fit sets it%s\n",
+            isnan(rec_report(solver, "validation_rmse")) ? "; --validate is one" : "");
+    return;
+  }
+  fprintf(stderr, "chi2      %.4g per observed cell (%.8g in all",
+          rec_report(solver, "chi2_per_observed"), rec_report(solver, "chi2"));
+  if (is_convex) {
+    fprintf(stderr, ", within %.2g of its minimum", rec_report(solver, "gap"));
+  }
+  fputs(")\n", stderr);
+}
+
 static void print_solution(const rec_solver *solver) {
   const bool is_convex = rec_report(solver, "convex") != 0;
   fprintf(stderr, "model     %s, %s likelihood%s\n", rec_report_text(solver, "model"),
@@ -77,12 +92,7 @@ static void print_solution(const rec_solver *solver) {
             size_text((int64_t)rec_report(solver, "streamed_bytes")).text);
   }
   fputc('\n', stderr);
-  fprintf(stderr, "chi2      %.4g per observed cell (%.8g in all",
-          rec_report(solver, "chi2_per_observed"), rec_report(solver, "chi2"));
-  if (is_convex) {
-    fprintf(stderr, ", within %.2g of its minimum", rec_report(solver, "gap"));
-  }
-  fputs(")\n", stderr);
+  print_chi2(solver, is_convex);
   fprintf(stderr, "field     mean %.4g, rms %.4g", rec_report(solver, "mean"),
           rec_report(solver, "field_rms"));
   if (!isnan(rec_report(solver, "truth_error"))) {
@@ -90,38 +100,6 @@ static void print_solution(const rec_solver *solver) {
             rec_report(solver, "truth_error"));
   }
   fputc('\n', stderr);
-}
-
-static struct phrase with_error(const rec_solver *solver, const char *name, const char *error) {
-  struct phrase phrase = {""};
-  append(phrase.text, sizeof phrase.text,
-         isnan(rec_report(solver, error)) ? "%.5g (unfinished, so with no error)" : "%.5g +- %.2g",
-         rec_report(solver, name), rec_report(solver, error));
-  return phrase;
-}
-
-static void print_inference(const rec_solver *solver) {
-  int64_t rows = 0;
-  const double *errors = rec_column(solver, "power_error", &rows);
-  if (errors) {
-    fprintf(stderr,
-            "power     estimated from the data at %lld values of k, in %.0f rounds: see /power%s\n",
-            (long long)rows, rec_report(solver, "fit_rounds"),
-            isnan(errors[0]) ? "; unfinished, so with no errors" : " and /power_error");
-  }
-  if (!isnan(rec_report(solver, "bias"))) {
-    fprintf(stderr, "fit       bias %s\n", with_error(solver, "bias", "bias_error").text);
-  }
-  if (!isnan(rec_report(solver, "noise_factor"))) {
-    fprintf(stderr, "fit       sigma is %s times that given\n",
-            with_error(solver, "noise_factor", "noise_factor_error").text);
-  }
-  if (rec_report(solver, "samples") > 0) {
-    fprintf(stderr, "samples   %.0f, %s; /std is good to about %.0f%%\n",
-            rec_report(solver, "samples"),
-            rec_report(solver, "approximate") ? "approximate (Laplace)" : "exact",
-            ceil(100 / sqrt(2 * rec_report(solver, "samples"))));
-  }
 }
 
 static void print_checkpoints(const rec_solver *solver) {
@@ -135,8 +113,8 @@ static void print_checkpoints(const rec_solver *solver) {
 
 /* An input file says nothing of the model, so these flags must be given again. */
 static void print_flags_to_repeat(const struct job *job) {
-  static const char *const names[] = {"model", "param",       "bias", "beam",
-                                      "wedge", "remove-mean", "pad",  "extrapolate"};
+  static const char *const names[] = {"model",       "param", "bias",       "beam",       "wedge",
+                                      "remove-mean", "pad",   "anisotropy", "extrapolate"};
   for (int i = 0; i < COUNT_OF(names); i++) {
     const char *value = given_option(job->arguments, names[i]);
     if (value) {
@@ -181,6 +159,9 @@ static void print_json(const struct job *job) {
       fputs(number_text(value).text, stdout);
     }
   }
+  if (job->arguments->command == SOLVE) {
+    print_json_findings(job);
+  }
   puts("\n}");
 }
 
@@ -207,7 +188,7 @@ void print_summary(const struct job *job) {
     print_inputs(job);
     if (job->arguments->command == SOLVE) {
       print_solution(job->solver);
-      print_inference(job->solver);
+      print_findings(job);
       print_checkpoints(job->solver);
     }
     fprintf(stderr, "wrote     %s\n", job->output.name);
@@ -220,6 +201,9 @@ void print_summary(const struct job *job) {
     if (job->dataset[role].note[0]) {
       fprintf(stderr, "note: %s: %s\n", job->dataset[role].label, job->dataset[role].note);
     }
+  }
+  if (job->has_unit_cells && job->stated_box.doubt.text[0]) {
+    fprintf(stderr, "note: cells are taken to have size 1, since %s\n", job->stated_box.doubt.text);
   }
   const struct power *const tables[] = {&job->power, &job->transfer, &job->noise_power};
   for (int i = 0; i < COUNT_OF(tables); i++) {
