@@ -52,7 +52,7 @@ static rec_status run_fit(rec_solver *solver, const struct fit_context *context)
   return checkpointer_status(context->controls->checkpointer);
 }
 
-static rec_status settle_trend(const struct fit_context *context, bool is_optional) {
+static rec_status settle_trend(const struct fit_context *context) {
   struct trend *trend = &context->problem->trend;
   if (trend->degree == 0) {
     return REC_OK;
@@ -60,7 +60,7 @@ static rec_status settle_trend(const struct fit_context *context, bool is_option
   TRY(trend_fit_run(context->trend, context->minimiser, context->posterior, trend,
                     accuracy_of_trend * context->controls->tolerance));
   context->minimiser->can_resume = false;
-  if (is_optional &&
+  if (context->trend->is_optional &&
       !trend_is_significant(context->trend, trend_terms(trend->degree, &context->problem->grid))) {
     *trend = (struct trend){0};
   }
@@ -86,6 +86,7 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
     *estimate = new_estimate(request, &automatic);
   }
   assembly->validation.cells = 0;
+  assembly->trend_fit.is_optional = automatic.trend_is_optional;
   if (wants_fit(request, TO_SOLVE)) {
     TRY(run_fit(solver, &context));
     controls->warm_start = true;
@@ -95,7 +96,7 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
     controls->checkpointer = NULL;
     return REC_OK;
   }
-  TRY(settle_trend(&context, automatic.trend_is_optional));
+  TRY(settle_trend(&context));
   if (assembly->layout.validates) {
     TRY(run_validation(&assembly->validation, &context));
     controls->max_iterations *= assembly->validation.stop != REC_STOP_CANCELLED;

@@ -38,7 +38,8 @@ static rec_status solve_for_trend(struct trend_fit *fit, struct matrix *normal, 
   }
   if (!matrix_invert(&symmetric, terms, &covariance) ||
       !matrix_factorise(&covariance, terms, &root) || !matrix_solve(normal, terms, projected)) {
-    return refuse_trend(trend->degree);
+    trend->degree *= !fit->is_optional;
+    return fit->is_optional ? REC_OK : refuse_trend(trend->degree);
   }
   fit->significance = 0;
   for (int i = 0; i < terms; i++) {
