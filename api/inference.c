@@ -85,7 +85,7 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   if (estimate->stop != REC_STOP_CONVERGED) { /* else the run has turned to double after its fit */
     *estimate = new_estimate(request, &automatic);
   }
-  assembly->validation.cells = 0;
+  assembly->validation.cells = assembly->minimiser->expected_iterations = 0;
   assembly->trend_fit.is_optional = automatic.trend_is_optional;
   if (wants_fit(request, TO_SOLVE)) {
     TRY(run_fit(solver, &context));

@@ -12,9 +12,15 @@ enum { CELLS_TO_MOCK = 1 << 19, LEAST_MOCKS = 3, MOST_MOCKS = 8 };
 static const double first_sigma = 0.1;
 static const double least_sigma = 2e-3;
 
+/* Past this many times that rms its prior falls, which matters only with a handful of data. */
+static const double ceiling_of_sigma = 2;
+
 /* The share of chi2 that a solve leaves. Mocks take as many steps as the data did, so that what
  * they lack cancels. */
 static const double unsolved_share = 1e-4;
+
+/* A whole solve takes about this many times those steps. */
+static const double whole_solve = 3;
 
 /* A step of this many errors ends the fit; and no logarithm counts as better known than this. */
 static const double last_size = 0.5;
@@ -65,11 +71,11 @@ static void measure(struct covariance_fit *fit, const struct fit_context *contex
                    fit->dither / context->problem->model.noise_factor, 0);
   }
   solve_and_add(fit, OF_THE_DATA, (struct inner_goal){0, unsolved_share, MOST_INNER_STEPS});
-  const struct inner_goal as_the_data = {0, 0, greatest(fit->solver.steps - 1, 1)};
+  fit->data_steps = greatest(fit->solver.steps - 1, 1);
   for (int mock = 1; mock <= fit->mocks && !fit->solver.is_cancelled; mock++) {
     draw_mock(context->posterior, (struct draw){context->estimate->seed, DRAW_PROBE, mock},
               posterior->term.data);
-    solve_and_add(fit, OF_THE_MOCKS, as_the_data);
+    solve_and_add(fit, OF_THE_MOCKS, (struct inner_goal){0, 0, fit->data_steps});
   }
   periodogram_join_ranks(&fit->periodogram);
   whittle_begin(&fit->whittle, &fit->model, &fit->periodogram, fit->mocks,
@@ -141,6 +147,7 @@ static rec_status begin(struct covariance_fit *fit, const struct fit_context *co
                        fabs(posterior->prior->data_unit);
     const double size = fmax(rms, problem->model.noise_factor);
     model->start[unknown_count(model) - 1] = 2 * log(first_sigma * size);
+    model->noise_ceiling = 2 * log(ceiling_of_sigma * size);
     fit->dither = least_sigma * size;
   }
   memcpy(fit->unknowns, model->start, sizeof fit->unknowns);
@@ -168,6 +175,7 @@ rec_status covariance_fit_run(struct covariance_fit *fit, const struct fit_conte
     estimate->anisotropy[i] = context->problem->model.anisotropy.at[i / ndim][i % ndim];
   }
   context->minimiser->can_resume = false;
+  context->minimiser->expected_iterations = whole_solve * (double)fit->data_steps;
   return REC_OK;
 }
 
@@ -176,6 +184,7 @@ void covariance_fit_snapshot(struct covariance_fit *fit, struct estimate *estima
   rec_progress *progress = &fit->solver.progress;
   estimate->stop = (rec_stop)snapshot_count(snapshot, "verdict", estimate->stop, REC_STOP_FAILED);
   estimate->rounds = (int)snapshot_count(snapshot, "rounds", estimate->rounds, MOST_ROUNDS);
+  fit->data_steps = snapshot_count(snapshot, "steps", fit->data_steps, MOST_INNER_STEPS);
   SNAPSHOT_NUMBERS(snapshot, "numbers", &estimate->noise_factor_error, &estimate->sigma_bound,
                    &progress->fit_distance);
   snapshot_array(snapshot, "start", fit->model.start, unknown_count(&fit->model));

@@ -176,7 +176,8 @@ static void add_bend(struct local_model *local, const double *log_k, const doubl
   add_term(local, &local->curvatures.prior, &taps, -weight * bend, weight);
 }
 
-/* The prior on sigma is flat, so where the data allow 0 the maximum lies about one error above. */
+/* The prior on sigma is flat well under its ceiling, so where the data allow 0 the maximum lies
+ * about one error above. */
 static void add_priors(struct local_model *local, const struct covariance_model *model,
                        const double *unknowns) {
   const int count = unknown_count(model);
@@ -189,8 +190,10 @@ static void add_priors(struct local_model *local, const struct covariance_model 
   }
   if (model->fits_noise) {
     const int last = count - 1;
-    local->value += unknowns[last] / 2;
-    local->gradient[last] += 0.5;
+    const double fall = exp(unknowns[last] - model->noise_ceiling) / 2;
+    local->value += unknowns[last] / 2 - fall;
+    local->gradient[last] += 0.5 - fall;
+    local->curvatures.prior.at[last][last] += fall;
   }
 }
 

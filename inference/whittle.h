@@ -21,6 +21,8 @@ struct covariance_model {
   bool fits_noise;
   double start[MOST_ROWS]; /* which a weak prior holds them near */
 
+  double noise_ceiling; /* of ln sigma^2, past which its prior falls */
+
   /* Where they are not fitted. */
   const struct spectrum *spectrum;
   struct anisotropy anisotropy;

@@ -192,7 +192,7 @@ static const struct option table[] = {
    parse_choice, AT(extrapolate), 0, 0, "true or false"},
   {{"bias", "B", "1", "the linear or lognormal model sees B times the field", 1},
    parse_bias, AT(bias), -INFINITY, INFINITY, "a number other than 0"},
-  {{"beam", "FWHM[,...]", "0", "a Gaussian beam, in the box's units: one width, or one per axis", 1},
+  {{"beam", "FWHM[,...]", "0", "a Gaussian beam, in the box's units: one width, one per axis, or header for a FITS input's", 1},
    parse_beam, 0, 0, 1e100, "one width of 0 or more, or one for each axis between commas"},
   {{"wedge", "SLOPE", "none", "the data lack k = 0 and the modes with |k_last| < SLOPE |k_other|", 1},
    parse_wedge, AT(wedge), 0, 1e100, "a slope of 0 or more"},

@@ -28,6 +28,7 @@ struct minimiser {
   int history;                 /* the pairs of L-BFGS that it keeps, if any */
   struct iterate now;
   bool can_resume;
+  double expected_iterations; /* of `iterate` in a whole solve, if a fit has measured that; or 0 */
   double decay; /* of the last solve's steps, while the next can expect the same; or 0 */
 };
 

@@ -8,7 +8,7 @@ static const double least_stiffness = 10;
  * alone, so a few of those cannot take long. */
 static const double cost_factor = 100;
 static const double cost_power = 0.4;
-static const double cost_of_a_cell = 8;
+static const double cost_of_an_iteration = 8;
 
 /* Of that, for building patches. */
 static const double share_for_patches = 0.5;
@@ -26,8 +26,13 @@ bool rivalry_opens(struct rivalry *rivalry, struct completion *completion, doubl
   }
   const double observed = completion->system->minimiser.posterior->term.noise_range.observed_cells;
   rivalry->leader = COMPLETION_LEADS;
-  rivalry->dual_transforms = fmin(
-      fmin(cost_factor * pow(stiffness, cost_power), cost_of_a_cell * observed), longest_trial);
+  rivalry->dual_transforms =
+      fmin(fmin(cost_factor * pow(stiffness, cost_power), cost_of_an_iteration * observed),
+           longest_trial);
+  const double expected = completion->system->minimiser.expected_iterations;
+  if (expected > 0) {
+    rivalry->dual_transforms = fmin(rivalry->dual_transforms, cost_of_an_iteration * expected);
+  }
   completion_build_patches(
       completion, completion_choose_side(completion, share_for_patches * rivalry->dual_transforms));
   return true;
