@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SAMPLES_ALONG = 5 };
+enum { SAMPLES_ALONG = 5, CARD_BYTES = 80 };
 
 static const double degree = M_PI / 180;
 
@@ -56,6 +56,24 @@ static bool choose_axes(struct coordinates *coordinates, const struct dataset *d
   return has_any && !unstated;
 }
 
+/* wcslib takes the default for a number in quotes, and may misread a D exponent. */
+static void respell_numbers(fitsfile *file, char *header, int cards) {
+  static const char *const starts[] = {"CRVAL", "CRPIX", "CDELT", "CROTA", "CD", "PC", "PV"};
+  for (char *card = header; card < header + (size_t)cards * CARD_BYTES; card += CARD_BYTES) {
+    struct phrase text = {""};
+    append(text.text, sizeof text.text, "%.8s", card);
+    bool is_number = false;
+    for (int i = 0; i < COUNT_OF(starts); i++) {
+      is_number |= strncmp(card, starts[i], strlen(starts[i])) == 0;
+    }
+    const double number = is_number ? header_number(file, text.text, NAN) : NAN;
+    if (!isnan(number)) {
+      append(text.text, sizeof text.text, "= %-70s", number_text(number).text);
+      memcpy(card, text.text, CARD_BYTES);
+    }
+  }
+}
+
 static bool parse_header(struct coordinates *coordinates, fitsfile *file, struct phrase *doubt) {
   /* Hubble's corrections from tables, each under a pixel, are beyond wcslib. */
   char *from_tables[] = {"CPDIS#", "CPERR#", "DP#"};
@@ -65,6 +83,9 @@ static bool parse_header(struct coordinates *coordinates, fitsfile *file, struct
   int status = 0;
   fits_convert_hdr2str(file, 1, from_tables, has_tables ? COUNT_OF(from_tables) : 0, &header,
                        &cards, &status);
+  if (status == 0) {
+    respell_numbers(file, header, cards);
+  }
   const bool is_read = status == 0 && coordinates->module->open(&coordinates->world, header, cards);
   fits_free_memory(header, &(int){0});
   if (!is_read) {

@@ -80,8 +80,10 @@ static bool steps_on_sky(const struct coordinates *coordinates, const int axes[2
     if (!step_at(coordinates, centre, axes[i], &step)) {
       return false;
     }
-    steps[i][0] = place_dot(&step, &east);
-    steps[i][1] = place_dot(&step, &north);
+    const double to_box =
+        cell_size_at(coordinates, centre, axes[i]) / sqrt(place_dot(&step, &step));
+    steps[i][0] = to_box * place_dot(&step, &east);
+    steps[i][1] = to_box * place_dot(&step, &north);
   }
   return true;
 }
@@ -149,10 +151,13 @@ static void describe_beam(fitsfile *file, const struct coordinates *coordinates,
   char *keywords = beam->keywords.text;
   const char *obstacle = "";
   if (major > 0 && minor > 0) {
-    append(keywords, sizeof beam->keywords,
-           minor == major ? "BMAJ %.6g deg" : "BMAJ %.6g, BMIN %.6g deg", major, minor);
-    append(keywords, sizeof beam->keywords, minor == major || isnan(angle) ? "" : ", BPA %.4g",
-           angle);
+    append(keywords, sizeof beam->keywords, "BMAJ %.6g deg", major);
+    if (minor != major) {
+      append(keywords, sizeof beam->keywords, ", BMIN %.6g deg", minor);
+    }
+    if (minor != major && !isnan(angle)) {
+      append(keywords, sizeof beam->keywords, ", BPA %.4g", angle);
+    }
     obstacle =
         coordinates
             ? measure_beam(coordinates,

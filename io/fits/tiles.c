@@ -46,10 +46,10 @@ rec_status tiles_inspect(struct dataset *dataset) {
     tile_cells *= side;
     stride *= (double)axes->shape[i];
   }
-  /* CFITSIO keeps a row of tiles itself, and has four buffers for the one that it decodes. */
+  /* CFITSIO keeps a row of tiles itself, and has three buffers for the one that it decodes. */
   const double in_row =
       ceil((double)axes->shape[axes->ndim - 1] / (double)image->file->Fptr->tilesize[0]);
-  const double cells = (double)tiles->depth * (double)tiles->stride + (in_row + 4) * tile_cells;
+  const double cells = (double)tiles->depth * (double)tiles->stride + (in_row + 3) * tile_cells;
   dataset->reading_bytes += (int64_t)fmin(0x1p55, sizeof(double) * cells);
   return REC_OK;
 }

@@ -34,6 +34,13 @@ static void respell_unit(char *unit) {
   }
 }
 
+/* "RA---" with no projection is "RA". */
+static void trim_type(char *type) {
+  for (size_t length = strlen(type); length > 0 && type[length - 1] == '-'; length--) {
+    type[length - 1] = '\0';
+  }
+}
+
 /* Beside a CD matrix for the sky, a further axis often has only CDELT, which wcsfix would drop. */
 static void complete_matrix(struct wcsprm *wcs, int axis) {
   double sum = 0;
@@ -66,6 +73,7 @@ static void rename_scamp_projection(struct wcsprm *wcs) {
 static bool extract_axes(struct world *world, struct wcsprm *whole, struct wcsprm *part) {
   for (int i = 0; i < whole->naxis; i++) {
     respell_unit(whole->cunit[i]);
+    trim_type(whole->ctype[i]);
     complete_matrix(whole, i);
   }
   rename_scamp_projection(whole);
@@ -108,7 +116,13 @@ static bool solve(struct world *world, struct wcsprm *wcs) {
     lengths[i] = world->axes[i].length;
   }
   wcsfix(S_IS_SECONDS, lengths, wcs, (int[NWCSFIX]){0}); /* what it cannot mend, wcsset reports */
+  /* Only here, since elsewhere wcslib loses the memory of its messages. */
+  wcserr_enable(1);
   const int status = wcsset(wcs);
+  wcserr_enable(0);
+  if (status == 0 && wcs->lng >= 0 && wcs->cel.prj.category == CYLINDRICAL) {
+    wcsbchk(wcs, 0); /* a cut-out may lie over 180 degrees from its reference point */
+  }
   for (int i = 0; status == 0 && i < world->count; i++) {
     describe_axis(wcs, i, &world->axes[i]);
   }
@@ -121,7 +135,6 @@ static bool open_world(struct world *world, char *header, int cards) {
     return fail(world, "no memory is left");
   }
   part->flag = -1;
-  wcserr_enable(1);
   int count = 0;
   struct wcsprm *all = NULL;
   const int status = wcspih(header, cards, WCSHDR_all, 0, &(int){0}, &count, &all);

@@ -98,6 +98,21 @@ def test_near_the_reference_point_the_box_is_the_headers(solve):
     np.testing.assert_array_equal(solve("a.fits")["box"], np.radians([0.02, 0.01]) * SHAPE)
 
 
+@pytest.mark.parametrize(
+    ("keywords", "narrowing"),
+    [
+        (SKY | {"CDELT1": "-0.01", "CDELT2": "2.0D-2"}, 1),
+        (SKY | {"CPDIS1": "Lookup", "CPDIS2": "Lookup", "DP1": "EXTVER: 1"}, 1),
+        (SKY | {"CTYPE1": "RA---", "CTYPE2": "DEC--", "CRVAL2": 60.0}, 0.5),
+        (CAR | {"CRPIX1": 25000.0, "CRPIX2": 3006.5}, 0.5),
+    ],
+)
+def test_headers_that_bend_the_standard(solve, keywords, narrowing):
+    save("a.fits", keywords)
+    expected = np.radians([0.02, 0.01 * narrowing]) * SHAPE
+    np.testing.assert_allclose(solve("a.fits")["box"], expected, rtol=1e-8)
+
+
 def test_axes_of_one_cell_do_not_matter(solve):
     broken = {"CTYPE3": "VELO-F2V", "CUNIT3": "furlong", "CDELT3": 0.0, "CTYPE4": "STOKES"}
     save("a.fits", SKY | broken, DATA[None, None])
@@ -204,7 +219,7 @@ def test_slices_must_agree(solve, refusal):
 @pytest.mark.parametrize(
     ("keywords", "widths"),
     [
-        (SKY | {"BMAJ": 0.03}, (0.03, 0.03)),
+        (TAN | STEPS | {"BMAJ": 0.03}, (0.03, 0.03)),
         (CAR | {"BMAJ": 0.03, "BMIN": 0.03, "BPA": 17.0}, (0.03, 0.03)),
         (SKY | {"BMAJ": 0.04, "BMIN": 0.02, "BPA": 0.0}, (0.04, 0.02)),
         (SKY | {"BMAJ": 0.04, "BMIN": 0.02, "BPA": -90.0}, (0.02, 0.04)),
