@@ -27,7 +27,7 @@ static bool cut_sides(const struct dataset *dataset, enum sided sided, struct st
     }
     given += box->count > 1 && has_side(dataset, sided, axis);
   }
-  if ((box->count > 1 && given != box->count) || kept > COUNT_OF(box->sides)) {
+  if ((box->count > 1 && given != box->count) || kept < 2 || kept > COUNT_OF(box->sides)) {
     return false;
   }
   memcpy(box->sides, sides, sizeof(double) * (size_t)kept);

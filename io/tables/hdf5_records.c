@@ -75,7 +75,6 @@ static rec_status read_from(struct table *table, struct dataset *origin, hid_t f
     }
     memcpy(location.dataset, census.name, sizeof census.name);
   }
-
   hid_t dataset = H5I_INVALID_HID;
   rec_status status = REC_OK;
   if (hdf5_open_dataset(file, &location, &dataset) == REC_OK) {
@@ -85,7 +84,6 @@ static rec_status read_from(struct table *table, struct dataset *origin, hid_t f
     }
     H5Dclose(dataset);
   }
-
   return status;
 }
 

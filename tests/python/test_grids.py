@@ -59,9 +59,12 @@ def test_the_box_and_the_other_grids_follow_a_slice(survey, reads_as, refusal):
         assert cause in refusal(f"a.h5[{text}]")
 
 
-def test_a_slice_of_an_image_has_no_false_coordinates(survey, program):
+def test_a_slice_of_an_image_has_no_false_coordinates(survey, program, reads_as):
     header = fits.Header({"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "CDELT1": -1, "CDELT2": 1})
     fits.writeto("a.fits", survey.data[0], header)
+    header.update(CRPIX1=4.5, CRPIX2=5.5, CDELT1=-0.01, CDELT2=0.01, CTYPE3="FREQ", CDELT3=1e6)
+    fits.writeto("cube.fits", survey.data, header)
+    reads_as("cube.fits[4]", survey.data[4], np.radians([0.1, 0.08]))
     program(f"{QUICK} --input a.fits[2:7] --output o.fits")
     written = fits.getheader("o.fits")
     assert (written["NAXIS2"], written["NAXIS1"]) == (5, 8)
@@ -178,8 +181,9 @@ def test_the_data_stand_in_for_nothing_unasked(survey, reads_as, refusal):
     with h5py.File("a.h5", "w") as file:
         file["counts"] = survey.sigma
     for name in ("a.npz", "a.h5"):
-        for flag in ("sigma", "mask", "truth"):
+        for flag in ("sigma", "mask"):
             assert f"has no {flag} of its own" in refusal(f"{name}[0] --box 1 --{flag} ./{name}")
+        assert "both the data and the truth" in reads_as(f"{name} --truth {name}", survey.sigma)
     log = reads_as("a.h5 --sigma a.h5:counts", survey.sigma, sigma=survey.sigma)
     assert "both the data and the sigma" in log
     log = reads_as("a.h5[0] --sigma a.h5[1]", survey.sigma[0], sigma=survey.sigma[1])
