@@ -1,5 +1,7 @@
 #include "io/fits/units.h"
 
+#include "io/tables/names.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -53,13 +55,6 @@ bool is_our_file(fitsfile *file) {
   return unit_at(file, 0, &(struct unit){0}) && header_number(file, "RECFORM", 0) > 0;
 }
 
-/* The list has a blank before and after each word. */
-static bool is_among(const struct phrase *word, const char *list) {
-  char padded[sizeof word->text + 2] = "";
-  append(padded, sizeof padded, " %s ", word->text);
-  return word->text[0] && strcasestr(list, padded);
-}
-
 /* What the image at which the file stands is sure to hold, as the name of a default; "noise" or
  * "flags" if only its family is sure; or "". A MASK's 1 is as often bad as good. */
 static const char *role_of(fitsfile *file, const struct unit *unit) {
@@ -78,18 +73,16 @@ static const char *role_of(fitsfile *file, const struct unit *unit) {
   const struct phrase kinds[] = {header_text(file, "UTYPE"), header_text(file, "HDUCLAS3")};
   const char *by_name = "";
   for (int i = 0; i < COUNT_OF(roles); i++) {
-    if (is_among(&kinds[0], roles[i].kinds) || is_among(&kinds[1], roles[i].kinds)) {
+    if (is_among(kinds[0].text, roles[i].kinds) || is_among(kinds[1].text, roles[i].kinds)) {
       return roles[i].role;
     }
-    by_name = is_among(&unit->name, roles[i].names) ? roles[i].role : by_name;
+    by_name = is_among(unit->name.text, roles[i].names) ? roles[i].role : by_name;
   }
   return by_name;
 }
 
 static bool is_noise(const char *role) {
-  struct phrase word = {""};
-  append(word.text, sizeof word.text, "%s", role);
-  return is_among(&word, " sigma variance weight exposure noise ");
+  return is_among(role, " sigma variance weight exposure noise ");
 }
 
 /* Among several images, for anything but the data: the only one that is sure to be what is wanted;

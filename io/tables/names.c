@@ -29,11 +29,10 @@ static void simplify(const char *text, size_t length, char plain[LINE_BYTES]) {
   }
 }
 
-/* The list has a blank before and after each word. */
-static bool is_among(const char *word, const char *list) {
+bool is_among(const char *word, const char *list) {
   char padded[LINE_BYTES + 2] = "";
   append(padded, sizeof padded, " %s ", word);
-  return strstr(list, padded) != NULL;
+  return strcasestr(list, padded) != NULL;
 }
 
 static bool starts_with(const char *text, const char *start) {

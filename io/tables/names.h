@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* In either case. The list has a blank before and after each word. */
+bool is_among(const char *word, const char *list);
+
 enum meaning {
   MEANS_UNKNOWN,
   MEANS_WAVENUMBER, /* or a bin's edge */
