@@ -8,9 +8,4 @@
 /* It needs the dataset's `element`, and comes before any fill value is added to its gaps. */
 rec_status conventions_read(struct dataset *dataset, enum missing missing);
 
-/* A stored number as the unsigned one that it stands for, if it does. */
-static inline double as_unsigned(const struct dataset *dataset, double stored) {
-  return stored < 0 ? stored + dataset->unsigned_range : stored;
-}
-
 #endif

@@ -1,9 +1,7 @@
 #include "io/dataset.h"
 
 #include "base/grid.h"
-#include "io/conventions.h"
 #include "io/foreign.h"
-#include "io/netcdf/format.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -15,31 +13,6 @@ enum { LEAST_WINDOW_CELLS = 1 << 22, MOST_WINDOWS = 8 };
 
 /* A call to a library costs more than the unwanted part of a row that is no longer. */
 enum { SHORT_ROW_CELLS = 1024 };
-
-const struct format *format_of(const char *path) {
-  char start[10];
-  if (read_start(path, start, sizeof start) == 0) {
-    return NULL;
-  }
-  if (memcmp(start, "\x93NUMPY", 6) == 0) {
-    return &npy_format;
-  }
-  if (memcmp(start, "PK\3\4", 4) == 0) {
-    return &npz_format;
-  }
-  const bool is_gzip = memcmp(start, "\x1f\x8b", 2) == 0;
-  if (strcmp(start, "SIMPLE  =") == 0 ||
-      (is_gzip && (strcasestr(path, ".fit") || strcasestr(path, ".fts")))) {
-    return &fits_format;
-  }
-  if (memcmp(start, "CDF", 3) == 0 && start[3] && strchr("\1\2\5", start[3])) {
-    return &netcdf_format;
-  }
-  if (!is_hdf5_file(path)) {
-    return NULL;
-  }
-  return is_for_libnetcdf(path) ? &netcdf_format : &hdf5_format;
-}
 
 struct axes dataset_taken(const struct dataset *dataset) {
   struct axes taken = {.ndim = dataset->stored.ndim};

@@ -111,6 +111,11 @@ struct axes dataset_taken(const struct dataset *dataset);
 /* The stored axis that its writer saw in this place. */
 int dataset_stored_axis(const struct dataset *dataset, int axis);
 
+/* A stored number as the unsigned one that it stands for, if it does. */
+static inline double as_unsigned(const struct dataset *dataset, double stored) {
+  return stored < 0 ? stored + dataset->unsigned_range : stored;
+}
+
 void dataset_add_note(struct dataset *dataset, const char *format, ...) PRINTF_LIKE(2);
 
 /* Reads it in this shape from now on, if that differs only by axes of one cell, or if it is a flat

@@ -11,7 +11,9 @@
 static rec_status read_type(struct dataset *dataset) {
   const hid_t type = H5Dget_type(dataset->id);
   const H5T_class_t class = H5Tget_class(type);
-  dataset->element.kind = class == H5T_FLOAT ? 'f' : H5Tget_sign(type) == H5T_SGN_NONE ? 'u' : 'i';
+  dataset->element.kind = (char)(class == H5T_FLOAT                  ? 'f'
+                                 : H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
+                                                                     : 'i');
   dataset->element.bytes = (int)H5Tget_size(type);
   H5Tclose(type);
   if (class == H5T_FLOAT || class == H5T_INTEGER || class == H5T_ENUM) {

@@ -7,8 +7,8 @@
 
 /* One entry between commas: an index, START:STOP:STEP with any left out, or an ellipsis. */
 struct entry {
-  int colons;
   int64_t numbers[3];
+  int colons;
   bool is_given[3], is_ellipsis;
 };
 
@@ -54,13 +54,18 @@ static struct range range_of(const struct entry *entry, int64_t side) {
   return (struct range){ends[0], count > 1 ? step : 1, count, false};
 }
 
+/* A comma may follow the last entry. */
+static bool is_at_end(const char *at) {
+  return *at == ']' || (*at == ',' && at[1 + strspn(at + 1, " ")] == ']');
+}
+
 rec_status slice_parse(struct array_slice *slice, const char *text, const struct axes *axes,
                        const char *label) {
   const struct phrase shape = integers_text(axes->shape, axes->ndim, "x");
   struct entry entries[MOST_AXES + 1];
   int count = 0;
   int ellipses = 0;
-  for (const char *at = text; *at && *at != ']' && count < COUNT_OF(entries); count++) {
+  for (const char *at = text; *at && !is_at_end(at) && count < COUNT_OF(entries); count++) {
     at = parse_entry(at + 1, &entries[count]);
     if (!at || (*at != ',' && *at != ']') || (ellipses += entries[count].is_ellipsis) > 1) {
       return BAD_INPUT("%s: that is not a slice; write it as NumPy does, such as [3,10:50,:]",

@@ -41,7 +41,7 @@ static void add_companion(struct companions *all, const struct dataset *origin, 
   bool is_new = all->count < MOST_COMPANIONS &&
                 netcdf_find_near(handle->root, origin->location.dataset, name, &found.variable,
                                  (char[PATH_BYTES]){""}) &&
-                (is_numeric(variable->type) || variable->type == NC_CHAR);
+                variable->type <= NC_MAX_ATOMIC_TYPE;
   for (int i = 0; i < all->count; i++) {
     is_new = is_new && strcmp(all->each[i].variable.name, variable->name) != 0;
   }
@@ -128,6 +128,9 @@ static void copy_values(const struct frame *frame, const struct companion *compa
     }
   }
   frame_check(frame, whole && part ? nc->put_var(frame->root, id, part) : NC_ENOMEM);
+  if (whole && from->type == NC_STRING) {
+    nc->free_string((size_t)count_cells(&from->axes), (char **)whole);
+  }
   free(whole);
   free(part);
 }

@@ -41,14 +41,35 @@ static struct shared_file *find_open(const char *path) {
   return NULL;
 }
 
+/* h5py may have added what is not netCDF: libnetcdf hides booleans, such as a mask, and follows
+ * links and storage into other files. */
+static herr_t is_beyond_netcdf(hid_t file, const char *name, const H5L_info_t *link,
+                               __attribute__((unused)) void *context) {
+  const hid_t dataset = link->type == H5L_TYPE_HARD ? H5Dopen2(file, name, H5P_DEFAULT) : -1;
+  if (dataset < 0) {
+    return link->type == H5L_TYPE_EXTERNAL;
+  }
+  const hid_t type = H5Dget_type(dataset);
+  const hid_t creation = H5Dget_create_plist(dataset);
+  const bool is_beyond =
+      (H5Tget_class(type) == H5T_ENUM && H5Tget_member_index(type, "FALSE") >= 0) ||
+      H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0;
+  H5Pclose(creation);
+  H5Tclose(type);
+  H5Dclose(dataset);
+  return is_beyond;
+}
+
 bool is_for_libnetcdf(const char *path) {
   if (find_open(path)) {
     return true;
   }
   const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
   const bool is_marked = H5Aexists(file, "_NCProperties") > 0 || H5Aexists(file, "_nc3_strict") > 0;
+  const bool is_netcdf =
+      is_marked && H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, is_beyond_netcdf, NULL) == 0;
   H5Fclose(file);
-  return is_marked;
+  return is_netcdf;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): groups are a tree

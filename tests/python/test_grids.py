@@ -24,7 +24,7 @@ def write_records(name, *arrays, order="<"):
 
 @pytest.mark.parametrize(
     "text",
-    ["3,:,:", "-1", "...,2", ":, 4", "1:5,-7:,:-2", "::2,8:1:-3,::-1", "2:3,-99:99", "0,..."],
+    ["3,:,:", "-1,", "...,2", ":, 4", "1:5,-7:,:-2", "::2,8:1:-3,::-1", "2:3,-99:99", "0,..."],
 )
 def test_a_slice_means_what_it_does_in_numpy(survey, reads_as, text):
     np.save("f.npy", np.asfortranarray(survey.data))

@@ -73,6 +73,7 @@ def test_a_missing_box_is_explained(plane):
             reconstruct.solve(data, sigma=5)
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_auto_takes_cells_of_size_one_only_for_an_estimated_spectrum():
     data = np.random.default_rng(0).standard_normal((24, 32)).cumsum(0).cumsum(1)
     found = reconstruct.solve(data, auto=True, samples=2)

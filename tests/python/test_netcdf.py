@@ -40,7 +40,7 @@ def weather(survey):
     sst.attrs.update(grid_mapping="crs", ancillary_variables="error")
     return xr.Dataset(
         {
-            "sst": sst.assign_coords(tilt=(("y", "x"), survey.data[1])),
+            "sst": sst.assign_coords(tilt=(("y", "x"), survey.data[1]), run="first"),
             "error": (sst.dims, survey.sigma),
             "y_edges": (("y", "end"), np.ones((10, 2))),
             "crs": ((), np.int32(0), {"grid_mapping_name": "mercator"}),
@@ -95,9 +95,19 @@ def test_plain_hdf5_has_the_same_conventions_and_scales(reads_as):
     reads_as("a.nc", np.where(COUNTS != 5, (200 * COUNTS).astype("u2") / 4, np.nan), (24, 28))
 
 
+def test_what_h5py_adds_to_a_netcdf_file_is_read(reads_as):
+    grid(COUNTS, y=along(range(12)), x=along(range(14))).rename("data").to_netcdf("a.nc")
+    with h5py.File("a.nc", "a") as file:
+        file["half"] = np.float16(COUNTS)
+    reads_as("a.nc:half", COUNTS)
+    with h5py.File("a.nc", "a") as file:
+        file["mask"] = COUNTS > 0
+    reads_as("a.nc", np.where(COUNTS > 0, COUNTS, np.nan), (12, 14))
+
+
 @pytest.mark.parametrize("form", CLASSIC)
 def test_a_classic_file_that_lacks_one_number_is_refused(weather, reads_as, refusal, form):
-    weather.drop_vars("time").to_netcdf("a.nc", format=form, engine="netcdf4")
+    weather.drop_vars(["time", "run"]).to_netcdf("a.nc", format=form, engine="netcdf4")
     reads_as("a.nc", weather.sst.values)
     Path("a.nc").write_bytes(Path("a.nc").read_bytes()[:-4])
     assert "truncated" in refusal("a.nc --box 1")
