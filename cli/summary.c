@@ -35,7 +35,8 @@ static void print_inputs(const struct job *job) {
   if (data->format) {
     fprintf(stderr, "data      %s%s%s\n", data->label,
             data->is_transposed ? "; stored column-major, and read as its writer saw it" : "",
-            data->stored.ndim > job->ndim ? "; without its axes of one cell" : "");
+            data->stored.ndim > job->ndim && !data->is_sliced ? "; without its axes of one cell"
+                                                              : "");
   }
   fprintf(stderr,
           "observed  %.4g%% (%.0f cells); removed: %.0f by the mask, %.0f by NaN or fill data, "

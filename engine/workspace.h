@@ -6,7 +6,7 @@
 
 #include "engine/engine.h"
 
-enum { WORKSPACE_BLOCKS = 5, MOST_VECTORS = 140, STATE_BYTES = 48 << 10 };
+enum { WORKSPACE_BLOCKS = 5, MOST_VECTORS = 140, STATE_BYTES = 52 << 10 };
 
 struct workspace {
   struct grid grid;

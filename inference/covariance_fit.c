@@ -25,6 +25,7 @@ static const double whole_solve = 3;
 /* A step of this many errors ends the fit; and no logarithm counts as better known than this. */
 static const double last_size = 0.5;
 static const double finest_error = 0.01;
+enum { MOST_COVARIANCE_ROUNDS = 30 };
 
 static int mocks_for(const struct grid *grid) {
   return (int)greatest(LEAST_MOCKS, least(CELLS_TO_MOCK / grid->cells, MOST_MOCKS));
@@ -40,10 +41,10 @@ void covariance_fit_plan(struct covariance_fit *fit, struct mode_pair modes) {
   fit->mocks = mocks_for(&modes.workspace->grid);
 }
 
-static rec_status apply_unknowns(const struct covariance_fit *fit,
-                                 const struct fit_context *context) {
+static rec_status apply_unknowns(struct covariance_fit *fit, const struct fit_context *context) {
   const struct covariance_model *model = &fit->model;
   struct model *of_problem = &context->problem->model;
+  fit->earlier_ffts = engine_of_posterior(context->posterior)->ffts;
   of_problem->anisotropy = anisotropy_at(model, fit->unknowns);
   if (model->fits_noise) {
     of_problem->noise_factor = exp(fit->unknowns[unknown_count(model) - 1] / 2);
@@ -115,7 +116,7 @@ static void run_round(struct covariance_fit *fit, const struct fit_context *cont
   if (size < last_size) {
     find_covariance_errors(fit, &curvatures, &covariance, estimate);
     estimate->stop = fit->solver.is_cancelled ? REC_STOP_CANCELLED : REC_STOP_CONVERGED;
-  } else if (estimate->rounds == MOST_ROUNDS) {
+  } else if (estimate->rounds == MOST_COVARIANCE_ROUNDS) {
     estimate->stop = REC_STOP_ITERATION_LIMIT;
   } else {
     estimate->rounds++;
@@ -184,6 +185,10 @@ void covariance_fit_snapshot(struct covariance_fit *fit, struct estimate *estima
   rec_progress *progress = &fit->solver.progress;
   estimate->stop = (rec_stop)snapshot_count(snapshot, "verdict", estimate->stop, REC_STOP_FAILED);
   estimate->rounds = (int)snapshot_count(snapshot, "rounds", estimate->rounds, MOST_ROUNDS);
+  fit->earlier_ffts = snapshot_count(snapshot, "ffts", fit->earlier_ffts, ANY_COUNT);
+  if (snapshot->loads) {
+    snapshot->workspace->engine.ffts = fit->earlier_ffts;
+  }
   fit->data_steps = snapshot_count(snapshot, "steps", fit->data_steps, MOST_INNER_STEPS);
   SNAPSHOT_NUMBERS(snapshot, "numbers", &estimate->noise_factor_error, &estimate->sigma_bound,
                    &progress->fit_distance);

@@ -15,7 +15,8 @@ struct covariance_fit {
   double unknowns[MOST_ROWS];
   double dither; /* the sigma of a noise that is added to the data, in their units; or 0 */
   struct inner_solver solver;
-  int64_t data_steps; /* of the last round */
+  int64_t data_steps;   /* of the last round */
+  int64_t earlier_ffts; /* before the unknowns were last applied */
 };
 
 /* Where the noise is uneven, this is right for modes that it drowns. */

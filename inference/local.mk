@@ -12,5 +12,5 @@ inference_loop_sources = inference/band_loops.c inference/band_loops.h inference
 inference_kernel_headers = inference/inference_kernels.h
 
 if HAVE_CMOCKA
-test_programs += tests/test_host_loops tests/test_sparse_fits
+test_programs += tests/test_automatic tests/test_host_loops tests/test_sparse_fits
 endif

@@ -35,7 +35,8 @@ static rec_status parse_layout(struct dataset *dataset, const char *text) {
 
 static rec_status parse_type(struct dataset *dataset, const char *descr) {
   struct phrase type = {""};
-  append(type.text, sizeof type.text, "%.*s", (int)strcspn(descr + 1, "'\"") + 1, descr);
+  append(type.text, sizeof type.text, "%s", descr);
+  type.text[1 + strcspn(type.text + 1, "'\"")] = '\0';
   if (!element_parse(type.text, &dataset->element)) {
     return BAD_INPUT("%s holds %s (dtype %s); save it as real numbers of at most 8 bytes",
                      dataset->label,

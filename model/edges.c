@@ -1,19 +1,27 @@
 #include "model/edges.h"
 
-/* A jump is this many times the steps beside it in its mean square, and this many errors. */
+/* A jump is this many times the steps beside it in its mean square, and this many errors. At the
+ * narrowest ends that can be tested, the second number of errors is enough to doubt that the data
+ * are periodic. */
 static const double least_jump = 1.5;
-static const double least_significance = 4;
+static const double certain_errors = 4;
+static const double doubtful_errors = 2.3;
 
 /* It has faded once it is under this. */
 static const double faded_jump = 2;
 
-/* Fewer lines, or independent groups of them, decide nothing. Wider ends are too few. */
-enum { LEAST_LINES = 12, LEAST_GROUPS = 6, WIDEST_TESTED_BIN = 4 };
+/* Fewer lines, or groups of them, decide nothing. */
+enum { LEAST_LINES = 12, LEAST_GROUPS = 6 };
+
+/* Wide ends show a jump through noise or sparse data, but few are independent. Their bins are
+ * tested up to this one, if the side holds this many. */
+enum { WIDEST_TESTED_BIN = 4, LEAST_ENDS_IN_A_SIDE = 16 };
 
 void edges_begin(struct edges *edges, const struct grid *grid, int64_t depth) {
   const int64_t lines_along = grid->ndim == 2 ? MOST_LINES : (int64_t)sqrt(MOST_LINES);
   edges->ndim = grid->ndim;
   for (int axis = 0; axis < grid->ndim; axis++) {
+    edges->side[axis] = grid->inner[axis];
     edges->depth[axis] = least(depth, grid->inner[axis] / 2);
     edges->spacing[axis] = divide_up(grid->inner[axis], lines_along);
   }
@@ -94,72 +102,100 @@ static double mean_of(const struct line_end *end, int first_bin, int last_bin) {
   return cells > 0 ? sum / cells : NAN;
 }
 
-/* A line's contrast is (J - I) / (J + I), for its squared jump J and a squared step I beside it. In
- * periodic data the two are alike, so its mean is 0. Nearby lines are grouped, since they agree. */
+/* Sums over the lines of the squared jump and the squared step, once for each end. Nearby lines
+ * agree, so the scatter of the steps is that between groups of them. */
 struct comparison {
   double lines, jumps, steps;
-  double groups, contrasts, squared_contrasts;
+  double groups, squared_group_steps;
 };
 
-static double compare_line(const struct line_end *ends, int bin, struct comparison *comparison) {
+static void compare_line(const struct line_end *ends, int bin, struct comparison *comparison) {
   const double outer[] = {mean_of(&ends[0], 0, bin), mean_of(&ends[1], 0, bin)};
   const double jump = pow(outer[0] - outer[1], 2);
-  double contrast = 0;
   for (int side = 0; side < 2; side++) {
     const double step = pow(outer[side] - mean_of(&ends[side], bin + 1, bin + 1), 2);
     if (!isnan(jump + step)) {
       comparison->lines += 0.5;
       comparison->jumps += jump;
       comparison->steps += step;
-      contrast += jump != step ? (jump - step) / (jump + step) : 0;
     }
   }
-  return contrast;
 }
 
-/* For ends of 2^bin cells. */
+/* For ends of 2^bin cells. The lines lie in rows, of which a map has one, and a group is a patch of
+ * them twice as wide as an end. */
 static struct comparison compare(const struct edges *edges, int axis, int bin) {
-  const int64_t spacing = edges->spacing[edges->ndim - 1 - (axis == edges->ndim - 1)];
-  const int64_t group = divide_up((2 << bin) - 1, spacing);
-  struct comparison comparison = {0};
-  for (int64_t first = 0; first < MOST_LINES; first += group) {
-    double contrast = 0;
-    for (int64_t line = first; line < least(first + group, MOST_LINES); line++) {
-      contrast += compare_line(edges->lines[axis][line], bin, &comparison);
+  int64_t lines[2] = {1, 1};
+  int64_t patch[2] = {1, 1};
+  for (int other = 0, i = 3 - edges->ndim; other < edges->ndim; other++) {
+    if (other != axis) {
+      lines[i] = divide_up(edges->side[other], edges->spacing[other]);
+      patch[i++] = divide_up((2 << bin) - 1, edges->spacing[other]);
     }
-    comparison.groups += contrast != 0;
-    comparison.contrasts += contrast;
-    comparison.squared_contrasts += contrast * contrast;
   }
-  return comparison;
+  struct comparison total = {0};
+  for (int64_t top = 0; top < lines[0]; top += patch[0]) {
+    for (int64_t left = 0; left < lines[1]; left += patch[1]) {
+      const struct comparison before = total;
+      for (int64_t row = top; row < least(top + patch[0], lines[0]); row++) {
+        for (int64_t line = left; line < least(left + patch[1], lines[1]); line++) {
+          compare_line(edges->lines[axis][row * lines[1] + line], bin, &total);
+        }
+      }
+      total.groups += total.lines > before.lines;
+      total.squared_group_steps += pow(total.steps - before.steps, 2);
+    }
+  }
+  return total;
 }
 
-/* Student's t test of the groups' mean. */
-static bool shows_jump(const struct comparison *comparison) {
+/* In periodic data the jumps scatter as the steps do, and there are half as many. So the logarithm
+ * of their ratio has three times the relative variance of the steps, which is at least a
+ * Gaussian's. */
+static double errors_of_jump(const struct comparison *comparison) {
   const double groups = comparison->groups;
   if (groups < LEAST_GROUPS || !(comparison->jumps > least_jump * comparison->steps)) {
-    return false;
+    return 0;
   }
-  const double mean = comparison->contrasts / groups;
-  const double variance = fmax(comparison->squared_contrasts / groups - mean * mean, 0);
-  return mean > least_significance * sqrt(variance / (groups - 1));
+  if (comparison->steps == 0) {
+    return INFINITY;
+  }
+  const double scatter = groups * comparison->squared_group_steps / pow(comparison->steps, 2) - 1;
+  const double variance = 3 * fmax(scatter / (groups - 1), 1 / comparison->lines);
+  return log(comparison->jumps / comparison->steps) / sqrt(variance);
+}
+
+static bool has_bin(const struct edges *edges, int axis, int bin) {
+  return 2 << bin <= edges->depth[axis];
+}
+
+/* From a bin that shows a jump. */
+static int64_t find_correlation_length(const struct edges *edges, int axis, int bin) {
+  while (has_bin(edges, axis, ++bin)) {
+    const struct comparison comparison = compare(edges, axis, bin);
+    if (comparison.jumps < faded_jump * comparison.steps) {
+      return 1 << bin;
+    }
+  }
+  return 0;
 }
 
 struct edge_jump edges_judge(const struct edges *edges, int axis) {
-  struct edge_jump jump = {PERIODICITY_UNKNOWN, 1, 0};
-  for (int bin = 0; 2 << bin <= edges->depth[axis] && jump.correlation_length == 0; bin++) {
-    const struct comparison comparison = compare(edges, axis, bin);
-    if (jump.periodicity != NOT_PERIODIC && bin <= WIDEST_TESTED_BIN) {
-      if (shows_jump(&comparison)) {
-        jump.periodicity = NOT_PERIODIC;
-        jump.ratio = comparison.steps > 0 ? sqrt(comparison.jumps / comparison.steps) : INFINITY;
-      } else if (comparison.lines >= LEAST_LINES) {
-        jump.periodicity = PERIODIC;
-      }
-    } else if (jump.periodicity == NOT_PERIODIC &&
-               comparison.jumps < faded_jump * comparison.steps) {
-      jump.correlation_length = 1 << bin;
+  bool was_tested = false;
+  bool is_doubtful = false;
+  for (int bin = 0; bin <= WIDEST_TESTED_BIN && has_bin(edges, axis, bin); bin++) {
+    if (was_tested && LEAST_ENDS_IN_A_SIDE << bin > edges->side[axis]) {
+      break;
     }
+    const struct comparison comparison = compare(edges, axis, bin);
+    const double errors = errors_of_jump(&comparison);
+    if (errors > certain_errors) {
+      return (struct edge_jump){
+          NOT_PERIODIC, isinf(errors) ? INFINITY : sqrt(comparison.jumps / comparison.steps),
+          find_correlation_length(edges, axis, bin)};
+    }
+    is_doubtful |= !was_tested && errors > doubtful_errors;
+    was_tested |= comparison.lines >= LEAST_LINES;
   }
-  return jump;
+  return (struct edge_jump){was_tested && !is_doubtful ? PERIODIC : PERIODICITY_UNKNOWN, 1, 0};
 }

@@ -19,7 +19,7 @@ struct line_end {
 
 struct edges {
   int ndim;
-  int64_t depth[3];
+  int64_t side[3], depth[3];
   int64_t spacing[3];                      /* of the lines that cross this axis */
   struct line_end (*lines)[MOST_LINES][2]; /* for each axis */
 };

@@ -95,7 +95,7 @@ static void check_guessed_sigma(struct report *report, const struct assembly *as
 }
 
 static void check_fitted_sigma(struct report *report) {
-  if (report->sigma_error > report->sigma / 4) {
+  if (isgreater(report->sigma_error, report->sigma / 4)) {
     append(report_new_note(report), NOTE_BYTES,
            "the data cannot tell white noise from the field's finest detail: sigma is at most "
            "%.3g, and may be 0. The run took %.3g, which matters in observed cells but hardly in "
@@ -105,7 +105,7 @@ static void check_fitted_sigma(struct report *report) {
 }
 
 static void check_measured(struct report *report, const char *name, double value, double error) {
-  if (error > fabs(value) / 3) {
+  if (isgreater(error, fabs(value) / 3)) {
     append(report_new_note(report), NOTE_BYTES,
            "the data hardly measure the %s (%.2g +- %.2g), and allow 0; the field and its errors "
            "take it as known, so give it and drop it from --fit if you can",
@@ -149,7 +149,7 @@ static void check_extremes(struct report *report, const struct extremes *extreme
 
 static void check_validation(struct report *report) {
   const double coverage = report->validation_coverage;
-  if (report->validation_cells >= cells_for_coverage &&
+  if (!isnan(coverage) && report->validation_cells >= cells_for_coverage &&
       (coverage < least_coverage || coverage > most_coverage)) {
     append(
         report_new_note(report), NOTE_BYTES,

@@ -7,8 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RUNTIME(name) ((__typeof__(name) *)double_function(#name))
-
 enum { COMPUTE = 1, DOWNLOAD = 4, ORDERS = 8 }; /* the upload stream's bit is 2 */
 
 static bool conforms(enum budget budget) {
@@ -62,14 +60,6 @@ TEST(the_double_keeps_the_host_out_of_device_memory) {
   RUNTIME(cudaFree)(memory);
 }
 
-static void *on_device(const void *values, size_t bytes) {
-  void *memory = NULL;
-  assert_int_equal(RUNTIME(cudaMalloc)(&memory, bytes), cudaSuccess);
-  assert_int_equal(RUNTIME(cudaMemcpy)(memory, values, bytes, cudaMemcpyDefault), cudaSuccess);
-  return memory;
-}
-
-/* The caller's last write to its array is still queued in its stream when it calls. */
 TEST(device_arrays_are_read_in_the_callers_stream_without_a_round_trip) {
   struct sample sample = sample_create((struct shape){3, {20, 21, 22}});
   const size_t bytes = sizeof(double) * (size_t)sample.cells;

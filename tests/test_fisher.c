@@ -41,7 +41,7 @@ TEST(the_probes_give_fishers_matrix_and_mocks_the_traces) {
   const struct matrix exact = fisher_without_mask(&sample, solver);
 
   struct marginal marginal = solver->assembly.fit.marginal;
-  marginal.controls = &(struct controls){.max_iterations = 100};
+  marginal.solver.controls = &(struct controls){.max_iterations = 100};
   marginal.solved_before = 0;
   marginal.unknown_of_noise = marginal.unknowns++;
   struct slopes slopes;
@@ -77,7 +77,7 @@ TEST(nodes_that_share_solves_keep_their_errors) {
   assert_ok(rec_simulate(solver) || rec_get_grid(solver, "data", sample.data, REC_FLOAT64, NULL) ||
             rec_set_power_auto(solver) || rec_solve(solver));
   struct marginal marginal = solver->assembly.fit.marginal;
-  marginal.controls = &(struct controls){.max_iterations = 100};
+  marginal.solver.controls = &(struct controls){.max_iterations = 100};
   assert_true(marginal.unknowns >= 12 && !marginal.uses_mocks);
   struct slopes slopes;
   assert_ok(posterior_read(&solver->assembly.posterior));
@@ -88,10 +88,10 @@ TEST(nodes_that_share_solves_keep_their_errors) {
     struct matrix information;
     marginal.shares_solves = shares;
     marginal.round.informed = 0;
-    marginal.progress.iteration = 0;
+    marginal.solver.progress.iteration = 0;
     marginal_information(&marginal, &slopes, &information);
     assert_true(matrix_invert(&information, marginal.unknowns, &covariance[shares]));
-    iterations[shares] = marginal.progress.iteration;
+    iterations[shares] = marginal.solver.progress.iteration;
   }
   for (int i = 0; i < marginal.unknowns; i++) {
     assert_near(sqrt(covariance[1].at[i][i]), sqrt(covariance[0].at[i][i]), 0.07);

@@ -163,6 +163,37 @@ TEST(fits_samples_and_plots_are_the_serial_ones) {
   assert_int_equal(count_files("e.png"), 1);
 }
 
+/* The cut-out is not periodic, and its fill values lie on two of the ranks. */
+TEST(the_ranks_choose_and_warn_as_one_process_does) {
+  enum { ROWS = 33, COLUMNS = 40, CELLS = ROWS * COLUMNS };
+  run_ok("simulate --shape 33x40 --box 20 --power-law 1,-3 --sigma 0.1 --pad 40 --output cut.h5");
+  double *data = get_dataset("cut.h5", "data", CELLS);
+  for (int cell = 0; cell < CELLS; cell++) {
+    data[cell] = cell % 200 < 6 || cell / 100 == 5 ? NAN : data[cell] + 0.3 * (cell % COLUMNS);
+  }
+  put_dataset("cut.h5", "tilted", (struct shape){2, {ROWS, COLUMNS}}, H5T_NATIVE_DOUBLE,
+              H5P_DEFAULT, data);
+  data[7] = data[CELLS - 9] = -999;
+  put_dataset("cut.h5", "filled", (struct shape){2, {ROWS, COLUMNS}}, H5T_NATIVE_DOUBLE,
+              H5P_DEFAULT, data);
+  free(data);
+
+  const char *const words =
+      "--input cut.h5:tilted --auto --sigma auto --power auto --samples 3 --validate --json";
+  const struct run serial = run_ok(words);
+  assert_int_equal(rename("cut.rec.h5", "serial.h5"), 0);
+  const struct run shared = run_on(3, words);
+  assert_below(difference("field", "cut.rec.h5", "serial.h5", CELLS), 1e-3);
+  assert_below(difference("std", "cut.rec.h5", "serial.h5", CELLS), 1e-2);
+  assert_below(difference("anisotropy", "cut.rec.h5", "serial.h5", 4), 1e-3);
+  assert_near(json_number(shared.out, "validation_rmse"),
+              json_number(serial.out, "validation_rmse"), 1e-2);
+
+  const struct run warned = run_on(3, "--input cut.h5:filled");
+  assert_holds(warned.err, "2 cells hold the value -999,");
+  assert_holds(warned.err, "not periodic along");
+}
+
 TEST(tao_agrees_and_takes_its_options) {
   run_ok(
       "simulate --shape 12x10x9 --box 20 --power-law 3,-2 --exposure 3 --holes 0.2 --output c.h5");
@@ -320,6 +351,7 @@ int main(void) {
       cmocka_unit_test(a_checkpoint_resumes_on_other_ranks),
       cmocka_unit_test(ranks_share_the_cores_that_they_may_run_on),
       cmocka_unit_test(fits_samples_and_plots_are_the_serial_ones),
+      cmocka_unit_test(the_ranks_choose_and_warn_as_one_process_does),
       cmocka_unit_test(tao_agrees_and_takes_its_options),
       cmocka_unit_test(a_failure_on_one_rank_ends_all_with_one_message),
       cmocka_unit_test(the_plan_of_a_rank_bounds_its_peak),

@@ -34,6 +34,7 @@ struct scenario {
   int64_t patience;
   bool has_counts, estimates_power;
   const struct hardship *hardship; /* or NULL */
+  bool estimates_sigma;
 };
 
 static rec_status attempt(struct sample *sample, const struct scenario *scenario,
@@ -44,6 +45,7 @@ static rec_status attempt(struct sample *sample, const struct scenario *scenario
   }
   assert_ok(scenario->has_counts ? rec_set_uniform(solver, "exposure", 3) : REC_OK);
   assert_ok(scenario->estimates_power ? rec_set_power_auto(solver) : REC_OK);
+  assert_ok(scenario->estimates_sigma ? rec_set_sigma_auto(solver) : REC_OK);
   struct watch watch = {patience, 0};
   assert_ok(rec_set_progress(solver, watch_run, &watch) ||
             rec_set_number(solver, "samples", SAMPLES));
@@ -109,7 +111,11 @@ TEST(a_resumed_run_has_the_bits_of_a_whole_one) {
       {OPTIONS("beam", "1", "precision", "single", "tolerance", "0.01"), 5, .has_counts = true},
       {OPTIONS("model", "21cm", "param", "z=7,b0=0.02", "bias", "1"), .patience = 23},
       {OPTIONS("fit", "noise"), .patience = 97},
-      {OPTIONS("tolerance", "0.01"), 211, .estimates_power = true}};
+      {OPTIONS("tolerance", "0.01"), 211, .estimates_power = true},
+      {OPTIONS("trend", "1", "pad", "2", "anisotropy", "2,0,0,0,1,0,0,0,0.5"), .patience = 3},
+      {OPTIONS("trend", "2", "fit", "noise"), .patience = 97},
+      {OPTIONS("auto", "true", "tolerance", "1e-12"), 120, .estimates_power = true,
+       .estimates_sigma = true}};
   for (int i = 0; i < COUNT_OF(scenarios); i++) {
 
     check_scenario(&scenarios[i], "cpu");

@@ -1,5 +1,7 @@
 #include "tests/with_double.h"
 
+#include "tests/cuda_double/include/cuda_runtime_api.h"
+
 #include <dlfcn.h>
 
 struct cuda_double *card;
@@ -28,3 +30,12 @@ int double_check(__attribute__((unused)) void **unused) {
   assert_int_equal(card->objects, 0);
   return 0;
 }
+
+void *on_device(const void *values, size_t bytes) {
+  void *memory = NULL;
+  assert_int_equal(RUNTIME(cudaMalloc)(&memory, bytes), cudaSuccess);
+  assert_int_equal(RUNTIME(cudaMemcpy)(memory, values, bytes, cudaMemcpyDefault), cudaSuccess);
+  return memory;
+}
+
+/* The caller's last write to its array is still queued in its stream when it calls. */

@@ -15,6 +15,10 @@ int double_check(void **unused);
 
 /* A function of the double's runtime. */
 void *double_function(const char *name);
+#define RUNTIME(name) ((__typeof__(name) *)double_function(#name))
+
+/* A copy, for the caller to free with cudaFree. */
+void *on_device(const void *values, size_t bytes);
 
 #define DOUBLE_TEST(name) cmocka_unit_test_setup_teardown(name, double_reset, double_check)
 

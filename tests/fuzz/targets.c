@@ -20,9 +20,9 @@ static void write_file(const char *path, const void *bytes, size_t count) {
 }
 
 static void fuzz_table(unsigned choice, const uint8_t *bytes, size_t count) {
-  static const char *const forms[] = {NULL, "linear", "log10", "delta2", "log10-delta2"};
+  static const char *const forms[] = {NULL, "linear", "log10", "delta2", "log10-delta2", "dl"};
   const struct power_format format = {{choice & 8 ? 3 : 0, choice & 8 ? 1 : 0},
-                                      forms[choice % 5],
+                                      forms[choice % COUNT_OF(forms)],
                                       choice & 16 ? 2 : 3,
                                       choice & 32,
                                       choice & 64};
