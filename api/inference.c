@@ -82,7 +82,8 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   const struct fit_context context = {
       estimate, &request->problem, assembly->minimiser, &assembly->posterior, &assembly->trend_fit,
       controls};
-  if (estimate->stop != REC_STOP_CONVERGED) { /* else the run has turned to double after its fit */
+  /* A run that has turned to double keeps what its fit has found. */
+  if (estimate->stop != REC_STOP_CONVERGED && estimate->stop != REC_STOP_PRECISION_FLOOR) {
     *estimate = new_estimate(request, &automatic);
   }
   assembly->validation.cells = assembly->minimiser->expected_iterations = 0;
@@ -94,6 +95,9 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   if (estimate->stop == REC_STOP_CANCELLED) { /* the checkpoint must stay that of the fit */
     controls->max_iterations = 0;
     controls->checkpointer = NULL;
+    return REC_OK;
+  }
+  if (estimate->stop == REC_STOP_PRECISION_FLOOR) {
     return REC_OK;
   }
   TRY(settle_trend(&context));

@@ -86,7 +86,9 @@ static rec_status run_solve(rec_solver *solver) {
     return REC_OK;
   }
   TRY(begin_solve(solver, &controls, false));
-  const rec_stop stop = solve_iterate(&solver->assembly.run);
+  const bool fit_needs_double = solver->assembly.estimate.stop == REC_STOP_PRECISION_FLOOR;
+  const rec_stop stop =
+      fit_needs_double ? REC_STOP_PRECISION_FLOOR : solve_iterate(&solver->assembly.run);
   if (controls.can_turn_to_double &&
       (stop == REC_STOP_PRECISION_FLOOR || stop == REC_STOP_FAILED)) {
     request->needs_double = request->starts_afresh = true;

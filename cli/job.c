@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The program and its libraries, and HDF5's buffers for one file to read and one to write. */
-static const int64_t program_bytes = INT64_C(21) << 20;
+static const int64_t program_bytes = INT64_C(41) << 19;
 
 /* The slices, the sheet, and cairo with its fonts. */
 static const int64_t plot_bytes = INT64_C(40) << 20;

@@ -19,6 +19,9 @@ static const double ceiling_of_sigma = 2;
  * they lack cancels. */
 static const double unsolved_share = 1e-4;
 
+/* Where mixed precision can turn to double, it does so for data that take this many steps. */
+enum { MOST_STEPS_IN_SINGLE = 40 };
+
 /* A whole solve takes about this many times those steps. */
 static const double whole_solve = 3;
 
@@ -61,8 +64,8 @@ static void solve_and_add(struct covariance_fit *fit, enum sample_kind kind,
                   solver->posterior->prior->tables.response);
 }
 
-/* A round's solves. */
-static void measure(struct covariance_fit *fit, const struct fit_context *context) {
+/* A round's solves. False if they need double precision. */
+static bool measure(struct covariance_fit *fit, const struct fit_context *context) {
   const struct posterior *posterior = context->posterior;
   periodogram_clear(&fit->periodogram);
   if (fit->dither > 0) {
@@ -71,7 +74,12 @@ static void measure(struct covariance_fit *fit, const struct fit_context *contex
     term_add_noise(&context->posterior->term, posterior->field,
                    fit->dither / context->problem->model.noise_factor, 0);
   }
-  solve_and_add(fit, OF_THE_DATA, (struct inner_goal){0, unsolved_share, MOST_INNER_STEPS});
+  const bool can_turn = context->controls->can_turn_to_double;
+  const int64_t most_steps = can_turn ? MOST_STEPS_IN_SINGLE : MOST_INNER_STEPS;
+  solve_and_add(fit, OF_THE_DATA, (struct inner_goal){0, unsolved_share, most_steps});
+  if (can_turn && fit->solver.steps == most_steps && !fit->solver.is_cancelled) {
+    return false;
+  }
   fit->data_steps = greatest(fit->solver.steps - 1, 1);
   for (int mock = 1; mock <= fit->mocks && !fit->solver.is_cancelled; mock++) {
     draw_mock(context->posterior, (struct draw){context->estimate->seed, DRAW_PROBE, mock},
@@ -81,6 +89,7 @@ static void measure(struct covariance_fit *fit, const struct fit_context *contex
   periodogram_join_ranks(&fit->periodogram);
   whittle_begin(&fit->whittle, &fit->model, &fit->periodogram, fit->mocks,
                 typical_noise(posterior));
+  return true;
 }
 
 /* Of its largest part, in errors. */
@@ -98,7 +107,10 @@ static void run_round(struct covariance_fit *fit, const struct fit_context *cont
   struct estimate *estimate = context->estimate;
   fit->solver.progress.fit_round = estimate->rounds;
   memcpy(fit->whittle.measured_at, fit->unknowns, sizeof fit->unknowns);
-  measure(fit, context);
+  if (!measure(fit, context)) {
+    estimate->stop = REC_STOP_PRECISION_FLOOR;
+    return;
+  }
   if (fit->solver.is_cancelled) {
     estimate->stop = REC_STOP_CANCELLED;
     return;
@@ -108,7 +120,9 @@ static void run_round(struct covariance_fit *fit, const struct fit_context *cont
   const bool is_finite = whittle_maximise(&fit->whittle, fit->unknowns, &curvatures);
   const struct matrix curvature = matrix_sum(&curvatures.fisher, &curvatures.prior);
   if (!is_finite || !matrix_invert(&curvature, unknown_count(&fit->model), &covariance)) {
-    estimate->stop = REC_STOP_FAILED;
+    memcpy(fit->unknowns, fit->whittle.measured_at, sizeof fit->unknowns);
+    estimate->stop =
+        context->controls->can_turn_to_double ? REC_STOP_PRECISION_FLOOR : REC_STOP_FAILED;
     return;
   }
   const double size = size_of_step(fit, &covariance);
@@ -151,8 +165,10 @@ static rec_status begin(struct covariance_fit *fit, const struct fit_context *co
     model->noise_ceiling = 2 * log(ceiling_of_sigma * size);
     fit->dither = least_sigma * size;
   }
-  memcpy(fit->unknowns, model->start, sizeof fit->unknowns);
-  estimate->rounds = 1;
+  memcpy(fit->unknowns, estimate->rounds > 0 ? estimate->unknowns : model->start,
+         sizeof fit->unknowns);
+  estimate->rounds = (int)least(estimate->rounds + 1, MOST_COVARIANCE_ROUNDS);
+  estimate->stop = REC_STOP_NONE;
   restores(context->controls->checkpointer, PART_COVARIANCE);
   return checkpointer_status(context->controls->checkpointer);
 }
@@ -175,6 +191,7 @@ rec_status covariance_fit_run(struct covariance_fit *fit, const struct fit_conte
   for (int i = 0; i < ndim * ndim; i++) {
     estimate->anisotropy[i] = context->problem->model.anisotropy.at[i / ndim][i % ndim];
   }
+  memcpy(estimate->unknowns, fit->unknowns, sizeof fit->unknowns);
   context->minimiser->can_resume = false;
   context->minimiser->expected_iterations = whole_solve * (double)fit->data_steps;
   return REC_OK;

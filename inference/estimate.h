@@ -4,6 +4,7 @@
 
 #include "inference/bands.h"
 #include "inference/trend_fit.h"
+#include "opt/cholesky.h"
 
 enum { MOST_ROUNDS = 60 };
 
@@ -17,7 +18,8 @@ struct estimate {
   int rounds, rows;
   double k[MOST_NODES], power[MOST_NODES], power_error[MOST_NODES];
   double bias_error, noise_factor_error;
-  double sigma_bound; /* the white noise that would account for all of the least power */
+  double unknowns[MOST_ROWS]; /* as a covariance fit left them, to go on from in double */
+  double sigma_bound;         /* the white noise that would account for all of the least power */
   double anisotropy[9], anisotropy_error[9]; /* row by row */
 };
 

@@ -223,7 +223,8 @@ static rec_status begin(struct fitting *fitting, bool warm) {
   if (estimate->of_power && estimate->of_noise &&
       tally[MOST_NOISE] * tally[MOST_W] < uniform_noise) {
     return BAD_INPUT("noise that is the same in every cell has a flat spectrum, which --power auto "
-                     "cannot tell from the field's; give --power, or remove --fit noise");
+                     "cannot tell from the field's; give --sigma auto in place of the noise and "
+                     "--fit noise, or give --power");
   }
   fit->scoring =
       (struct scoring){.accuracy = fmax(near_accuracy, rough_accuracy * tally[CELL_OBSERVED]),

@@ -42,9 +42,7 @@ static bool mixes_precisions(const struct request *request, const struct options
   const bool is_wanted =
       options->precision == PRECISION_CHOICE_MIXED ||
       (options->precision == PRECISION_CHOICE_AUTO && layout->grid.cells >= CELLS_WORTH_MIXING);
-  /* These solve many times with nothing to confirm them, and often on very quiet data. */
-  const bool is_delicate = layout->fits_covariance || layout->fits_trend || layout->validates;
-  return is_wanted && !is_delicate && !request->needs_double && layout->method &&
+  return is_wanted && !layout->validates && !request->needs_double && layout->method &&
          layout->method->has_mixed_precision && options->tolerance >= finest_mixed_tolerance;
 }
 

@@ -73,12 +73,6 @@ TEST(the_program_exits_4_before_it_reads_or_writes) {
   assert_holds(run.err, "it fits with --precision single (");
 }
 
-/* Mixed precision plans a vector that only a solve which needs corrections touches. */
-static double bytes_for_corrections(const char *words) {
-  const struct run run = run_ok(words);
-  return strstr(run.out, "\"corrections\"") ? json_number(run.out, "corrections") : 0;
-}
-
 static void check_peak(const char *flags, double least_share) {
   char words[512] = "";
   append(words, sizeof words, "plan %s --json", flags);
@@ -87,7 +81,7 @@ static void check_peak(const char *flags, double least_share) {
   assert_int_equal(run.status, 3);
   assert_near(json_number(run.out, "planned_bytes"), plan, 0);
   assert_below((double)run.peak_bytes, plan);
-  assert_below(least_share * (plan - bytes_for_corrections(words)), (double)run.peak_bytes);
+  assert_below(least_share * plan, (double)run.peak_bytes);
 }
 
 TEST(the_plan_bounds_the_real_peak_closely) {
@@ -119,6 +113,22 @@ TEST(the_plan_bounds_the_real_peak_closely) {
     sample_free(&sample);
     check_peak("--input chunked.h5 --max-iterations 2", 0.4);
   }
+}
+
+/* Padded by a quarter, the map has as many cells as the plan allows for. */
+TEST(so_it_does_with_everything_worked_out) {
+#ifdef __SANITIZE_ADDRESS__
+  skip(); /* the sanitizer has memory of its own */
+#endif
+  run_ok("simulate --shape 480x480 --box 1 --power-law 1,-3 --sigma 0.01 --holes 0.2 --pad 480 "
+         "--output cut.h5");
+  const char *const words = "plan --input cut.h5 --auto --sigma auto --power auto --validate "
+                            "--samples 1 --tolerance 0.1 --json";
+  const double plan = planned(words);
+  const struct run run = run_ok(words + strlen("plan "));
+  assert_below(json_number(run.out, "planned_bytes"), 1.0001 * plan);
+  assert_below((double)run.peak_bytes, plan);
+  assert_below(0.8 * plan, (double)run.peak_bytes);
 }
 
 TEST(the_peak_is_linear_in_the_cells) {
@@ -164,6 +174,7 @@ int main(void) {
       cmocka_unit_test(a_budget_one_byte_short_is_refused_with_flags_that_fit),
       cmocka_unit_test(the_program_exits_4_before_it_reads_or_writes),
       cmocka_unit_test(the_plan_bounds_the_real_peak_closely),
+      cmocka_unit_test(so_it_does_with_everything_worked_out),
       cmocka_unit_test(free_memory_is_the_least_of_the_machine_and_its_cgroups),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);

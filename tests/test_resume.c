@@ -130,6 +130,7 @@ TEST(so_does_one_in_mixed_precision_or_on_a_hard_problem) {
   const struct scenario scenarios[] = {
       {OPTIONS("precision", "mixed"), .patience = 1},
       {OPTIONS("precision", "mixed", "fit", "noise", "beam", "1"), .patience = 97},
+      {OPTIONS("precision", "mixed", "trend", "1"), .patience = 2},
       {OPTIONS("precision", "mixed", "tolerance", "1e-5"), 1, .hardship = &steep},
       {OPTIONS("precision", "mixed"), 7, .hardship = &hardships[SMOOTH_AND_ROUGH_NOISE]},
       {OPTIONS("precision", "mixed"), 3, .hardship = &hardships[QUIET_BEAM]},

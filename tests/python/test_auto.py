@@ -9,10 +9,11 @@ from types import SimpleNamespace
 import h5py
 import numpy as np
 import pytest
-import reconstruct
 from scipy.linalg import expm
 from scipy.ndimage import gaussian_filter
 from scipy.optimize import minimize
+
+import reconstruct
 
 SHEARED = expm(np.array([[0.3, -0.25], [-0.25, -0.3]]))
 
@@ -276,6 +277,18 @@ def test_a_noise_that_cannot_be_seen_is_bounded(sigma):
     assert max(sigma, found.report["sigma"]) < bound < 0.1
 
 
+@pytest.mark.parametrize("smoothing, ran", [(0, "mixed"), (1.5, "double")])
+def test_mixed_precision_chooses_as_double_does(smoothing, ran):
+    data, truth = cut_out(0, shape=(40, 50), tilt=20)
+    if smoothing:
+        noise = 0.01 * (data - truth) / 0.2
+        data = gaussian_filter(cut_out(0, shape=(60, 70))[1], smoothing)[10:50, 10:60] + noise
+    mixed, double = (run(data, f"--auto --samples 2 --precision {p}") for p in ("mixed", "double"))
+    assert mixed.report["precision"] == ran
+    assert abs(mixed.report["sigma"] - double.report["sigma"]) < 0.3 * double.report["sigma_error"]
+    assert rms(mixed.field - double.field) < 0.05 * rms(double.std)
+
+
 def test_smooth_data_without_noise():
     y, x = np.indices((24, 30))
     truth = np.sin(x / 4) * np.cos(y / 5)
@@ -284,7 +297,7 @@ def test_smooth_data_without_noise():
 
 
 def test_validation_measures_the_error_in_gaps_like_the_real_ones():
-    data, truth = cut_out(1, shape=(120, 150))
+    data, _ = cut_out(1, shape=(120, 150))
     gaps = np.isnan(data)
     given = f"--box 120,150 --power true.txt --anisotropy {listed(SHEARED)} --pad 30 --trend 1"
     found = run(data, f"{given} --sigma 0.2 --validate")
@@ -348,7 +361,10 @@ def test_few_levels_are_no_fill():
     [
         ("--auto --power-law 1,-2", "has no box"),
         ("--box 1", "--auto to estimate it"),
-        ("--box 1 --sigma auto --model lognormal --power-law 1,-2", "--sigma auto needs the linear"),
+        (
+            "--box 1 --sigma auto --model lognormal --power-law 1,-2",
+            "--sigma auto needs the linear",
+        ),
         ("--box 1 --sigma auto --fit noise", "cannot be used with --fit"),
         ("--box 1 --sigma 1 --trend 1 --mean 0", "includes a free mean"),
         ("--box 1 --sigma 1 --trend 4", "from 0 to 3"),

@@ -76,7 +76,15 @@ class Callbacks:
         def report(raw: Any) -> object:
             now = raw[0]
             phase = ("solve", "fit", "draw", "validate")[now.phase]
-            progress = Progress(now.iteration, now.seconds, now.chi2, now.estimated_error, phase, now.fit_round, now.fit_distance)
+            progress = Progress(
+                now.iteration,
+                now.seconds,
+                now.chi2,
+                now.estimated_error,
+                phase,
+                now.fit_round,
+                now.fit_distance,
+            )
             return self.on_progress and self.on_progress(progress)
 
         return c.ON_PROGRESS(self.guard(report))
