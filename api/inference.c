@@ -8,9 +8,6 @@
 /* Band powers are averages over many modes, which need no closer solves than this. */
 static const double tolerance_of_diagnostics = 1e-2;
 
-/* Of the data's range: a sigma with which they can be read, whatever their units. */
-static const double sigma_for_reading = 1e-6;
-
 /* In the tolerance, which is a share of the field's rms and so more than one of the trend's errors.
  */
 static const double accuracy_of_trend = 0.1;
@@ -41,7 +38,7 @@ static rec_status run_fit(rec_solver *solver, const struct fit_context *context)
   struct problem *problem = context->problem;
   const bool warm = context->controls->warm_start && problem->spectrum.rows > 0;
   if (context->estimate->of_sigma && solver->request.data_range > 0) {
-    problem->model.noise_factor = sigma_for_reading * solver->request.data_range;
+    problem->model.noise_factor = solver->request.data_range;
   }
   assembly->fit.marginal.vectors = &assembly->fit_vectors;
   const rec_status status = assembly->layout.fits_covariance
@@ -86,7 +83,8 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   if (estimate->stop != REC_STOP_CONVERGED && estimate->stop != REC_STOP_PRECISION_FLOOR) {
     *estimate = new_estimate(request, &automatic);
   }
-  assembly->validation.cells = assembly->minimiser->expected_iterations = 0;
+  assembly->validation.cells = 0;
+  assembly->minimiser->expected_iterations = 0;
   assembly->trend_fit.is_optional = automatic.trend_is_optional;
   if (wants_fit(request, TO_SOLVE)) {
     TRY(run_fit(solver, &context));

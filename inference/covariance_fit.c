@@ -12,6 +12,9 @@ enum { CELLS_TO_MOCK = 1 << 19, LEAST_MOCKS = 3, MOST_MOCKS = 8 };
 static const double first_sigma = 0.1;
 static const double least_sigma = 2e-3;
 
+/* Of their range: the least that this rms counts as, where a trend leaves nothing. */
+static const double least_size = 1e-6;
+
 /* Past this many times that rms its prior falls, which matters only with a handful of data. */
 static const double ceiling_of_sigma = 2;
 
@@ -137,20 +140,36 @@ static void run_round(struct covariance_fit *fit, const struct fit_context *cont
   }
 }
 
+/* The data's rms about any trend. Under a noise as wide as their range they can be read whatever
+ * their units, and the trend is quickly found. */
+static rec_status find_size_of_data(const struct fit_context *context, bool guesses, double *size) {
+  const struct posterior *posterior = context->posterior;
+  TRY(guesses ? guess_spectrum(context, 0) : refresh_posterior(context));
+  const double rms =
+      sqrt(variance_of_data(posterior->term.observation.tally)) * fabs(posterior->prior->data_unit);
+  *size = fmax(rms, least_size * context->problem->model.noise_factor);
+  return REC_OK;
+}
+
 static rec_status begin(struct covariance_fit *fit, const struct fit_context *context, bool warm) {
   struct estimate *estimate = context->estimate;
   struct problem *problem = context->problem;
   const struct posterior *posterior = context->posterior;
   const int ndim = problem->grid.ndim;
-  TRY(estimate->of_power && !warm ? guess_spectrum(context, -1 - ndim) : REC_OK);
-  TRY(refresh_posterior(context));
+  const bool guesses = estimate->of_power && !warm;
+  double size = 0;
+  if (estimate->of_sigma) {
+    TRY(find_size_of_data(context, guesses, &size));
+    problem->model.noise_factor = first_sigma * size;
+  }
+  TRY(guesses ? guess_spectrum(context, -1 - ndim) : refresh_posterior(context));
   struct covariance_model *model = &fit->model;
   *model = (struct covariance_model){.ndim = ndim,
                                      .shears = estimate->of_anisotropy ? shear_count(ndim) : 0,
                                      .fits_noise = estimate->of_sigma,
                                      .spectrum = &problem->spectrum,
                                      .anisotropy = problem->model.anisotropy};
-  fit->dither = 0;
+  fit->dither = least_sigma * size;
   if (estimate->of_power) {
     model->nodes = choose_nodes(posterior, MOST_ROWS - MOST_SHEARS - 1);
   }
@@ -158,12 +177,8 @@ static rec_status begin(struct covariance_fit *fit, const struct fit_context *co
     model->start[i] = spectrum_log_power(&problem->spectrum, model->nodes.log_k[i]);
   }
   if (model->fits_noise) {
-    const double rms = sqrt(variance_of_data(posterior->term.observation.tally)) *
-                       fabs(posterior->prior->data_unit);
-    const double size = fmax(rms, problem->model.noise_factor);
     model->start[unknown_count(model) - 1] = 2 * log(first_sigma * size);
     model->noise_ceiling = 2 * log(ceiling_of_sigma * size);
-    fit->dither = least_sigma * size;
   }
   memcpy(fit->unknowns, estimate->rounds > 0 ? estimate->unknowns : model->start,
          sizeof fit->unknowns);

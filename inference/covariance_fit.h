@@ -10,7 +10,7 @@
 void covariance_fit_plan(struct covariance_fit *fit, struct mode_pair modes);
 
 /* Changes the problem's spectrum and model. A fitted sigma is its noise factor on a noise of 1, and
- * must start at the data's size or less. With `warm`, a spectrum starts from the problem's. An
+ * must start as the data's range. With `warm`, a spectrum starts from the problem's. An
  * estimate that has had rounds goes on from its unknowns; one that needs double precision stops at
  * the precision floor. */
 rec_status covariance_fit_run(struct covariance_fit *fit, const struct fit_context *context,

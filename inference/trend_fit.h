@@ -8,7 +8,7 @@
 
 struct trend_fit {
   struct vector *data; /* a copy, since each solve destroys them */
-  bool is_optional; /* so that it is dropped if the data cannot fix it */
+  bool is_optional;    /* so that it is dropped if the data cannot fix it */
   double significance; /* the chi2 that the trend has saved */
 };
 

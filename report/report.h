@@ -31,11 +31,28 @@
   X(validation_rmse, 0)                                                                            \
   X(validation_coverage, 0)                                                                        \
   X(resumed, 1)                                                                                    \
-  X(checkpoints, 1) X(prior_rms, 0) X(signal_rms, 0) X(data_rms, 0) X(noise_rms, 0) X(k_min, 0)    \
-      X(k_max, 0) X(cells, 1) X(observed_cells, 1) X(observed_fraction, 0) X(removed_by_mask, 1)   \
-          X(removed_by_data, 1) X(removed_by_noise, 1) X(planned_bytes, 1) X(device_bytes, 1)      \
-              X(streamed_bytes, 1) X(threads, 1) X(ranks, 1) X(sent_bytes, 1) X(reductions, 1)     \
-                  X(seconds, 0) X(iteration_seconds, 0)
+  X(checkpoints, 1)                                                                                \
+  X(prior_rms, 0)                                                                                  \
+  X(signal_rms, 0)                                                                                 \
+  X(data_rms, 0)                                                                                   \
+  X(noise_rms, 0)                                                                                  \
+  X(k_min, 0)                                                                                      \
+  X(k_max, 0)                                                                                      \
+  X(cells, 1)                                                                                      \
+  X(observed_cells, 1)                                                                             \
+  X(observed_fraction, 0)                                                                          \
+  X(removed_by_mask, 1)                                                                            \
+  X(removed_by_data, 1)                                                                            \
+  X(removed_by_noise, 1)                                                                           \
+  X(planned_bytes, 1)                                                                              \
+  X(device_bytes, 1)                                                                               \
+  X(streamed_bytes, 1)                                                                             \
+  X(threads, 1)                                                                                    \
+  X(ranks, 1)                                                                                      \
+  X(sent_bytes, 1)                                                                                 \
+  X(reductions, 1)                                                                                 \
+  X(seconds, 0)                                                                                    \
+  X(iteration_seconds, 0)
 
 enum { MOST_NOTES = 16, NOTE_BYTES = 1024 };
 

@@ -11,8 +11,7 @@ struct automatic automatic_for(const struct request *request, const struct optio
                                enum purpose purpose) {
   const struct problem *problem = &request->problem;
   const struct model model = choose_model(request, options);
-  const bool is_on = options->is_automatic && (purpose == TO_SOLVE || purpose == TO_PLAN) &&
-                     options->method != METHOD_TAO;
+  const bool is_on = options->is_automatic && (purpose == TO_SOLVE || purpose == TO_PLAN);
   const bool in_data_space =
       is_on && is_linear(&model) && options->method <= METHOD_CG && !has_initial_field(request);
   const bool can_fit = in_data_space && problem->noise_spectrum.rows == 0 && !options->fits_bias &&

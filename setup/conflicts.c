@@ -83,6 +83,9 @@ static rec_status check_automatic(const struct request *request, const struct mo
   if (purpose == TO_SIMULATE && needs_data) {
     return BAD_INPUT("%s works from the data, and a simulation has none; remove it", needs_data);
   }
+  if (options->is_automatic && method_choice_for(options, purpose) == METHOD_TAO) {
+    return BAD_INPUT("--auto cannot be used with --method tao; remove one");
+  }
   if (automatic.padding &&
       (is_callers(model) || method_choice_for(options, purpose) == METHOD_TAO)) {
     return BAD_INPUT("%s must know the padded grid beforehand; give --pad a number of cells",

@@ -109,7 +109,7 @@ static bool parse_beam(const struct option *option, const char *text, struct opt
 static bool parse_padding(const struct option *option, const char *text, struct options *options) {
   double cells[3] = {AUTOMATIC, AUTOMATIC, AUTOMATIC};
   bool good = strcmp(text, "auto") == 0 || parse_per_axis(option, text, options->ndim, cells);
-  for (int i = 0; i < options->ndim && good; i++) {
+  for (int i = 0; i < COUNT_OF(cells) && i < options->ndim && good; i++) {
     options->padding[i] = (int64_t)cells[i];
     good = cells[i] == floor(cells[i]);
   }

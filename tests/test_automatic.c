@@ -10,7 +10,7 @@ static void make_map(double *data) {
   enum { WAVES = 200 };
   seed_random(5);
   for (int cell = 0; cell < CELLS; cell++) {
-    data[cell] = 0.3 * (cell % shape.n[1]) + 0.3 * random_normal();
+    data[cell] = 0.3 * (double)(cell % shape.n[1]) + 0.3 * random_normal();
   }
   for (int wave = 0; wave < WAVES; wave++) {
     const double along = 0.2 * random_normal();

@@ -32,9 +32,8 @@ struct outcome {
 struct scenario {
   const char *const *options;
   int64_t patience;
-  bool has_counts, estimates_power;
+  bool has_counts, estimates_power, estimates_sigma;
   const struct hardship *hardship; /* or NULL */
-  bool estimates_sigma;
 };
 
 static rec_status attempt(struct sample *sample, const struct scenario *scenario,
