@@ -57,7 +57,16 @@ static void print_fits(const struct job *job) {
   print_anisotropy(job);
 }
 
-/* The flags that would give the same field with nothing left to work out. */
+static void append_for_shell(char *buffer, size_t size, const char *path) {
+  const char *quote = strpbrk(path, " \t\n\"'`$&|;<>()[]{}*?!#~\\") ? "'" : "";
+  append(buffer, size, "%s", quote);
+  for (; *path; path++) {
+    append(buffer, size, "%s%c", *path == '\'' ? "'\\'" : "", *path);
+  }
+  append(buffer, size, "%s", quote);
+}
+
+/* The flags that would give the same field again. */
 static void print_choices(const struct job *job) {
   static const char *const names[] = {"pad", "anisotropy", "trend"};
   const rec_solver *solver = job->solver;
@@ -73,6 +82,9 @@ static void print_choices(const struct job *job) {
       append(chosen, sizeof chosen, " --%s %s", names[i], rec_report_text(solver, names[i]));
     }
   }
+  if (chosen[0] && !isnan(rec_report(solver, "bias"))) {
+    append(chosen, sizeof chosen, " --bias %.5g", rec_report(solver, "bias"));
+  }
   if (is_automatic(job->arguments) && !given_option(job->arguments, "samples")) {
     append(chosen, sizeof chosen, " --samples %s", rec_get(solver, "samples"));
   }
@@ -80,7 +92,11 @@ static void print_choices(const struct job *job) {
     char power[PATH_BYTES];
     const bool is_npy = output_format(job->output.name) == &npy_format;
     npy_sibling(job->output.name, "power", power, sizeof power);
-    append(chosen, sizeof chosen, " --power %s", is_npy ? power : job->output.name);
+    append(chosen, sizeof chosen, " --power ");
+    append_for_shell(chosen, sizeof chosen, is_npy ? power : job->output.name);
+  }
+  if (chosen[0] && !isnan(rec_report(solver, "noise_factor"))) {
+    append(chosen, sizeof chosen, " --fit noise"); /* no flag scales the noise */
   }
   if (chosen[0]) {
     fprintf(stderr, "chose    %s\n", chosen);

@@ -19,13 +19,17 @@ static struct phrase meanings_of(const struct dataset *mask) {
   return meanings;
 }
 
-static rec_status refuse_value(const struct dataset *mask, double value) {
+static rec_status refuse_value(const struct job *job, int64_t cell, double value) {
+  const struct dataset *mask = &job->dataset[ROLE_MASK];
+  struct grid grid;
+  TRY(grid_init(&grid, job->ndim, job->shape, job->box));
   const struct phrase meanings = meanings_of(mask);
-  return BAD_INPUT("%s holds %g, where a mask is 1 if observed and 0 if not%s%s%s; list the values "
-                   "that mean observed with --mask-values, give --invert-mask if all but 0 are "
-                   "bad, or leave it out with --mask none",
-                   mask->label, value, meanings.text[0] ? " (its flags are: " : "", meanings.text,
-                   meanings.text[0] ? ")" : "");
+  return BAD_INPUT(
+      "%s holds %g at %s, where a mask is 1 if observed and 0 if not%s%s%s; list the values "
+      "that mean observed with --mask-values, give --invert-mask if all but 0 are "
+      "bad, or leave it out with --mask none",
+      mask->label, value, grid_cell_text(&grid, cell).text,
+      meanings.text[0] ? " (its flags are: " : "", meanings.text, meanings.text[0] ? ")" : "");
 }
 
 static bool is_listed(const struct job *job, double value) {
@@ -44,7 +48,8 @@ static rec_status read_mask(void *context, const int64_t *start, const int64_t *
   struct dataset *mask = &job->dataset[ROLE_MASK];
   const bool is_inverted = job->arguments->flag[FLAG_INVERT_MASK];
   TRY(dataset_read(mask, start, count, values));
-  const int64_t cells = flatten_block(&mask->seen, start, count, &(int64_t){0});
+  int64_t first = 0;
+  const int64_t cells = flatten_block(&mask->seen, start, count, &first);
   for (int64_t i = 0; i < cells; i++) {
     const double value = values[i];
     if (isnan(value) || job->mask_value_count > 0) {
@@ -52,7 +57,7 @@ static rec_status read_mask(void *context, const int64_t *start, const int64_t *
     } else if (value == 0 || value == 1) {
       values[i] = is_inverted ? 1 - value : value;
     } else if (value == floor(value)) {
-      TRY(is_inverted ? REC_OK : refuse_value(mask, value));
+      TRY(is_inverted ? REC_OK : refuse_value(job, first + i, value));
       values[i] = 0;
     }
   }
@@ -121,6 +126,12 @@ rec_status job_open_mask(struct job *job) {
     dataset_add_note(mask, "it holds flags (%s), and is left out, since all the data have one flag",
                      meanings.text);
     return REC_OK;
+  }
+  if (!is_explained && meanings.text[0]) {
+    dataset_add_note(mask,
+                     "its flags are: %s. The cells where it is 1 are taken as observed; for those "
+                     "where it is 0, give --invert-mask",
+                     meanings.text);
   }
   TRY(rec_set_label(job->solver, "mask", mask->label));
   return rec_set_reader(job->solver, "mask", read_mask, job);

@@ -67,15 +67,15 @@ static struct matrix widened(struct covariance_fit *fit, const struct curvatures
   return wider;
 }
 
-static void find_anisotropy_errors(const struct covariance_fit *fit,
+static void find_anisotropy_errors(const struct covariance_fit *fit, const double *unknowns,
                                    const struct matrix *covariance, double *errors) {
   static const double nudge = 1e-6;
   const struct covariance_model *model = &fit->model;
   const int ndim = model->ndim;
-  const struct anisotropy fitted = anisotropy_at(model, fit->unknowns);
+  const struct anisotropy fitted = anisotropy_at(model, unknowns);
   double gradients[9][MOST_ROWS] = {{0}};
   for (int shear = 0; shear < model->shears; shear++) {
-    const struct anisotropy nudged = anisotropy_nudged(model, fit->unknowns, shear, nudge);
+    const struct anisotropy nudged = anisotropy_nudged(model, unknowns, shear, nudge);
     for (int i = 0; i < ndim * ndim; i++) {
       gradients[i][model->nodes.count + shear] =
           (nudged.at[i / ndim][i % ndim] - fitted.at[i / ndim][i % ndim]) / nudge;
@@ -111,21 +111,22 @@ static double least_total_power(const struct whittle *whittle) {
   return least_total;
 }
 
-void find_covariance_errors(struct covariance_fit *fit, const struct curvatures *curvatures,
-                            const struct matrix *covariance, struct estimate *estimate) {
+void find_covariance_errors(struct covariance_fit *fit, const double *unknowns,
+                            const struct curvatures *curvatures, const struct matrix *covariance,
+                            struct estimate *estimate) {
   const struct covariance_model *model = &fit->model;
   const struct matrix wider = widened(fit, curvatures, covariance);
   if (fit->solver.is_cancelled) {
     return;
   }
   for (int i = 0; i < model->nodes.count; i++) {
-    estimate->power_error[i] = exp(fit->unknowns[i]) * sqrt(wider.at[i][i]);
+    estimate->power_error[i] = exp(unknowns[i]) * sqrt(wider.at[i][i]);
   }
-  find_anisotropy_errors(fit, &wider, estimate->anisotropy_error);
+  find_anisotropy_errors(fit, unknowns, &wider, estimate->anisotropy_error);
   if (model->fits_noise) {
     const int last = unknown_count(model) - 1;
-    const double sigma = undithered_sigma(fit);
-    const double share = sqrt(wider.at[last][last]) * exp(fit->unknowns[last]) / (sigma * sigma);
+    const double sigma = undithered_sigma(fit, unknowns);
+    const double share = sqrt(wider.at[last][last]) * exp(unknowns[last]) / (sigma * sigma);
     estimate->noise_factor_error = sigma * (sigma > fit->dither ? error_of_root(share) : 1);
     estimate->sigma_bound =
         sqrt(exp(fit->whittle.measured_at[last]) * least_total_power(&fit->whittle));

@@ -6,7 +6,8 @@
 
 /* Straight after the last round, whose last mock it solves again in other forms. `covariance` is
  * the inverse of the stand-in's curvatures. */
-void find_covariance_errors(struct covariance_fit *fit, const struct curvatures *curvatures,
-                            const struct matrix *covariance, struct estimate *estimate);
+void find_covariance_errors(struct covariance_fit *fit, const double *unknowns,
+                            const struct curvatures *curvatures, const struct matrix *covariance,
+                            struct estimate *estimate);
 
 #endif

@@ -31,7 +31,7 @@ static const double whole_solve = 3;
 /* A step of this many errors ends the fit; and no logarithm counts as better known than this. */
 static const double last_size = 0.5;
 static const double finest_error = 0.01;
-enum { MOST_COVARIANCE_ROUNDS = 30 };
+enum { USUAL_ROUNDS = 5, MOST_COVARIANCE_ROUNDS = 30 };
 
 static int mocks_for(const struct grid *grid) {
   return (int)greatest(LEAST_MOCKS, least(CELLS_TO_MOCK / grid->cells, MOST_MOCKS));
@@ -51,11 +51,12 @@ static rec_status apply_unknowns(struct covariance_fit *fit, const struct fit_co
   const struct covariance_model *model = &fit->model;
   struct model *of_problem = &context->problem->model;
   fit->earlier_ffts = engine_of_posterior(context->posterior)->ffts;
-  of_problem->anisotropy = anisotropy_at(model, fit->unknowns);
+  of_problem->anisotropy = anisotropy_at(model, fit->now.unknowns);
   if (model->fits_noise) {
-    of_problem->noise_factor = exp(fit->unknowns[unknown_count(model) - 1] / 2);
+    of_problem->noise_factor = exp(fit->now.unknowns[unknown_count(model) - 1] / 2);
   }
-  TRY(model->nodes.count > 0 ? set_fitted_spectrum(context, &model->nodes, fit->unknowns) : REC_OK);
+  TRY(model->nodes.count > 0 ? set_fitted_spectrum(context, &model->nodes, fit->now.unknowns)
+                             : REC_OK);
   return refresh_posterior(context);
 }
 
@@ -95,21 +96,33 @@ static bool measure(struct covariance_fit *fit, const struct fit_context *contex
   return true;
 }
 
-/* Of its largest part, in errors. */
-static double size_of_step(const struct covariance_fit *fit, const struct matrix *covariance) {
+/* A late step that reverses the last has overshot, so it and all further ones are halved. Returns
+ * the size of its largest part, in errors. */
+static double temper_step(const struct covariance_fit *fit, const struct matrix *covariance,
+                          int round, struct covariance_point *next) {
+  const struct covariance_point *now = &fit->now;
+  const int count = unknown_count(&fit->model);
+  double along_last = 0;
   double size = 0;
-  for (int i = 0; i < unknown_count(&fit->model); i++) {
-    const double step = fit->unknowns[i] - fit->whittle.measured_at[i];
-    size = fmax(size, fabs(step) / fmax(sqrt(covariance->at[i][i]), finest_error));
+  for (int i = 0; i < count; i++) {
+    const double error = fmax(sqrt(covariance->at[i][i]), finest_error);
+    next->last_step[i] = (next->unknowns[i] - now->unknowns[i]) / error;
+    along_last += next->last_step[i] * now->last_step[i];
+    size = fmax(size, fabs(next->last_step[i]));
   }
-  return size;
+  next->step_share = now->step_share / (round > USUAL_ROUNDS && along_last < 0 ? 2 : 1);
+  for (int i = 0; i < count; i++) {
+    next->unknowns[i] =
+        now->unknowns[i] + next->step_share * (next->unknowns[i] - now->unknowns[i]);
+  }
+  return next->step_share * size;
 }
 
 /* Sets the estimate's stop, if this round is the last. */
 static void run_round(struct covariance_fit *fit, const struct fit_context *context) {
   struct estimate *estimate = context->estimate;
   fit->solver.progress.fit_round = estimate->rounds;
-  memcpy(fit->whittle.measured_at, fit->unknowns, sizeof fit->unknowns);
+  memcpy(fit->whittle.measured_at, fit->now.unknowns, sizeof fit->now.unknowns);
   if (!measure(fit, context)) {
     estimate->stop = REC_STOP_PRECISION_FLOOR;
     return;
@@ -118,26 +131,27 @@ static void run_round(struct covariance_fit *fit, const struct fit_context *cont
     estimate->stop = REC_STOP_CANCELLED;
     return;
   }
+  struct covariance_point next = {0};
   struct curvatures curvatures;
   struct matrix covariance;
-  const bool is_finite = whittle_maximise(&fit->whittle, fit->unknowns, &curvatures);
+  const bool is_finite = whittle_maximise(&fit->whittle, next.unknowns, &curvatures);
   const struct matrix curvature = matrix_sum(&curvatures.fisher, &curvatures.prior);
   if (!is_finite || !matrix_invert(&curvature, unknown_count(&fit->model), &covariance)) {
-    memcpy(fit->unknowns, fit->whittle.measured_at, sizeof fit->unknowns);
     estimate->stop =
         context->controls->can_turn_to_double ? REC_STOP_PRECISION_FLOOR : REC_STOP_FAILED;
     return;
   }
-  const double size = size_of_step(fit, &covariance);
+  const double size = temper_step(fit, &covariance, estimate->rounds, &next);
   fit->solver.progress.fit_distance = size / last_size;
   if (size < last_size) {
-    find_covariance_errors(fit, &curvatures, &covariance, estimate);
+    find_covariance_errors(fit, next.unknowns, &curvatures, &covariance, estimate);
     estimate->stop = fit->solver.is_cancelled ? REC_STOP_CANCELLED : REC_STOP_CONVERGED;
   } else if (estimate->rounds == MOST_COVARIANCE_ROUNDS) {
     estimate->stop = REC_STOP_ITERATION_LIMIT;
   } else {
     estimate->rounds++;
   }
+  fit->now = next; /* only now, since a checkpoint must hold the start of the round */
 }
 
 /* The data's rms about any trend. Under a noise as wide as their range they can be read whatever
@@ -170,6 +184,7 @@ static rec_status begin(struct covariance_fit *fit, const struct fit_context *co
                                      .spectrum = &problem->spectrum,
                                      .anisotropy = problem->model.anisotropy};
   fit->dither = least_sigma * size;
+  fit->now = (struct covariance_point){.step_share = 1};
   if (estimate->of_power) {
     model->nodes = choose_nodes(posterior, MOST_ROWS - MOST_SHEARS - 1);
   }
@@ -180,8 +195,8 @@ static rec_status begin(struct covariance_fit *fit, const struct fit_context *co
     model->start[unknown_count(model) - 1] = 2 * log(first_sigma * size);
     model->noise_ceiling = 2 * log(ceiling_of_sigma * size);
   }
-  memcpy(fit->unknowns, estimate->rounds > 0 ? estimate->unknowns : model->start,
-         sizeof fit->unknowns);
+  memcpy(fit->now.unknowns, estimate->rounds > 0 ? estimate->unknowns : model->start,
+         sizeof fit->now.unknowns);
   estimate->rounds = (int)least(estimate->rounds + 1, MOST_COVARIANCE_ROUNDS);
   estimate->stop = REC_STOP_NONE;
   restores(context->controls->checkpointer, PART_COVARIANCE);
@@ -200,13 +215,13 @@ rec_status covariance_fit_run(struct covariance_fit *fit, const struct fit_conte
     TRY(apply_unknowns(fit, context));
   }
   if (fit->model.fits_noise) {
-    context->problem->model.noise_factor = undithered_sigma(fit);
+    context->problem->model.noise_factor = undithered_sigma(fit, fit->now.unknowns);
   }
   const int ndim = fit->model.ndim;
   for (int i = 0; i < ndim * ndim; i++) {
     estimate->anisotropy[i] = context->problem->model.anisotropy.at[i / ndim][i % ndim];
   }
-  memcpy(estimate->unknowns, fit->unknowns, sizeof fit->unknowns);
+  memcpy(estimate->unknowns, fit->now.unknowns, sizeof fit->now.unknowns);
   context->minimiser->can_resume = false;
   context->minimiser->expected_iterations = whole_solve * (double)fit->data_steps;
   return REC_OK;
@@ -223,11 +238,10 @@ void covariance_fit_snapshot(struct covariance_fit *fit, struct estimate *estima
   }
   fit->data_steps = snapshot_count(snapshot, "steps", fit->data_steps, MOST_INNER_STEPS);
   SNAPSHOT_NUMBERS(snapshot, "numbers", &estimate->noise_factor_error, &estimate->sigma_bound,
-                   &progress->fit_distance);
+                   &progress->fit_distance, &fit->now.step_share);
   snapshot_array(snapshot, "start", fit->model.start, unknown_count(&fit->model));
-  const bool is_in_round = !snapshot->loads && estimate->stop == REC_STOP_NONE;
-  snapshot_array(snapshot, "unknowns", is_in_round ? fit->whittle.measured_at : fit->unknowns,
-                 unknown_count(&fit->model));
+  snapshot_array(snapshot, "unknowns", fit->now.unknowns, unknown_count(&fit->model));
+  snapshot_array(snapshot, "last_step", fit->now.last_step, unknown_count(&fit->model));
   snapshot_array(snapshot, "power_error", estimate->power_error, MOST_NODES);
   snapshot_array(snapshot, "anisotropy_error", estimate->anisotropy_error,
                  COUNT_OF(estimate->anisotropy_error));

@@ -5,6 +5,13 @@
 #include "inference/estimate.h"
 #include "inference/whittle.h"
 
+/* What one round hands to the next. */
+struct covariance_point {
+  double unknowns[MOST_ROWS];
+  double last_step[MOST_ROWS]; /* in errors */
+  double step_share;           /* of the way to the stand-in's maximum */
+};
+
 struct covariance_fit {
   struct periodogram periodogram;
   struct whittle whittle;
@@ -12,7 +19,7 @@ struct covariance_fit {
   int mocks;
 
   struct covariance_model model;
-  double unknowns[MOST_ROWS];
+  struct covariance_point now;
   double dither; /* the sigma of a noise that is added to the data, in their units; or 0 */
   struct inner_solver solver;
   int64_t data_steps;   /* of the last round */
@@ -26,8 +33,8 @@ static inline double typical_noise(const struct posterior *posterior) {
 }
 
 /* The fitted sigma without the dither, but no less than that. */
-static inline double undithered_sigma(const struct covariance_fit *fit) {
-  const double variance = exp(fit->unknowns[unknown_count(&fit->model) - 1]);
+static inline double undithered_sigma(const struct covariance_fit *fit, const double *unknowns) {
+  const double variance = exp(unknowns[unknown_count(&fit->model) - 1]);
   return fmax(sqrt(fmax(variance - fit->dither * fit->dither, 0)), fit->dither);
 }
 

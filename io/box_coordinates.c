@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define DOUBT(box, ...) append((box)->doubt.text, sizeof((box)->doubt.text), __VA_ARGS__)
 
@@ -58,8 +59,12 @@ static void measure(const struct coordinate *axes, int count, struct stated_box 
   for (int i = 0; i < count; i++) {
     found.sides[i] *= coordinate_in_units_of(&axes[i], last);
     if (found.sides[i] == 0) {
-      DOUBT(box, "its coordinates %.12s and %.12s are not in one unit%s", axes[i].name.text,
-            last->name.text, count == 3 ? " (FILE:NAME[0,:,:] is one map)" : "");
+      static const char hint[] = " (FILE:NAME[0,:,:] is one map)";
+      DOUBT(box, "its coordinates %.27s and %.27s are not in one unit", axes[i].name.text,
+            last->name.text);
+      if (count == 3 && strlen(box->doubt.text) + sizeof hint <= sizeof box->doubt.text) {
+        DOUBT(box, "%s", hint);
+      }
       return;
     }
   }

@@ -7,6 +7,9 @@ static const double least_jump = 1.5;
 static const double certain_errors = 4;
 static const double doubtful_errors = 2.3;
 
+/* So is this ratio, on however few lines. */
+static const double doubtful_jump = 50;
+
 /* It has faded once it is under this. */
 static const double faded_jump = 2;
 
@@ -194,8 +197,9 @@ struct edge_jump edges_judge(const struct edges *edges, int axis) {
           NOT_PERIODIC, isinf(errors) ? INFINITY : sqrt(comparison.jumps / comparison.steps),
           find_correlation_length(edges, axis, bin)};
     }
-    is_doubtful |= !was_tested && errors > doubtful_errors;
-    was_tested |= comparison.lines >= LEAST_LINES;
+    is_doubtful |= !was_tested && (errors > doubtful_errors ||
+                                   comparison.jumps > doubtful_jump * comparison.steps);
+    was_tested |= comparison.lines >= LEAST_LINES && comparison.groups >= LEAST_GROUPS;
   }
   return (struct edge_jump){was_tested && !is_doubtful ? PERIODIC : PERIODICITY_UNKNOWN, 1, 0};
 }

@@ -15,17 +15,27 @@ void extremes_begin(struct extremes *extremes) {
 }
 
 static void add_at_end(double *outermost, double *cells, double value) {
-  *cells = value > outermost[0] ? 1 : *cells + (value == outermost[0]);
-  for (int i = 0; i < VALUES_KEPT && value != outermost[i]; i++) {
-    const double displaced = fmin(outermost[i], value);
-    outermost[i] = fmax(outermost[i], value);
-    value = displaced;
+  int place = 0;
+  while (place < VALUES_KEPT && value < outermost[place]) {
+    place++;
   }
+  if (place == VALUES_KEPT) {
+    return;
+  }
+  if (value > outermost[place]) {
+    for (int i = VALUES_KEPT - 1; i > place; i--) {
+      outermost[i] = outermost[i - 1];
+      cells[i] = cells[i - 1];
+    }
+    outermost[place] = value;
+    cells[place] = 0;
+  }
+  cells[place]++;
 }
 
 void extremes_add(struct extremes *extremes, double value) {
-  add_at_end(extremes->outermost[LOW_END], &extremes->cells[LOW_END], -value);
-  add_at_end(extremes->outermost[HIGH_END], &extremes->cells[HIGH_END], value);
+  add_at_end(extremes->outermost[LOW_END], extremes->cells[LOW_END], -value);
+  add_at_end(extremes->outermost[HIGH_END], extremes->cells[HIGH_END], value);
 }
 
 /* Each rank offers its furthest value that has not been taken yet. */
@@ -38,24 +48,29 @@ void extremes_join_ranks(struct extremes *extremes, struct engine *engine) {
     engine_reduce(engine, offers, 2, 0);
     for (int end = LOW_END; end <= HIGH_END; end++) {
       extremes->outermost[end][i] = offers[end];
-      taken[end] += own.outermost[end][taken[end]] == offers[end];
+      const bool is_own = own.outermost[end][taken[end]] == offers[end];
+      extremes->cells[end][i] = is_own ? own.cells[end][taken[end]++] : 0;
     }
   }
-  for (int end = LOW_END; end <= HIGH_END; end++) {
-    extremes->cells[end] *= own.outermost[end][0] == extremes->outermost[end][0];
-  }
-  engine_reduce(engine, extremes->cells, 2, 2);
+  engine_reduce(engine, (double *)extremes->cells, 2 * VALUES_KEPT, 2 * VALUES_KEPT);
 }
 
-bool find_lone_value(const struct extremes *extremes, int end, struct lone_value *lone) {
-  const double *outermost = extremes->outermost[end];
-  const double sign = end == LOW_END ? -1 : 1;
-  *lone = (struct lone_value){sign * outermost[0], extremes->cells[end], sign * outermost[1]};
-  const double range = outermost[1] + extremes->outermost[!end][1];
+static bool is_lone(const struct extremes *extremes, int end, int place) {
+  const double *values = extremes->outermost[end] + place;
+  const double range = values[1] + extremes->outermost[!end][2];
   if (!(range > 0)) {
     return false;
   }
-  const double gap = outermost[0] - outermost[1];
-  return gap > (lone->cells >= common_cells ? wide_gap_if_common : wide_gap) * range &&
-         gap > over_next_gap * (outermost[1] - outermost[2]);
+  const double gap = values[0] - values[1];
+  const bool is_common = extremes->cells[end][place] >= common_cells;
+  return gap > (is_common ? wide_gap_if_common : wide_gap) * range &&
+         gap > over_next_gap * (values[1] - values[2]);
+}
+
+bool find_lone_value(const struct extremes *extremes, int end, struct lone_value *lone) {
+  const int place = is_lone(extremes, end, 1) ? 1 : 0;
+  const double *values = extremes->outermost[end] + place;
+  const double sign = end == LOW_END ? -1 : 1;
+  *lone = (struct lone_value){sign * values[0], extremes->cells[end][place], sign * values[1]};
+  return is_lone(extremes, end, place);
 }

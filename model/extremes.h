@@ -4,12 +4,12 @@
 
 #include "engine/engine.h"
 
-enum { LOW_END, HIGH_END, VALUES_KEPT = 3 };
+enum { LOW_END, HIGH_END, VALUES_KEPT = 4 };
 
 /* The outermost distinct values, the furthest first, negated at the low end; -infinity for none. */
 struct extremes {
   double outermost[2][VALUES_KEPT];
-  double cells[2]; /* that hold the first */
+  double cells[2][VALUES_KEPT]; /* that hold each but the last */
 };
 
 void extremes_begin(struct extremes *extremes);
@@ -33,7 +33,8 @@ struct lone_value {
   double nearest; /* of the other values */
 };
 
-/* Whether the value at one end lies too far from all the others to be a measurement. */
+/* Whether the last value at one end, or the last but one, lies too far from those within to be a
+ * measurement. */
 bool find_lone_value(const struct extremes *extremes, int end, struct lone_value *lone);
 
 #endif

@@ -35,8 +35,8 @@ static const char *faster_method(const struct assembly *assembly) {
 static rec_status explain_limit(const struct assembly *assembly, long long iterations) {
   if (assembly->estimate.stop == REC_STOP_ITERATION_LIMIT) {
     return FAIL(REC_STOPPED_EARLY,
-                "the fit has not settled after %d rounds, so it has no errors; check the noise and "
-                "the beam, or fit fewer things",
+                "the fit has not settled after %d rounds, so it has no errors; try another --seed, "
+                "check the noise and the beam, or fit fewer things",
                 assembly->estimate.rounds);
   }
   return FAIL(REC_STOPPED_EARLY, "not converged after %lld iterations; raise --max-iterations%s%s",

@@ -114,6 +114,7 @@ static void check_measured(struct report *report, const char *name, double value
 }
 
 static void check_edges(struct report *report, const struct grid *grid, const struct edges *edges) {
+  static const double largest_shown_ratio = 100;
   int64_t axes[3];
   int count = 0;
   double ratio = 0;
@@ -125,11 +126,12 @@ static void check_edges(struct report *report, const struct grid *grid, const st
     }
   }
   if (count > 0) {
-    append(report_new_note(report), NOTE_BYTES,
-           "the data are not periodic along %s %s: opposite edges differ up to %.2g times as much "
-           "as neighbouring cells do. That spoils the field near the edges, and any fit; give "
-           "--pad auto",
-           count > 1 ? "axes" : "axis", integers_text(axes, count, " and ").text, ratio);
+    append(
+        report_new_note(report), NOTE_BYTES,
+        "the data are not periodic along %s %s: opposite edges differ %s %.3g times as much as "
+        "neighbouring cells do. That spoils the field near the edges, and any fit; give --pad auto",
+        count > 1 ? "axes" : "axis", integers_text(axes, count, " and ").text,
+        ratio > largest_shown_ratio ? "over" : "up to", fmin(ratio, largest_shown_ratio));
   }
 }
 
@@ -151,11 +153,13 @@ static void check_validation(struct report *report) {
   const double coverage = report->validation_coverage;
   if (!isnan(coverage) && report->validation_cells >= cells_for_coverage &&
       (coverage < least_coverage || coverage > most_coverage)) {
-    append(
-        report_new_note(report), NOTE_BYTES,
-        "the 95%% intervals cover %.1f%% of the data that were hidden, so the errors are too %s; "
-        "check the noise, the spectrum and the padding, or leave them to --auto",
-        100 * coverage, coverage < least_coverage ? "small" : "large");
+    append(report_new_note(report), NOTE_BYTES,
+           "the 95%% intervals cover %.1f%% of the data that were hidden, so the errors are too "
+           "%s; %s",
+           100 * coverage, coverage < least_coverage ? "small" : "large",
+           isnan(report->sigma)
+               ? "check the noise, the spectrum and the padding, or leave them to --auto"
+               : "the map may be rougher in some parts than in others, so solve those apart");
   }
 }
 

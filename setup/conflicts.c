@@ -118,7 +118,9 @@ static rec_status check_fit(const struct request *request, const struct model *m
   const struct {
     bool applies;
     const char *flag, *remedy;
-  } fits[] = {{automatic.sigma, "--sigma auto", "give the noise"},
+  } fits[] = {{automatic.sigma, request->sigma_is_auto ? "--sigma auto" : "--auto without a noise",
+               of_power && !is_linear(model) ? "give the noise and the spectrum"
+                                             : "give the noise"},
               {automatic.anisotropy, "--anisotropy auto", "remove it"},
               {of_power, "--power auto, the default without a spectrum,",
                "give --power or --power-law"},

@@ -5,7 +5,8 @@
 static const struct shape shape = {2, {30, 36}};
 enum { CELLS = 30 * 36 };
 
-/* Tilted, stretched along a diagonal, and not periodic; with a hole. */
+/* Tilted, stretched along a diagonal, and not periodic; with a hole. It is noisy, so that the fit's
+ * rough solves are too short to magnify rounding. */
 static void make_map(double *data) {
   enum { WAVES = 200 };
   seed_random(5);
@@ -13,13 +14,14 @@ static void make_map(double *data) {
     data[cell] = 0.3 * (double)(cell % shape.n[1]) + 0.3 * random_normal();
   }
   for (int wave = 0; wave < WAVES; wave++) {
-    const double along = 0.2 * random_normal();
-    const double across = 0.5 * random_normal();
+    const double k = exp(random_between(-3, 0));
+    const double along = 0.3 * k * random_normal();
+    const double across = 0.8 * k * random_normal();
     const double offset = random_between(0, 2 * M_PI);
     for (int cell = 0; cell < CELLS; cell++) {
       const int y = cell / (int)shape.n[1];
       const int x = cell % (int)shape.n[1];
-      const double value = 0.1 * cos(along * (x + y) + across * (x - y) + offset);
+      const double value = 0.03 * cos(along * (x + y) + across * (x - y) + offset);
       data[cell] = hypot(x - 12, y - 14) < 5 ? NAN : data[cell] + value;
     }
   }
@@ -52,24 +54,26 @@ static void assert_same_run(rec_solver *solver, rec_solver *reference, const dou
 TEST(every_back_end_chooses_alike) {
   double data[CELLS];
   make_map(data);
-  rec_solver *reference = automatic_solver(data, OPTIONS("validate", "true", "threads", "1"));
+  rec_solver *reference =
+      automatic_solver(data, OPTIONS("validate", "true", "tolerance", "1e-5", "threads", "1"));
   double *expected = solve_field(reference);
   assert_near(rec_report(reference, "sigma"), 0.3, 0.15);
   assert_string_equal(rec_report_text(reference, "trend"), "1");
   assert_below(0.2, fabs(rec_column(reference, "anisotropy", &(int64_t){0})[1]));
   assert_same_run(reference, reference, expected, 0);
 
-  rec_solver *solver = automatic_solver(data, OPTIONS("validate", "true", "threads", "3"));
+  rec_solver *solver =
+      automatic_solver(data, OPTIONS("validate", "true", "tolerance", "1e-5", "threads", "3"));
   assert_same_run(solver, reference, expected, 0);
   assert_ok(rec_set(solver, "fft", "fftw"));
-  assert_same_run(solver, reference, expected, 1e-3);
+  assert_same_run(solver, reference, expected, 1e-4);
 
   void *grid = on_device(data, sizeof data);
   assert_ok(rec_set_device_grid(solver, "data", grid, REC_FLOAT64, NULL));
   assert_ok(rec_plan(solver, &(int64_t){0}));
   assert_ok(
       rec_set_number(solver, "max-device-memory", (double)rec_plan_device(solver)->least_bytes));
-  assert_same_run(solver, reference, expected, 1e-3);
+  assert_same_run(solver, reference, expected, 1e-4);
   assert_below(0, rec_report(solver, "streamed_bytes"));
 
   rec_destroy(solver);
@@ -104,6 +108,9 @@ TEST(nothing_that_was_chosen_outlasts_the_option) {
 TEST(the_plan_is_for_the_most_padding_and_the_solve_checks_its_own) {
   double data[CELLS];
   make_map(data);
+  for (int cell = 0; cell < CELLS; cell++) {
+    data[cell] += 0.02 * cell; /* a tilt along the other axis, whose jump never fades */
+  }
   rec_solver *solver = automatic_solver(data, OPTIONS("validate", "true"));
   int64_t bytes = 0;
   assert_ok(rec_plan(solver, &bytes));

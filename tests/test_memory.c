@@ -116,7 +116,7 @@ TEST(the_plan_bounds_the_real_peak_closely) {
 }
 
 /* Padded by a quarter, the map has as many cells as the plan allows for. */
-TEST(so_it_does_with_everything_worked_out) {
+TEST(the_plan_bounds_the_peak_with_everything_worked_out) {
 #ifdef __SANITIZE_ADDRESS__
   skip(); /* the sanitizer has memory of its own */
 #endif
@@ -171,10 +171,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bytes_per_cell_are_pinned),
       cmocka_unit_test(the_peak_is_linear_in_the_cells),
+      cmocka_unit_test(the_plan_bounds_the_peak_with_everything_worked_out),
       cmocka_unit_test(a_budget_one_byte_short_is_refused_with_flags_that_fit),
       cmocka_unit_test(the_program_exits_4_before_it_reads_or_writes),
       cmocka_unit_test(the_plan_bounds_the_real_peak_closely),
-      cmocka_unit_test(so_it_does_with_everything_worked_out),
       cmocka_unit_test(free_memory_is_the_least_of_the_machine_and_its_cgroups),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);

@@ -5,7 +5,7 @@
 
 #include "io/output.h"
 
-/* Whether this HDF5 file says that it is netCDF-4, and holds nothing else. */
+/* Whether this HDF5 file is netCDF-4, and holds nothing else. */
 bool is_for_libnetcdf(const char *path);
 
 /* Loads what an export needs, and adds the memory that it takes to *bytes. */

@@ -60,14 +60,44 @@ static herr_t is_beyond_netcdf(hid_t file, const char *name, const H5L_info_t *l
   return is_beyond;
 }
 
+static herr_t lacks_dimensions(hid_t file, const char *name, const H5L_info_t *link,
+                               void *with_dimensions) {
+  const hid_t dataset = link->type == H5L_TYPE_HARD ? H5Dopen2(file, name, H5P_DEFAULT) : -1;
+  if (dataset < 0) {
+    return 0;
+  }
+  const hid_t space = H5Dget_space(dataset);
+  const bool has_dimensions = H5Aexists(dataset, "DIMENSION_LIST") > 0;
+  const bool needs_none = H5Sget_simple_extent_ndims(space) == 0 || H5Aexists(dataset, "CLASS") > 0;
+  *(int *)with_dimensions += has_dimensions;
+  H5Sclose(space);
+  H5Dclose(dataset);
+  return !has_dimensions && !needs_none;
+}
+
+/* Before its version 4.4.1 libnetcdf left no mark. But it has always kept the order of creation,
+ * and attached dimension scales to every array. */
+static bool is_old_netcdf(hid_t file) {
+  const hid_t root = H5Gopen2(file, "/", H5P_DEFAULT);
+  const hid_t creation = H5Gget_create_plist(root);
+  unsigned order = 0;
+  H5Pget_link_creation_order(creation, &order);
+  H5Pclose(creation);
+  H5Gclose(root);
+  int with_dimensions = 0;
+  return order != 0 &&
+         H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, lacks_dimensions, &with_dimensions) == 0 &&
+         with_dimensions > 0;
+}
+
 bool is_for_libnetcdf(const char *path) {
   if (find_open(path)) {
     return true;
   }
   const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
   const bool is_marked = H5Aexists(file, "_NCProperties") > 0 || H5Aexists(file, "_nc3_strict") > 0;
-  const bool is_netcdf =
-      is_marked && H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, is_beyond_netcdf, NULL) == 0;
+  const bool is_netcdf = (is_marked || is_old_netcdf(file)) &&
+                         H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, is_beyond_netcdf, NULL) == 0;
   H5Fclose(file);
   return is_netcdf;
 }

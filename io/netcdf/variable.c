@@ -182,9 +182,34 @@ static void close_variable(struct dataset *dataset) {
   free(handle);
 }
 
+struct name_search {
+  const char *name;
+  bool is_found;
+};
+
+static void search_coordinates(struct name_search *search, int group, int id) {
+  char names[1024];
+  netcdf_read_text(group, id, "coordinates", names, sizeof names);
+  for (char *rest = names; rest;) {
+    search->is_found |= strcmp(strsep(&rest, " "), search->name) == 0;
+  }
+}
+
+static void search_variable(const struct variable *variable,
+                            __attribute__((unused)) const char *path, void *search) {
+  search_coordinates(search, variable->group, variable->id);
+}
+
+/* No coordinate is an input: neither a dimension's own, nor one that anything lists. */
 static bool holds(const void *root, const char *path) {
   struct variable variable;
-  return netcdf_find_variable(*(const int *)root, path, &variable) && !is_coordinate(&variable);
+  if (!netcdf_find_variable(*(const int *)root, path, &variable) || is_coordinate(&variable)) {
+    return false;
+  }
+  struct name_search search = {variable.name, false};
+  search_coordinates(&search, *(const int *)root, NC_GLOBAL);
+  netcdf_each_variable(*(const int *)root, "", search_variable, &search);
+  return !search.is_found;
 }
 
 static bool find_beside(const struct dataset *dataset, const char *name,

@@ -277,11 +277,11 @@ def test_a_noise_that_cannot_be_seen_is_bounded(sigma):
     assert max(sigma, found.report["sigma"]) < bound < 0.1
 
 
-@pytest.mark.parametrize("smoothing, ran", [(0, "mixed"), (1.5, "double")])
+@pytest.mark.parametrize("smoothing, ran", [(0, "mixed"), (3, "double")])
 def test_mixed_precision_chooses_as_double_does(smoothing, ran):
     data, truth = cut_out(0, shape=(40, 50), tilt=20)
     if smoothing:
-        noise = 0.01 * (data - truth) / 0.2
+        noise = 0.003 * (data - truth) / 0.2
         data = gaussian_filter(cut_out(0, shape=(60, 70))[1], smoothing)[10:50, 10:60] + noise
     mixed, double = (run(data, f"--auto --samples 2 --precision {p}") for p in ("mixed", "double"))
     assert mixed.report["precision"] == ran
@@ -403,3 +403,23 @@ def test_python_gives_what_the_program_does():
     known = {"power": result.power, "anisotropy": result.anisotropy, "pad": result.report["pad"]}
     again = reconstruct.solve(data, data.shape, sigma="auto", trend="auto", **known)
     assert abs(again.report["sigma"] - result.report["sigma"]) < result.report["sigma_error"]
+
+
+def test_edges_with_few_data_are_padded():
+    data = np.random.default_rng(0).normal(size=(18, 140)) / 10 + np.linspace(0, 3, 140)
+    data[3:, :3] = np.nan
+    assert run(data, "--box 18,140 --sigma 0.1 --power-law 1,-2 --pad auto").report["pad"][1] > 0
+
+
+def test_a_fill_behind_another():
+    data = 12 + cut_out(0, margin=1, tilt=0)[1]
+    data.flat[:800] = -999
+    data.flat[900] = -9999
+    log = run(data, "--box 80,100 --sigma 1 --power true.txt").log
+    assert "800 cells hold the value -999," in log
+
+
+def test_the_choices_can_be_pasted(program):
+    np.save("data.npy", cut_out(0, shape=(20, 24))[0])
+    log = program("""--input data.npy --auto --samples 0 --output "it's mine.nc" """)
+    program(f"--input data.npy {re.search(r'^chose +(.*)', log, re.M)[1]}")

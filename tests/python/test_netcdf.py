@@ -251,3 +251,26 @@ def test_the_plan_holds_the_library_and_one_layer_of_chunks():
     )
     peak = subprocess.check_output(["python", "-c", measure, "reconstruct", *words.split()])
     assert plan(words) / 3 < 1024 * int(peak) < plan(words)
+
+
+def test_a_file_from_before_libnetcdf_left_its_mark(weather, program):
+    weather.to_netcdf("old.nc")
+    with h5py.File("old.nc", "r+") as file:
+        del file.attrs["_NCProperties"]
+    program(f"--input 'old.nc:sst[2,:,:]' {QUICK} --output out.nc")
+    with xr.open_dataset("out.nc") as result:
+        assert result["crs"].attrs["grid_mapping_name"] == "mercator"
+        np.testing.assert_array_equal(result["tilt"], weather["sst"]["tilt"])
+
+
+def test_a_level_named_sigma_is_no_noise(weather, program):
+    weather["sst"][2].assign_coords(sigma=0.995).to_netcdf("level.nc")
+    assert "has no noise" in program("--input level.nc --power-law 1,0", 2)
+
+
+def test_a_mask_that_names_its_two_flags_gets_a_note(weather, program):
+    sst = weather["sst"][2]
+    mask = (sst > 5).astype("i1").assign_attrs(flag_values=[0, 1], flag_meanings="good bad")
+    xr.Dataset({"sst": sst, "mask": mask}).to_netcdf("flags.nc")
+    assert "good bad" in program(f"--input flags.nc:sst {QUICK}")
+    assert "good bad" not in program(f"--input flags.nc:sst {QUICK} --invert-mask")
