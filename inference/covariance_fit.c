@@ -31,6 +31,10 @@ static const double whole_solve = 3;
 /* A step of this many errors ends the fit; and no logarithm counts as better known than this. */
 static const double last_size = 0.5;
 static const double finest_error = 0.01;
+
+/* A step repeats the last if it has this much of it. */
+static const double creeping = 0.85;
+static const double longest_share = 8;
 enum { USUAL_ROUNDS = 5, MOST_COVARIANCE_ROUNDS = 30 };
 
 static int mocks_for(const struct grid *grid) {
@@ -96,26 +100,32 @@ static bool measure(struct covariance_fit *fit, const struct fit_context *contex
   return true;
 }
 
-/* A late step that reverses the last has overshot, so it and all further ones are halved. Returns
- * the size of its largest part, in errors. */
-static double temper_step(const struct covariance_fit *fit, const struct matrix *covariance,
-                          int round, struct covariance_point *next) {
+/* A late step that reverses the last has overshot, and halves the share of the way that is taken;
+ * one that repeats it doubles that. Returns the size of its largest part, in errors; or the root of
+ * the chi2 by which the data can see it, if that is less. */
+static double temper_step(const struct covariance_fit *fit, const struct matrix *fisher,
+                          const struct matrix *covariance, int round,
+                          struct covariance_point *next) {
   const struct covariance_point *now = &fit->now;
   const int count = unknown_count(&fit->model);
   double along_last = 0;
+  double last_squared = 0;
   double size = 0;
   for (int i = 0; i < count; i++) {
     const double error = fmax(sqrt(covariance->at[i][i]), finest_error);
     next->last_step[i] = (next->unknowns[i] - now->unknowns[i]) / error;
     along_last += next->last_step[i] * now->last_step[i];
+    last_squared += now->last_step[i] * now->last_step[i];
     size = fmax(size, fabs(next->last_step[i]));
   }
-  next->step_share = now->step_share / (round > USUAL_ROUNDS && along_last < 0 ? 2 : 1);
+  const double change = along_last < 0 ? 0.5 : along_last > creeping * last_squared ? 2 : 1;
+  next->step_share = round > USUAL_ROUNDS ? fmin(change * now->step_share, longest_share) : 1;
+  double step[MOST_ROWS];
   for (int i = 0; i < count; i++) {
-    next->unknowns[i] =
-        now->unknowns[i] + next->step_share * (next->unknowns[i] - now->unknowns[i]);
+    step[i] = next->unknowns[i] - now->unknowns[i];
+    next->unknowns[i] = now->unknowns[i] + next->step_share * step[i];
   }
-  return next->step_share * size;
+  return fmin(next->step_share, 1) * fmin(size, sqrt(fabs(matrix_quadratic(fisher, count, step))));
 }
 
 /* Sets the estimate's stop, if this round is the last. */
@@ -141,7 +151,7 @@ static void run_round(struct covariance_fit *fit, const struct fit_context *cont
         context->controls->can_turn_to_double ? REC_STOP_PRECISION_FLOOR : REC_STOP_FAILED;
     return;
   }
-  const double size = temper_step(fit, &covariance, estimate->rounds, &next);
+  const double size = temper_step(fit, &curvatures.fisher, &covariance, estimate->rounds, &next);
   fit->solver.progress.fit_distance = size / last_size;
   if (size < last_size) {
     find_covariance_errors(fit, next.unknowns, &curvatures, &covariance, estimate);

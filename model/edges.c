@@ -1,11 +1,10 @@
 #include "model/edges.h"
 
-/* A jump is this many times the steps beside it in its mean square, and this many errors. At the
- * narrowest ends that can be tested, the second number of errors is enough to doubt that the data
- * are periodic. */
+/* A jump is this many times the steps beside it in its mean square, and this many errors. The last
+ * number of errors is enough to doubt that the data are periodic. */
 static const double least_jump = 1.5;
 static const double certain_errors = 4;
-static const double doubtful_errors = 2.3;
+static const double doubtful_errors = 2.6;
 
 /* So is this ratio, on however few lines. */
 static const double doubtful_jump = 50;
@@ -13,12 +12,8 @@ static const double doubtful_jump = 50;
 /* It has faded once it is under this. */
 static const double faded_jump = 2;
 
-/* Fewer lines, or groups of them, decide nothing. */
-enum { LEAST_LINES = 12, LEAST_GROUPS = 6 };
-
-/* Wide ends show a jump through noise or sparse data, but few are independent. Their bins are
- * tested up to this one, if the side holds this many. */
-enum { WIDEST_TESTED_BIN = 4, LEAST_ENDS_IN_A_SIDE = 16 };
+/* Fewer bundles of lines decide nothing. Wide ones show a jump through noise or sparse data. */
+enum { LEAST_BUNDLES = 8, WIDEST_TESTED_BIN = 4 };
 
 void edges_begin(struct edges *edges, const struct grid *grid, int64_t depth) {
   const int64_t lines_along = grid->ndim == 2 ? MOST_LINES : (int64_t)sqrt(MOST_LINES);
@@ -105,67 +100,78 @@ static double mean_of(const struct line_end *end, int first_bin, int last_bin) {
   return cells > 0 ? sum / cells : NAN;
 }
 
-/* Sums over the lines of the squared jump and the squared step, once for each end. Nearby lines
- * agree, so the scatter of the steps is that between groups of them. */
+/* Sums over bundles of lines of the squared jump and the squared step, once for each end. */
 struct comparison {
-  double lines, jumps, steps;
-  double groups, squared_group_steps;
+  double bundles, jumps, steps;
+  double squared_steps; /* of each bundle's sum */
 };
 
-static void compare_line(const struct line_end *ends, int bin, struct comparison *comparison) {
+static void compare_ends(const struct line_end *ends, int bin, struct comparison *comparison) {
   const double outer[] = {mean_of(&ends[0], 0, bin), mean_of(&ends[1], 0, bin)};
   const double jump = pow(outer[0] - outer[1], 2);
+  double steps = 0;
   for (int side = 0; side < 2; side++) {
     const double step = pow(outer[side] - mean_of(&ends[side], bin + 1, bin + 1), 2);
     if (!isnan(jump + step)) {
-      comparison->lines += 0.5;
+      comparison->bundles += 0.5;
       comparison->jumps += jump;
-      comparison->steps += step;
+      steps += step;
+    }
+  }
+  comparison->steps += steps;
+  comparison->squared_steps += steps * steps;
+}
+
+static void add_line(struct line_end *bundle, const struct line_end *line) {
+  for (int side = 0; side < 2; side++) {
+    for (int bin = 0; bin < DEPTH_BINS; bin++) {
+      bundle[side].sum[bin] += line[side].sum[bin];
+      bundle[side].cells[bin] += line[side].cells[bin];
     }
   }
 }
 
-/* For ends of 2^bin cells. The lines lie in rows, of which a map has one, and a group is a patch of
- * them twice as wide as an end. */
+/* For ends of 2^bin cells, in bundles as wide as that. The lines lie in rows, of which a map has
+ * one.
+ */
 static struct comparison compare(const struct edges *edges, int axis, int bin) {
   int64_t lines[2] = {1, 1};
-  int64_t patch[2] = {1, 1};
+  int64_t width[2] = {1, 1};
   for (int other = 0, i = 3 - edges->ndim; other < edges->ndim; other++) {
     if (other != axis) {
       lines[i] = divide_up(edges->side[other], edges->spacing[other]);
-      patch[i++] = divide_up((2 << bin) - 1, edges->spacing[other]);
+      width[i++] = divide_up(1 << bin, edges->spacing[other]);
     }
   }
-  struct comparison total = {0};
-  for (int64_t top = 0; top < lines[0]; top += patch[0]) {
-    for (int64_t left = 0; left < lines[1]; left += patch[1]) {
-      const struct comparison before = total;
-      for (int64_t row = top; row < least(top + patch[0], lines[0]); row++) {
-        for (int64_t line = left; line < least(left + patch[1], lines[1]); line++) {
-          compare_line(edges->lines[axis][row * lines[1] + line], bin, &total);
+  struct comparison comparison = {0};
+  for (int64_t top = 0; top < lines[0]; top += width[0]) {
+    for (int64_t left = 0; left < lines[1]; left += width[1]) {
+      struct line_end bundle[2] = {0};
+      for (int64_t row = top; row < least(top + width[0], lines[0]); row++) {
+        for (int64_t line = left; line < least(left + width[1], lines[1]); line++) {
+          add_line(bundle, edges->lines[axis][row * lines[1] + line]);
         }
       }
-      total.groups += total.lines > before.lines;
-      total.squared_group_steps += pow(total.steps - before.steps, 2);
+      compare_ends(bundle, bin, &comparison);
     }
   }
-  return total;
+  return comparison;
 }
 
 /* In periodic data the jumps scatter as the steps do, and there are half as many. So the logarithm
  * of their ratio has three times the relative variance of the steps, which is at least a
- * Gaussian's. */
+ * Gaussian's.
+ */
 static double errors_of_jump(const struct comparison *comparison) {
-  const double groups = comparison->groups;
-  if (groups < LEAST_GROUPS || !(comparison->jumps > least_jump * comparison->steps)) {
+  const double bundles = comparison->bundles;
+  if (bundles < LEAST_BUNDLES || !(comparison->jumps > least_jump * comparison->steps)) {
     return 0;
   }
   if (comparison->steps == 0) {
     return INFINITY;
   }
-  const double scatter = groups * comparison->squared_group_steps / pow(comparison->steps, 2) - 1;
-  const double variance = 3 * fmax(scatter / (groups - 1), 1 / comparison->lines);
-  return log(comparison->jumps / comparison->steps) / sqrt(variance);
+  const double scatter = bundles * comparison->squared_steps / pow(comparison->steps, 2) - 1;
+  return log(comparison->jumps / comparison->steps) / sqrt(3 * fmax(scatter, 1) / bundles);
 }
 
 static bool has_bin(const struct edges *edges, int axis, int bin) {
@@ -183,23 +189,27 @@ static int64_t find_correlation_length(const struct edges *edges, int axis, int 
   return 0;
 }
 
+/* Wider ends help only while they average noise away, and so make the steps smaller. */
 struct edge_jump edges_judge(const struct edges *edges, int axis) {
   bool was_tested = false;
   bool is_doubtful = false;
+  double narrower_step = INFINITY;
   for (int bin = 0; bin <= WIDEST_TESTED_BIN && has_bin(edges, axis, bin); bin++) {
-    if (was_tested && LEAST_ENDS_IN_A_SIDE << bin > edges->side[axis]) {
+    const struct comparison comparison = compare(edges, axis, bin);
+    const double step = comparison.steps / fmax(comparison.bundles, 1);
+    if (was_tested && step > narrower_step) {
       break;
     }
-    const struct comparison comparison = compare(edges, axis, bin);
+    narrower_step = step;
     const double errors = errors_of_jump(&comparison);
     if (errors > certain_errors) {
       return (struct edge_jump){
           NOT_PERIODIC, isinf(errors) ? INFINITY : sqrt(comparison.jumps / comparison.steps),
           find_correlation_length(edges, axis, bin)};
     }
-    is_doubtful |= !was_tested && (errors > doubtful_errors ||
-                                   comparison.jumps > doubtful_jump * comparison.steps);
-    was_tested |= comparison.lines >= LEAST_LINES && comparison.groups >= LEAST_GROUPS;
+    is_doubtful |= errors > doubtful_errors ||
+                   (!was_tested && comparison.jumps > doubtful_jump * comparison.steps);
+    was_tested |= comparison.bundles >= LEAST_BUNDLES;
   }
   return (struct edge_jump){was_tested && !is_doubtful ? PERIODIC : PERIODICITY_UNKNOWN, 1, 0};
 }

@@ -1,6 +1,7 @@
 /* Whether the data are periodic. Lines cross the grid along each axis, and the data on them are
- * averaged over w cells at each end. In periodic data the two ends differ by as much as each does
- * from the w cells next to it; in a cut-out by more, while w is under the correlation length. */
+ * averaged over w cells at each end, and over the lines within w. In periodic data the two ends
+ * differ by as much as each does from the w cells next to it; in a cut-out by more, while w is
+ * under the correlation length. */
 #ifndef MODEL_EDGES_H
 #define MODEL_EDGES_H
 
