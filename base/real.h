@@ -24,8 +24,9 @@ INLINE double product(real a, real b) { return (double)a * (double)b; }
 
 INLINE real larger(real a, real b) { return a > b ? a : b; }
 
-/* 1 / x, or 0 for x = 0, without dividing by zero: the host program may trap on that. */
-INLINE real reciprocal(real x) { return (real)(x > 0 ? 1 : 0) / larger(x, (real)1e-36); }
+/* 1 / x, or 0 for x = 0, without dividing by zero: the host program may trap on that. The guard is
+ * added, because a compiler may divide by both sides of a maximum and choose afterwards. */
+INLINE real reciprocal(real x) { return (real)(x > 0 ? 1 : 0) / (larger(x, 0) + (real)1e-36); }
 
 INLINE real real_sqrt(real x) {
   return sizeof(real) == sizeof(float) ? (real)sqrtf((float)x) : (real)sqrt((double)x);

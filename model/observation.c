@@ -180,8 +180,8 @@ rec_status conclude_observation(rec_status status, struct term *term,
                              : tally[CELL_NO_DATUM] > 0 ? INPUT_DATA
                                                         : INPUT_MASK;
   return BAD_INPUT("%s leaves no observed cell: %.0f are masked, %.0f have no datum, and %.0f have "
-                   "noise that is 0, NaN or effectively infinite; check that the mask is 1 where "
-                   "observed, and that the noise is positive and in the data's units",
+                   "noise that is 0, NaN or effectively infinite; check that the mask is the "
+                   "right way round, and that the noise is positive and in the data's units",
                    problem->input[culprit].label,
                    tally[CELL_MASKED] - (double)(problem->grid.cells - problem->grid.inner_cells),
                    tally[CELL_NO_DATUM], tally[CELL_NO_NOISE]);

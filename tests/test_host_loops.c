@@ -56,18 +56,31 @@ TEST(intake_tallies_the_observed_cells_on_each_instruction_set) {
   sample_free(&sample);
 }
 
-TEST(gaps_raise_no_exception_and_the_first_fault_is_named) {
+TEST(gaps_raise_no_exception) {
+  static const char *const precisions[] = {"double", "single", "mixed"};
+  static const char *const methods[] = {"cg", "lbfgs"};
   struct sample sample = sample_create((struct shape){2, {90, 200}});
   spoil(&sample);
-  rec_solver *solver = sample_solver(&sample, OPTIONS("threads", "1"));
-  assert_ok(rec_set_grid(solver, "truth", sample.data, REC_FLOAT64, NULL));
   for (int64_t i = 0; i < sample.cells; i++) {
     sample.data[i] = i % 45 == 27 ? NAN : sample.data[i]; /* a truth of -1e300 would overflow */
   }
-  feclearexcept(FE_ALL_EXCEPT);
-  assert_ok(rec_solve(solver));
-  assert_false(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW));
-  assert_true(isfinite(rec_report(solver, "truth_error")));
+  for (int i = 0; i < 5; i++) { /* only cg has mixed precision */
+    rec_solver *solver = sample_solver(
+        &sample, OPTIONS("threads", "1", "precision", precisions[i % 3], "method", methods[i / 3]));
+    assert_ok(rec_set_grid(solver, "truth", sample.data, REC_FLOAT64, NULL));
+    feclearexcept(FE_ALL_EXCEPT);
+    assert_ok(rec_solve(solver));
+    assert_int_equal(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW), 0);
+    assert_true(isfinite(rec_report(solver, "truth_error")));
+    rec_destroy(solver);
+  }
+  sample_free(&sample);
+}
+
+TEST(the_first_fault_is_named) {
+  struct sample sample = sample_create((struct shape){2, {90, 200}});
+  spoil(&sample);
+  rec_solver *solver = sample_solver(&sample, OPTIONS("threads", "1"));
   sample.sigma[70 * 200 + 8] = -1;
   sample.mask[85 * 200 + 1] = 0.5;
   assert_refused(rec_solve(solver), REC_BAD_INPUT, "holds -1 at [70, 8]");
@@ -121,7 +134,8 @@ TEST(strips_describe_every_mode_once) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(intake_tallies_the_observed_cells_on_each_instruction_set),
-      cmocka_unit_test(gaps_raise_no_exception_and_the_first_fault_is_named),
+      cmocka_unit_test(gaps_raise_no_exception),
+      cmocka_unit_test(the_first_fault_is_named),
       cmocka_unit_test(strips_describe_every_mode_once),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

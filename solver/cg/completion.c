@@ -10,10 +10,6 @@
 /* About as many as a filter adds up to. */
 static const double roundings_in_a_step = 4;
 
-static double cells_in(const struct wiener_system *system) {
-  return (double)system->workspace->grid.cells;
-}
-
 /* After a pass that loads a vector, and one pass from P times it. */
 static struct apply_precision_sums filter_by_precision(const struct completion *own,
                                                        bool with_zero_mode) {
@@ -56,7 +52,7 @@ static double update_direction(void *context, double beta, double *slope) {
   engine_load(engine_of_system(system), CALL(completion_direction, &cells, DIRECTION_ARGUMENTS(own),
                                              .of_residual = 1, .keep = has_patches ? 1 : beta));
   const struct apply_precision_sums modes = begin_precision(own);
-  own->mean_step = system->free_mean ? cells.p / cells_in(system) : 0;
+  own->mean_step = system->free_mean ? cells.p / cells_of(system->minimiser.posterior) : 0;
   *slope = own->slope = cells.p_r;
   return modes.p_precision_p + cells.p_v_p;
 }
@@ -74,7 +70,8 @@ static void move_residual(struct completion *own,
             .completed = system->minimiser.unknowns, .residual = system->residual,
             .least = own->least_noise, .step = step, .moves = moves));
   own->r_z = sums.r_z;
-  system->minimiser.now.gap = sums.gap * (system->free_mean ? cells_in(system) / observed : 1);
+  system->minimiser.now.gap =
+      sums.gap * (system->free_mean ? cells_of(system->minimiser.posterior) / observed : 1);
   own->summed_gaps += system->minimiser.now.gap;
 }
 
@@ -156,7 +153,7 @@ void completion_start(struct completion *completion) {
   completion->cg.rho = 0;
   system->shift = 0;
   now->chi2 = modes.p_precision_p + cells.u_v_u;
-  now->mean += system->free_mean ? cells.e / cells_in(system) : 0;
+  now->mean += system->free_mean ? cells.e / cells_of(system->minimiser.posterior) : 0;
 }
 
 enum step_result completion_iterate(struct completion *completion) {
