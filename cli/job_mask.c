@@ -41,6 +41,15 @@ static bool is_listed(const struct job *job, double value) {
   return false;
 }
 
+static bool are_all_0_or_1(const double *values, int64_t count) {
+  double departure = 0;
+#pragma omp simd reduction(+ : departure)
+  for (int64_t i = 0; i < count; i++) {
+    departure += fabs(values[i] * (1 - values[i]));
+  }
+  return departure == 0;
+}
+
 /* A fraction is left for the solver to refuse. */
 static rec_status read_mask(void *context, const int64_t *start, const int64_t *count,
                             double *values) {
@@ -50,6 +59,9 @@ static rec_status read_mask(void *context, const int64_t *start, const int64_t *
   TRY(dataset_read(mask, start, count, values));
   int64_t first = 0;
   const int64_t cells = flatten_block(&mask->seen, start, count, &first);
+  if (!is_inverted && job->mask_value_count == 0 && are_all_0_or_1(values, cells)) {
+    return REC_OK;
+  }
   for (int64_t i = 0; i < cells; i++) {
     const double value = values[i];
     if (isnan(value) || job->mask_value_count > 0) {

@@ -14,10 +14,18 @@ struct extremes {
 
 void extremes_begin(struct extremes *extremes);
 
-/* Whether a value would change them, which is seldom. */
-static inline bool is_extreme(const struct extremes *extremes, double value) {
-  return isgreater(value, extremes->outermost[HIGH_END][VALUES_KEPT - 1]) |
-         isgreater(-value, extremes->outermost[LOW_END][VALUES_KEPT - 1]);
+/* Whether any of the values would change them, which is seldom. A NaN would not, but it raises a
+ * floating-point exception. */
+static inline bool has_extreme(const struct extremes *extremes, const double *values,
+                               int64_t count) {
+  const double low = -extremes->outermost[LOW_END][VALUES_KEPT - 1];
+  const double high = extremes->outermost[HIGH_END][VALUES_KEPT - 1];
+  double beyond = 0;
+#pragma omp simd reduction(+ : beyond)
+  for (int64_t i = 0; i < count; i++) {
+    beyond += (values[i] < low) | (values[i] > high) ? 1.0 : 0.0;
+  }
+  return beyond > 0;
 }
 
 void extremes_add(struct extremes *extremes, double value);

@@ -11,18 +11,33 @@ void inspection_begin(struct inspection *inspection, const struct grid *grid, in
   extremes_begin(&inspection->extremes);
 }
 
+/* Most runs of cells hold none, and one vector loop shows that. */
+static void add_extremes(struct extremes *extremes, const struct intake *intake,
+                         const struct given_cells *cells) {
+  enum { RUN_CELLS = 128 };
+  for (int64_t first = 0; first < cells->count; first += RUN_CELLS) {
+    const int64_t end = least(first + RUN_CELLS, cells->count);
+    if (!has_extreme(extremes, cells->data + first, end - first)) {
+      continue;
+    }
+    for (int64_t i = first; i < end; i++) {
+      const double datum = cells->data[i];
+      if (has_extreme(extremes, &datum, 1) && cells->mask[i] == 1 && isfinite(datum) &&
+          admit(intake, datum, cells->noise[i], 1).verdict == CELL_OBSERVED) {
+        extremes_add(extremes, datum);
+      }
+    }
+  }
+}
+
 void inspection_add(struct inspection *inspection, const struct grid *grid,
                     const struct block *block, const struct intake *intake,
                     const struct given_cells *cells) {
   fenv_t callers;
   feholdexcept(&callers);
   edges_add(&inspection->edges, grid, block, intake, cells);
-  for (int64_t i = 0; i < cells->count && intake->noise_kind != NOISE_EXPOSURE; i++) {
-    const double datum = cells->data[i];
-    if (is_extreme(&inspection->extremes, datum) && cells->mask[i] == 1 && isfinite(datum) &&
-        admit(intake, datum, cells->noise[i], 1).verdict == CELL_OBSERVED) {
-      extremes_add(&inspection->extremes, datum);
-    }
+  if (intake->noise_kind != NOISE_EXPOSURE) {
+    add_extremes(&inspection->extremes, intake, cells);
   }
   fesetenv(&callers);
 }
