@@ -23,7 +23,7 @@ static inline bool has_extreme(const struct extremes *extremes, const double *va
   double beyond = 0;
 #pragma omp simd reduction(+ : beyond)
   for (int64_t i = 0; i < count; i++) {
-    beyond += (values[i] < low) | (values[i] > high) ? 1.0 : 0.0;
+    beyond += ((values[i] < low) | (values[i] > high)) ? 1.0 : 0.0;
   }
   return beyond > 0;
 }
