@@ -9,9 +9,10 @@ AM_CFLAGS = $(serial_flags) $(OPENMP_CFLAGS)
 include_HEADERS = include/reconstruct.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = reconstruct.pc
-dist_doc_DATA = README.md docs/checkpoints.md docs/scaling.png docs/command-line.md docs/descent.md docs/development.md docs/files.md docs/gpu.md \
-  docs/auto.md docs/fits.md docs/linear.md docs/tables.md docs/transforms.md \
-  docs/inference.md docs/sheet.png docs/library.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md docs/tutorial.md
+dist_doc_DATA = README.md docs/auto.md docs/checkpoints.md docs/command-line.md docs/descent.md \
+  docs/development.md docs/files.md docs/fits.md docs/gpu.md docs/inference.md docs/library.md \
+  docs/linear.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md \
+  docs/scaling.png docs/sheet.png docs/tables.md docs/transforms.md docs/tutorial.md
 EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py \
   bench/plot_scaling.py bench/real_maps.py bench/run-on-gpu scripts/bundle scripts/check \
   scripts/install-deps scripts/lint scripts/mutate scripts/quickstart
