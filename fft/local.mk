@@ -10,5 +10,4 @@ fft_sources = fft/lines.h fft/simd/bundles.h fft/simd/line_plan.c fft/simd/line_
 # Compiled for each precision and instruction set.
 fft_loop_sources = fft/fftw/packing.c fft/simd/bundle_loops.c fft/simd/butterflies.h fft/simd/lanes.h
 
-dist_doc_DATA += docs/transforms.md
 EXTRA_DIST += bench/transforms.py scripts/check-arm

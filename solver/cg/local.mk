@@ -9,7 +9,6 @@ cg_loop_sources = opt/packed_cholesky.c opt/packed_cholesky.h
 cg_kernel_headers = solver/cg/completion_kernels.h solver/cg/data_space_kernels.h \
   solver/cg/grading_kernels.h solver/cg/kernels.h solver/cg/preconditioner_kernels.h \
   solver/cg/refinement_kernels.h solver/cg/salvage_kernels.h
-dist_doc_DATA += docs/linear.md
 
 if HAVE_CMOCKA
 test_programs += tests/test_hard_problems tests/test_mixed
