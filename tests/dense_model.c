@@ -71,7 +71,12 @@ void dense_model_free(struct dense_model *model) {
   free(model->instrument);
 }
 
-struct dense_cell dense_cell(const struct dense_model *model, wide s, wide u) {
+/* f in one cell, and its derivatives by the field s and the filtered field u. */
+struct dense_cell {
+  wide f, s, u, ss, su, uu;
+};
+
+static struct dense_cell dense_cell(const struct dense_model *model, wide s, wide u) {
   const wide b = model->sample->bias;
   if (model->kind == DENSE_LINEAR) {
     return (struct dense_cell){b * s, .s = b};

@@ -24,12 +24,6 @@ struct dense_model {
 void dense_model_build(struct dense_model *model);
 void dense_model_free(struct dense_model *model);
 
-/* f in one cell, and its derivatives by the field s and the filtered field u. */
-struct dense_cell {
-  long double f, s, u, ss, su, uu;
-};
-struct dense_cell dense_cell(const struct dense_model *model, long double s, long double u);
-
 /* The arrays that the rest return are the caller's to free. */
 
 /* A Gaussian field of zero mean with these eigenvalues. */

@@ -254,19 +254,24 @@ void problem_free(struct random_problem *problem) {
 
 /* ---- What the library is told ---- */
 
-static rec_status own_cells(void *model, __attribute__((unused)) int64_t first, int64_t count,
+/* The caller's own model, DENSE_RIPPLE. */
+static double ripple(double s) { return expm1(sin(s)) + s * s / 4; }
+
+static double ripple_slope(double s) { return exp(sin(s)) * cos(s) + s / 2; }
+
+static rec_status own_cells(__attribute__((unused)) void *model,
+                            __attribute__((unused)) int64_t first, int64_t count,
                             const double *field, double *signal, double *derivative) {
   for (int64_t i = 0; i < count; i++) {
-    const struct dense_cell cell = dense_cell(model, field[i], 0);
-    signal[i] = (double)cell.f;
-    derivative[i] = (double)cell.s;
+    signal[i] = ripple(field[i]);
+    derivative[i] = ripple_slope(field[i]);
   }
   return REC_OK;
 }
 
 static rec_status own_forward(void *model, const double *field, double *signal) {
   for (int64_t i = 0; i < ((const struct dense_model *)model)->sample->cells; i++) {
-    signal[i] = (double)dense_cell(model, field[i], 0).f;
+    signal[i] = ripple(field[i]);
   }
   return REC_OK;
 }
@@ -274,7 +279,7 @@ static rec_status own_forward(void *model, const double *field, double *signal) 
 static rec_status own_adjoint(void *model, const double *field, const double *weights,
                               double *gradient) {
   for (int64_t i = 0; i < ((const struct dense_model *)model)->sample->cells; i++) {
-    gradient[i] = weights[i] * (double)dense_cell(model, field[i], 0).s;
+    gradient[i] = weights[i] * ripple_slope(field[i]);
   }
   return REC_OK;
 }
