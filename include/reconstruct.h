@@ -1,7 +1,8 @@
 /* libreconstruct: the field behind a noisy, incomplete 2D or 3D grid.
  * It minimises  chi2(s) = s' S^-1 s + (d - B f(s))' N^-1 (d - B f(s))  over a periodic grid, for a
  * prior S given as a power spectrum, a model f, an instrument B and a noise variance N per cell.
- * For counts, the second term is the Poisson deviance.
+ * For counts, the second term is the Poisson deviance. There may be several fields in s, and several
+ * data sets, each with such a term.
  *
  * Create a solver, set its inputs and options, solve, read the result, destroy it. The library
  * never prints or exits. A solver serves one thread at a time; separate solvers may run at once. */
@@ -58,11 +59,26 @@ typedef struct rec_option {
   const char *argument; /* such as "N" or "double|single"; NULL for a switch, "true" or "false" */
   const char *default_value;
   const char *help;
-  int is_flag; /* 0 for the few that mean nothing to the program */
+  int is_flag;   /* 0 for the few that mean nothing to the program */
+  int is_of_set; /* each data set has its own; see rec_select_set */
 } rec_option;
 
 /* Option number `index`, from 0; NULL past the last. */
 const rec_option *rec_option_at(int index);
+
+/* ---- Several data sets ----
+ *
+ * A solver starts with one, which is selected. These belong to the selected set: the options marked
+ * `is_of_set`; the instrument, the noise's spectrum and the caller's functions; the grids "data",
+ * "mask" and the noise, with their labels; and the results "signal", "residual" and "data". */
+
+enum { REC_MOST_SETS = 8, REC_MOST_FIELDS = 8 };
+
+/* Selects set number `index`, from 0. One past the last adds a set, with defaults and no data. */
+rec_status rec_select_set(rec_solver *solver, int index);
+
+/* How many components the selected set's data have, by its response or multiplier; 0 for NULL. */
+int rec_components(const rec_solver *solver);
 
 /* ---- The prior ---- */
 
@@ -71,7 +87,13 @@ const rec_option *rec_option_at(int index);
 rec_status rec_set_power_table(rec_solver *solver, int64_t rows, const double *k,
                                const double *power);
 
-/* P(k) = amplitude k^index, in place of a table. */
+/* For as many fields as the option "fields": each of the `rows` rows of `power` holds the upper
+ * triangle of their spectra, P11, P12, ..., P22, ... Each Pii is interpolated as above, and the
+ * correlation Pij / sqrt(Pii Pjj) linearly in log k. */
+rec_status rec_set_cross_power_table(rec_solver *solver, int fields, int64_t rows, const double *k,
+                                     const double *power);
+
+/* P(k) = amplitude k^index, in place of a table. Several fields each have it, and no correlation. */
 rec_status rec_set_power_law(rec_solver *solver, double amplitude, double index);
 
 /* Removes the spectrum. Each solve then estimates it from the data, as it does if none was ever
@@ -88,11 +110,25 @@ typedef rec_status (*rec_power_function)(void *context, int64_t count, const dou
 /* An anisotropic prior, in place of a table. */
 rec_status rec_set_power_function(rec_solver *solver, rec_power_function function, void *context);
 
-/* ---- The instrument; the options "beam", "wedge" and "remove-mean" multiply it ---- */
+/* ---- The instrument: the product of these, and of the options "response", "beam", "wedge" and
+ * "remove-mean" ---- */
 
 /* B(|k|), copied, interpolated linearly, and held beyond its ends. 0 rows remove it. */
 rec_status rec_set_transfer_table(rec_solver *solver, int64_t rows, const double *k,
                                   const double *factor);
+
+/* A point-spread function: an image in packed C order, with the grid's axes and cell size, and its
+ * centre at shape[i] / 2. It is copied, and scaled to a sum of 1. NULL `values` remove it. */
+rec_status rec_set_psf(rec_solver *solver, const int64_t *shape, const double *values);
+
+/* For `count` wave vectors k[i * ndim + axis], k = 0 among them, sets the real and imaginary parts
+ * factor[(i * components + c) * 2 + 0 and 1]. The wave exp(i k x) is multiplied by that, so the
+ * factor at -k must be its conjugate. It is called as a rec_power_function is. */
+typedef rec_status (*rec_multiplier)(void *context, int64_t count, const double *k, double *factor);
+
+/* Your own response of 1 to 8 components, in place of the option. A NULL function removes it. */
+rec_status rec_set_multiplier(rec_solver *solver, int components, rec_multiplier function,
+                              void *context);
 
 /* The spectrum of stationary noise, besides the noise per cell, given as the prior's table is. 0
  * rows remove it. */
@@ -118,6 +154,14 @@ typedef rec_status (*rec_adjoint)(void *context, const double *field, const doub
 rec_status rec_set_model(rec_solver *solver, rec_forward forward, rec_adjoint adjoint,
                          void *context);
 
+/* Your own linear operator, which follows f and the instrument: `forward` takes the cells to `length`
+ * data, and `adjoint` is its transpose, which each solve checks. Set it before the grids "data",
+ * "mask" and the noise: those, and the results "residual" and "data", then have one axis of that
+ * length. It needs a single process, and arrays on the host. NULL functions remove it. */
+typedef rec_status (*rec_linear_map)(void *context, const double *in, double *out);
+rec_status rec_set_operator(rec_solver *solver, int64_t length, rec_linear_map forward,
+                            rec_linear_map adjoint, void *context);
+
 /* Compares the gradient of a nonlinear model's chi2 with finite differences, on a solver that is
  * ready to solve. Sets *error to their relative difference; over 1e-4, the status is REC_BAD_INPUT.
  * It discards the last result. */
@@ -132,6 +176,9 @@ rec_status rec_check_gradient(rec_solver *solver, double *error);
  *   "mask"      1 where observed, 0 elsewhere
  *   "initial"   a field to start from; selects L-BFGS
  *   "truth"     to report "truth_error"
+ *
+ * Where there are several components or fields, each is a grid of its own, numbered from 0:
+ * "data[0]", "data[1]", "truth[2]". A noise or a mask without a number serves all components.
  *
  * Grids are borrowed, never copied or changed: every rec_solve reads them anew, so they must
  * outlive the last one. */
@@ -162,8 +209,8 @@ typedef rec_status (*rec_writer)(void *context, const int64_t *start, const int6
 /* A grid that is not in memory. One solve may read it more than once. */
 rec_status rec_set_reader(rec_solver *solver, const char *name, rec_reader reader, void *context);
 
-/* What messages call an input grid, "power", "transfer" or "noise-power", such as the file that it
- * came from. Copied. */
+/* What messages call an input grid, "power", "transfer", "noise-power" or "psf", such as the file
+ * that it came from. A grid's name has no number here. Copied. */
 rec_status rec_set_label(rec_solver *solver, const char *name, const char *label);
 
 /* ---- Memory ---- */
@@ -243,7 +290,8 @@ rec_status rec_sample(rec_solver *solver);
 
 /* Copies "field" (after rec_solve), "truth" or "data" (after rec_simulate), or "signal", which is f
  * of the field or the truth, to an array of REC_FLOAT64 or REC_FLOAT32 laid out as for
- * rec_set_grid. It may be one of the input arrays. */
+ * rec_set_grid. It may be one of the input arrays. Several fields or components go by number, as
+ * "field[1]" or "residual[0]". */
 rec_status rec_get_grid(rec_solver *solver, const char *name, void *values, rec_type type,
                         const int64_t *strides);
 
@@ -254,7 +302,16 @@ rec_status rec_stream_grid(rec_solver *solver, const char *name, rec_writer writ
  * estimated spectrum has "power_k", "power" and "power_error". The option "diagnostics" gives the
  * grid "residual", and "band_k", "band_modes", "band_prior", "band_result", "band_predicted",
  * "band_truth" and "band_correlation". An estimated anisotropy has "anisotropy" and
- * "anisotropy_error", which hold the matrix row by row. */
+ * "anisotropy_error", which hold the matrix row by row.
+ *
+ * With several fields, "power" and "power_error" are laid out as for rec_set_cross_power_table, and
+ * the bands go by number, as "band_result[1]". Several sets, fields or components also give:
+ *
+ *   a row for each component of each set, in order: "component_set" (from 0), "component_chi2" and
+ *   "component_observed"
+ *
+ *   a row for each set, NaN where it does not apply: "set_bias", "set_noise_factor", "set_sigma" and
+ *   "set_b_mode", each also with "_error". The last is the B modes' power over the noise's. */
 const double *rec_column(const rec_solver *solver, const char *name, int64_t *rows);
 
 /* ---- Arrays on a GPU ----
