@@ -29,6 +29,9 @@ libreconstruct_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -export-symbols-reg
 noinst_LTLIBRARIES = libcore.la libio.la libselftest.la $(loop_variants)
 libcore_la_LIBADD = $(loop_variants) $(FFTW_LIBS)
 libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_sources) \
+  $(joint_model_sources) $(joint_solver_sources) \
+  engine/coarsening.c engine/coarsening.h engine/matrix_tables.c engine/matrix_tables.h \
+  engine/mode_matrix.c engine/mode_matrix.h \
   engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
   engine/placement.h engine/settings.h engine/snapshot.c engine/snapshot.h engine/tables.c \
   engine/tables.h engine/vector_algebra.c engine/vector_algebra.h engine/workspace.c \
@@ -44,6 +47,8 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   model/simulate.h model/spectrum.c model/spectrum.h model/term.c model/term.h \
   model/anisotropy.c model/anisotropy.h model/edges.c model/edges.h model/extremes.c \
   model/extremes.h model/inspection.c model/inspection.h model/trend.c model/trend.h \
+  model/amplitudes.c model/amplitudes.h model/field_spectra.c model/field_spectra.h model/gains.c \
+  model/gains.h model/psf.c model/psf.h model/response.c model/response.h \
   solver/controls.h solver/external.c solver/external.h \
   solver/gauss_newton.c solver/gauss_newton.h solver/lbfgs_vectors.c solver/lbfgs_vectors.h \
   solver/linearisation.c solver/linearisation.h solver/method.c solver/method.h solver/newton.c \
@@ -54,14 +59,16 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   setup/assembly.c setup/assembly.h setup/backend.c setup/backend.h setup/conflicts.c \
   setup/conflicts.h setup/gpu_trial.c setup/gpu_trial.h setup/layout.c setup/layout.h \
   setup/automatic.c setup/automatic.h setup/method_choice.c setup/method_choice.h \
-  setup/padding.c setup/padding.h \
+  setup/joint_conflicts.c setup/joint_conflicts.h setup/joint_layout.c setup/joint_layout.h \
+  setup/padding.c setup/padding.h setup/wholeness.c setup/wholeness.h \
   setup/options.c setup/options.h setup/plan.c setup/plan.h setup/request.c setup/request.h \
   report/advice.c report/advice.h report/coverage.c report/coverage.h report/report.c \
-  report/report.h report/warnings.c report/warnings.h \
+  report/report.h report/sets.c report/sets.h report/warnings.c report/warnings.h \
   checkpoint/checkpoint.c checkpoint/checkpoint.h checkpoint/identity.c checkpoint/identity.h \
   api/extension.h api/handle.c api/handle.h api/inference.c api/inference.h api/physics.c \
   api/plan.c api/prepare.c api/prepare.h api/private.c api/private.h api/report.c api/results.c \
-  api/results.h api/run.c api/run.h api/pilot.c api/pilot.h
+  api/results.h api/run.c api/run.h api/pilot.c api/pilot.h api/inputs.c \
+  api/result_grids.c api/result_grids.h
 
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
@@ -75,7 +82,7 @@ kernel_headers = \
   model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
   solver/gauss_newton_kernels.h solver/linearisation_kernels.h solver/newton_kernels.h \
   solver/nonlinear_kernels.h solver/tangent_kernels.h \
-  $(cg_kernel_headers) solver/whitened_kernels.h
+  $(cg_kernel_headers) solver/whitened_kernels.h model/joint/kernels.h solver/joint/kernels.h
 loop_flags = $(AM_CFLAGS) -fno-trapping-math -fno-signed-zeros -ffp-contract=fast $(KERNEL_CFLAGS)
 loop_variants = libdouble.la libsingle.la
 libdouble_la_SOURCES = $(loop_sources)
@@ -154,7 +161,9 @@ include tests/local.mk
 include io/local.mk
 include io/fits/local.mk
 include io/tables/local.mk
+include model/joint/local.mk
 include solver/cg/local.mk
+include solver/joint/local.mk
 include inference/local.mk
 include mpi/local.mk
 include bindings/local.mk

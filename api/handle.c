@@ -5,24 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const input_names[] = {"data",  "sigma", "mask",        "initial",
-                                          "truth", "power", "noise-power", "transfer"};
-static const char *const noise_names[] = {
-    [NOISE_SIGMA] = "sigma", [NOISE_VARIANCE] = "variance", [NOISE_EXPOSURE] = "exposure"};
-
 const char *rec_version(void) { return PACKAGE_VERSION; }
-
-/* Points each input's label at the caller's, or at its own name. */
-static void refresh_labels(rec_solver *solver) {
-  struct problem *problem = &solver->request.problem;
-  const char **of_tables[] = {&problem->spectrum_label, &problem->noise_spectrum_label,
-                              &problem->transfer_label};
-  for (int i = 0; i < COUNT_OF(input_names); i++) {
-    const char *name = i == INPUT_NOISE ? noise_names[problem->noise_kind] : input_names[i];
-    *(i < INPUT_COUNT ? &problem->input[i].label : of_tables[i - INPUT_COUNT]) =
-        solver->request.labels[i] ? solver->request.labels[i] : name;
-  }
-}
 
 rec_status rec_create(rec_solver **solver, int ndim, const int64_t *shape, const double *box) {
   REQUIRE(solver);
@@ -39,10 +22,22 @@ rec_status rec_create(rec_solver **solver, int ndim, const int64_t *shape, const
   created->request.handle_bytes = sizeof *created;
   created->request.draft = &created->draft;
   options_init(&created->request.options, ndim);
-  refresh_labels(created);
+  created->selected = &created->request;
+  refresh_labels(created->selected);
   report_begin(&created->report, &grid);
   *solver = created;
   return REC_OK;
+}
+
+static void free_tables(struct request *set) {
+  spectrum_free(&set->problem.spectrum);
+  field_spectra_free(&set->problem.field_spectra);
+  spectrum_free(&set->problem.noise_spectrum);
+  free(set->transfer.row);
+  free(set->psf.values);
+  for (int i = 0; i < COUNT_OF(set->labels); i++) {
+    free(set->labels[i]);
+  }
 }
 
 void rec_destroy(rec_solver *solver) {
@@ -54,11 +49,11 @@ void rec_destroy(rec_solver *solver) {
   if (solver->extension) {
     solver->extension->destroy(solver->request.communicator);
   }
-  spectrum_free(&solver->request.problem.spectrum);
-  spectrum_free(&solver->request.problem.noise_spectrum);
-  free(solver->request.transfer.row);
-  for (int i = 0; i < COUNT_OF(solver->request.labels); i++) {
-    free(solver->request.labels[i]);
+  free_tables(&solver->request);
+  for (struct request *set = solver->request.next_set, *next = NULL; set; set = next) {
+    next = set->next_set;
+    free_tables(set);
+    free(set);
   }
   free(solver);
 }
@@ -79,7 +74,13 @@ rec_status leave_engine(rec_solver *solver, rec_status status) {
 
 rec_status rec_set(rec_solver *solver, const char *name, const char *value) {
   REQUIRE(solver);
-  return options_set(&solver->request.options, name, value);
+  if (option_is_of_set(name)) {
+    return options_set(&solver->selected->options, name, value);
+  }
+  for (struct request *set = &solver->request; set; set = set->next_set) {
+    TRY(options_set(&set->options, name, value));
+  }
+  return REC_OK;
 }
 
 rec_status rec_set_number(rec_solver *solver, const char *name, double value) {
@@ -87,7 +88,47 @@ rec_status rec_set_number(rec_solver *solver, const char *name, double value) {
 }
 
 const char *rec_get(const rec_solver *solver, const char *name) {
-  return solver ? options_get(&solver->request.options, name) : NULL;
+  return solver ? options_get(&solver->selected->options, name) : NULL;
+}
+
+static rec_status add_set(const struct request *first, struct request *last) {
+  struct request *set = calloc(1, sizeof *set);
+  if (!set) {
+    return NO_MEMORY("a data set");
+  }
+  set->window = set->problem.grid = first->window;
+  set->options = first->options;
+  options_forget_set(&set->options);
+  refresh_labels(set);
+  last->next_set = set;
+  return REC_OK;
+}
+
+rec_status rec_select_set(rec_solver *solver, int index) {
+  REQUIRE(solver);
+  struct request *set = &solver->request;
+  int reached = 0;
+  for (; reached < index && set->next_set; reached++) {
+    set = set->next_set;
+  }
+  if (index < 0 || index > reached + 1 || index >= REC_MOST_SETS) {
+    return BAD_INPUT(
+        "there can be no data set number %d yet; number them in turn from 0, and keep to "
+        "%d sets",
+        index, REC_MOST_SETS);
+  }
+  TRY(index > reached ? add_set(&solver->request, set) : REC_OK);
+  solver->selected = index > reached ? set->next_set : set;
+  solver->selected_index = index;
+  return REC_OK;
+}
+
+int rec_components(const rec_solver *solver) {
+  if (!solver) {
+    return 0;
+  }
+  const struct model model = choose_model(solver->selected, &solver->selected->options);
+  return instrument_components(&model.instrument, solver->request.window.ndim);
 }
 
 rec_status rec_set_progress(rec_solver *solver, rec_progress_callback callback, void *context) {
@@ -97,108 +138,8 @@ rec_status rec_set_progress(rec_solver *solver, rec_progress_callback callback, 
   return REC_OK;
 }
 
-static int find_noise_kind(const char *name) {
-  int kind = COUNT_OF(noise_names) - 1;
-  while (kind >= 0 && strcmp(name, noise_names[kind]) != 0) {
-    kind--;
-  }
-  return kind;
-}
-
-/* Looks among the first `count` names. */
-static rec_status find_input(const char *name, int count, int *input) {
-  REQUIRE(name);
-  for (*input = 0; *input < count; ++*input) {
-    if (strcmp(name, input_names[*input]) == 0 ||
-        (*input == INPUT_NOISE && find_noise_kind(name) >= 0)) {
-      return REC_OK;
-    }
-  }
-  return BAD_INPUT(
-      "there is no input grid '%s'; the grids are data, sigma, variance, exposure, mask, "
-      "initial and truth",
-      name);
-}
-
-static rec_status set_source(rec_solver *solver, const char *name, const struct source *source) {
-  int input = 0;
-  TRY(find_input(name, INPUT_COUNT, &input));
-  if (input == INPUT_NOISE) {
-    if (source->kind == SOURCE_UNIFORM && !(source->uniform > 0 && isfinite(source->uniform))) {
-      return BAD_INPUT(
-          "%s is %g; a noise or exposure for the whole grid must be positive and finite",
-          solver->request.labels[input] ? solver->request.labels[input] : name, source->uniform);
-    }
-    solver->request.sigma_is_auto = false;
-    solver->request.problem.noise_kind = (enum noise_kind)find_noise_kind(name);
-  }
-  solver->request.problem.input[input] = *source;
-  refresh_labels(solver);
-  return REC_OK;
-}
-
-rec_status rec_set_grid(rec_solver *solver, const char *name, const void *values, rec_type type,
-                        const int64_t *strides) {
-  REQUIRE(solver);
-  struct source source = {.kind = values ? SOURCE_ARRAY : SOURCE_NONE};
-  TRY(array_init(&source.array, &solver->request.window, values, type, strides));
-  return set_source(solver, name, &source);
-}
-
-rec_status device_array_init(struct source *source, const rec_solver *solver, const void *values,
-                             rec_type type, const int64_t *strides) {
-  *source = (struct source){.kind = values ? SOURCE_DEVICE_ARRAY : SOURCE_NONE};
-  TRY(array_init(&source->array, &solver->request.window, values, type, strides));
-  return array_is_aligned(&source->array)
-             ? REC_OK
-             : BAD_INPUT("a device array must be aligned; make its address and strides multiples "
-                         "of its element's size");
-}
-
-rec_status rec_set_device_grid(rec_solver *solver, const char *name, const void *values,
-                               rec_type type, const int64_t *strides) {
-  REQUIRE(solver);
-  struct source source;
-  TRY(device_array_init(&source, solver, values, type, strides));
-  return set_source(solver, name, &source);
-}
-
 rec_status rec_set_stream(rec_solver *solver, void *stream) {
   REQUIRE(solver);
   solver->stream = stream;
-  return REC_OK;
-}
-
-rec_status rec_set_uniform(rec_solver *solver, const char *name, double value) {
-  REQUIRE(solver);
-  return set_source(solver, name, &(struct source){SOURCE_UNIFORM, .uniform = value});
-}
-
-rec_status rec_set_sigma_auto(rec_solver *solver) {
-  REQUIRE(solver);
-  TRY(set_source(solver, "sigma", &(struct source){.kind = SOURCE_NONE}));
-  solver->request.sigma_is_auto = true;
-  return REC_OK;
-}
-
-rec_status rec_set_reader(rec_solver *solver, const char *name, rec_reader reader, void *context) {
-  REQUIRE(solver);
-  REQUIRE(reader);
-  return set_source(solver, name,
-                    &(struct source){SOURCE_READER, .reader = reader, .context = context});
-}
-
-rec_status rec_set_label(rec_solver *solver, const char *name, const char *label) {
-  REQUIRE(solver);
-  REQUIRE(label);
-  int input = 0;
-  TRY(find_input(name, COUNT_OF(input_names), &input));
-  char *copy = strdup(label);
-  if (!copy) {
-    return NO_MEMORY("a label");
-  }
-  free(solver->request.labels[input]);
-  solver->request.labels[input] = copy;
-  refresh_labels(solver);
   return REC_OK;
 }

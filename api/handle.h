@@ -11,6 +11,8 @@ enum result { RESULT_NONE, RESULT_FIELD, RESULT_SIMULATION };
 struct rec_solver {
   struct assembly assembly, draft; /* the second is for plans that are only tried */
   struct request request;
+  struct request *selected; /* that one, or a later data set's */
+  int selected_index;
   rec_progress_callback callback;
   void *callback_context;
   void *stream;
@@ -33,6 +35,19 @@ struct rec_solver {
 static inline struct engine *engine_of(rec_solver *solver) {
   return &solver->assembly.workspace.engine;
 }
+
+/* Such as "field[1]". */
+struct numbered_name {
+  char name[32];
+  bool has_number;
+  int number; /* 0 without one */
+};
+
+/* A name that is malformed or too long stays whole, or is cut, and so matches nothing. */
+struct numbered_name split_name(const char *name);
+
+/* Points each input's label at the caller's, or at its own name. */
+void refresh_labels(struct request *set);
 
 rec_status device_array_init(struct source *source, const rec_solver *solver, const void *values,
                              rec_type type, const int64_t *strides);

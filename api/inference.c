@@ -1,6 +1,7 @@
 #include "api/inference.h"
 
 #include "report/advice.h"
+#include "report/sets.h"
 #include "report/warnings.h"
 
 #include <omp.h>
@@ -37,11 +38,15 @@ static rec_status run_fit(rec_solver *solver, const struct fit_context *context)
   struct assembly *assembly = &solver->assembly;
   struct problem *problem = context->problem;
   const bool warm = context->controls->warm_start && problem->spectrum.rows > 0;
-  if (context->estimate->of_sigma && solver->request.data_range > 0) {
-    problem->model.noise_factor = solver->request.data_range;
+  for (struct request *set = &solver->request; set; set = set->next_set) {
+    if (set->problem.sigma_is_fitted && set->data_range > 0) {
+      set->problem.model.noise_factor = set->data_range;
+    }
   }
   assembly->fit.marginal.vectors = &assembly->fit_vectors;
-  const rec_status status = assembly->layout.fits_covariance
+  const rec_status status = assembly->layout.fits_jointly
+                                ? joint_fit_run(&assembly->joint_fit, context)
+                            : assembly->layout.fits_covariance
                                 ? covariance_fit_run(&assembly->covariance_fit, context, warm)
                                 : fit_run(&assembly->fit, context, warm);
   problem->revision++; /* the next run starts from the options again */
@@ -123,7 +128,7 @@ static rec_status run_diagnostics(rec_solver *solver) {
   controls.tolerance = fmax(controls.tolerance, tolerance_of_diagnostics);
   controls.checkpointer = NULL;
   rec_stop stop = REC_STOP_NONE;
-  TRY(diagnose(&assembly->diagnostics, &assembly->sampling, &controls, report->mean, &stop));
+  TRY(diagnose(&assembly->diagnostics, &assembly->sampling, &controls, report->field_means, &stop));
   report->stop = stop == REC_STOP_CANCELLED ? stop : report->stop;
   report->converged = report->stop == REC_STOP_CONVERGED;
   report->seconds = omp_get_wtime() - solver->start_time;
@@ -137,6 +142,9 @@ rec_status inference_after(rec_solver *solver) {
   const struct problem *problem = &solver->request.problem;
   if (assembly->estimate.rounds > 0) {
     report_fit(report, &assembly->estimate, &problem->model);
+  }
+  if (assembly->posterior.joint) {
+    TRY(report_sets(report, assembly));
   }
   if (assembly->validation.cells > 0) {
     report_validation(report, &assembly->validation);
@@ -154,9 +162,12 @@ rec_status inference_after(rec_solver *solver) {
   }
   /* Last, since it is not periodic, and would swamp the field's spectrum. */
   const struct prior *prior = assembly->posterior.prior;
-  trend_add_to_vector(&problem->trend, &assembly->workspace, prior->mean_unit / prior->data_unit,
-                      assembly->layout.posterior.samples ? assembly->sampling.estimate
-                                                         : assembly->posterior.field);
+  const struct trend trend = trend_in_field(problem, problem->trend);
+  if (trend.degree > 0) {
+    trend_add_to_vector(&trend, &assembly->workspace, prior->mean_unit / prior->data_unit,
+                        assembly->layout.posterior.samples ? assembly->sampling.estimate
+                                                           : assembly->posterior.field);
+  }
   return REC_OK;
 }
 
@@ -173,7 +184,7 @@ static rec_status draw_sample(rec_solver *solver) {
   const rec_status status = sampling_next(&solver->assembly.sampling, &controls, &stop);
   solver->has_sample = solver->assembly.sampling.count > earlier;
   report->samples = (double)solver->assembly.sampling.count;
-  report->approximate = !is_linear(&solver->request.problem.model);
+  report->approximate = !is_linear(hardest_model(&solver->request.problem));
   report->seconds += omp_get_wtime() - start;
   report->ffts = (double)solver->assembly.workspace.engine.ffts;
   TRY(status);

@@ -1,8 +1,32 @@
 #include "api/pilot.h"
 
 #include "api/prepare.h"
+#include "model/joint/reading.h"
 #include "model/observation.h"
 #include "setup/padding.h"
+
+/* Each axis takes the most padding that any component asks. */
+static rec_status inspect_component(rec_solver *solver, struct request *set, int component) {
+  struct request *request = &solver->request;
+  struct inspection *inspection = &solver->assembly.inspection;
+  struct channel_problem own;
+  state_component_problem(&own, &set->problem, component);
+  enter_engine(solver);
+  TRY(leave_engine(solver, inspect_data(inspection, &own.problem, &solver->assembly.workspace)));
+  const double range = extremes_range(&inspection->extremes);
+  set->data_range = component > 0 ? fmax(set->data_range, range) : range;
+  if (set->problem.sigma_is_fitted && range == 0) {
+    return BAD_INPUT("%s is %g in every observed cell, so it shows no noise; give --sigma",
+                     own.problem.input[INPUT_DATA].label,
+                     inspection->extremes.outermost[HIGH_END][0]);
+  }
+  for (int axis = 0; axis < request->window.ndim && request->has_chosen_padding; axis++) {
+    const struct edge_jump jump = edges_judge(&inspection->edges, axis);
+    request->chosen_padding[axis] =
+        greatest(request->chosen_padding[axis], padding_for(&request->window, axis, &jump));
+  }
+  return REC_OK;
+}
 
 /* It reads in a run with no padding of its own choice, which is never larger than the real one. */
 rec_status run_pilot(rec_solver *solver) {
@@ -14,19 +38,11 @@ rec_status run_pilot(rec_solver *solver) {
   memset(request->chosen_padding, 0, sizeof request->chosen_padding);
   request->has_chosen_padding = automatic.padding;
   TRY(prepare_run(solver, TO_SOLVE));
-  struct assembly *assembly = &solver->assembly;
-  struct inspection *inspection = &assembly->inspection;
-  enter_engine(solver);
-  TRY(leave_engine(solver, inspect_data(inspection, &request->problem, &assembly->workspace)));
-  request->data_range = extremes_range(&inspection->extremes);
-  if (automatic.sigma && request->data_range == 0) {
-    return BAD_INPUT("%s is %g in every observed cell, so it shows no noise; give --sigma",
-                     request->problem.input[INPUT_DATA].label,
-                     inspection->extremes.outermost[HIGH_END][0]);
-  }
-  for (int axis = 0; axis < request->window.ndim && automatic.padding; axis++) {
-    const struct edge_jump jump = edges_judge(&inspection->edges, axis);
-    request->chosen_padding[axis] = padding_for(&request->window, axis, &jump);
+  for (struct request *set = request; set; set = set->next_set) {
+    for (int i = 0; i < instrument_components(&set->problem.model.instrument, set->window.ndim);
+         i++) {
+      TRY(inspect_component(solver, set, i));
+    }
   }
   request->problem.revision++;
   return REC_OK;

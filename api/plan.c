@@ -9,7 +9,7 @@ rec_status rec_plan(rec_solver *solver, int64_t *bytes) {
   return status;
 }
 
-static const char *part_of(const struct plan *plan, int index, int64_t *bytes) {
+static const char *name_and_size_of(const struct plan *plan, int index, int64_t *bytes) {
   if (index < 0 || index >= plan->parts) {
     return NULL;
   }
@@ -20,11 +20,11 @@ static const char *part_of(const struct plan *plan, int index, int64_t *bytes) {
 }
 
 const char *rec_plan_part(const rec_solver *solver, int index, int64_t *bytes) {
-  return solver ? part_of(&solver->plan.host, index, bytes) : NULL;
+  return solver ? name_and_size_of(&solver->plan.host, index, bytes) : NULL;
 }
 
 const char *rec_plan_device_part(const rec_solver *solver, int index, int64_t *bytes) {
-  return solver ? part_of(&solver->plan.device, index, bytes) : NULL;
+  return solver ? name_and_size_of(&solver->plan.device, index, bytes) : NULL;
 }
 
 const rec_device_plan *rec_plan_device(rec_solver *solver) {

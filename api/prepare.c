@@ -2,6 +2,8 @@
 
 #include "report/coverage.h"
 #include "setup/conflicts.h"
+#include "setup/joint_conflicts.h"
+#include "setup/wholeness.h"
 
 #include <omp.h>
 
@@ -20,6 +22,7 @@ static rec_status plan_own_rank(rec_solver *solver, enum purpose purpose) {
   const struct request *request = &solver->request;
   struct grid grid;
   TRY(grid_of_request(request, purpose, &grid));
+  TRY(check_joint(request, &grid, purpose));
   struct layout layout = choose_layout(request, &request->options, &grid, purpose);
   agree_on_transforms(&layout.engine);
   solver->plan = plan_of(request, &layout);
@@ -38,24 +41,7 @@ static void forget_last_run(rec_solver *solver) {
   checkpoint_close(&solver->checkpoint);
   solver->assembly.fit = (struct fit){0};
   solver->assembly.estimate = (struct estimate){0};
-  solver->assembly.sampling.count = solver->assembly.diagnostics.rows = 0;
-}
-
-static rec_status check_whole(const struct request *request, enum purpose purpose) {
-  const struct problem *problem = &request->problem;
-  const bool simulating = purpose == TO_SIMULATE;
-  if (!simulating && problem->input[INPUT_DATA].kind == SOURCE_NONE) {
-    return BAD_INPUT("there are no data; set the grid \"data\"");
-  }
-  if (problem->input[INPUT_NOISE].kind == SOURCE_NONE &&
-      !automatic_for(request, &request->options, purpose).sigma) {
-    return BAD_INPUT("there is no noise; set \"sigma\", \"variance\" or for counts \"exposure\", "
-                     "as a grid or uniform");
-  }
-  if (simulating && problem->spectrum.rows == 0 && !problem->power_function) {
-    return BAD_INPUT("there is no power spectrum; call rec_set_power_table or rec_set_power_law");
-  }
-  return REC_OK;
+  solver->assembly.sampling.count = solver->assembly.diagnostics.fields = 0;
 }
 
 rec_status prepare_run(rec_solver *solver, enum purpose purpose) {
@@ -65,8 +51,9 @@ rec_status prepare_run(rec_solver *solver, enum purpose purpose) {
   const rec_status status = state_problem(request, purpose);
   report_begin(&solver->report, &request->problem.grid);
   TRY(status);
+  TRY(check_joint(request, &request->problem.grid, purpose));
   TRY(check_whole(request, purpose));
-  TRY(check_coverage(&solver->report, request, purpose));
+  TRY(check_coverage(&solver->report, request));
 
   TRY(plan_run(solver, purpose));
   report_plan(&solver->report, &solver->plan, &solver->backend);

@@ -65,6 +65,8 @@ static rec_status end(rec_solver *solver, const double *x, rec_stop stop, int64_
   return leave_engine(solver, status);
 }
 
-const struct rec_private rec_private = {PACKAGE_VERSION, fail,           attach, communicator_of,
-                                        grid_of,         grid_of_result, begin,  start,
-                                        evaluate,        accept,         end,    bytes_if_hard};
+static int selected_set(const rec_solver *solver) { return solver->selected_index; }
+
+const struct rec_private rec_private = {
+    PACKAGE_VERSION, fail,   attach, communicator_of, grid_of,     grid_of_result, begin, start,
+    evaluate,        accept, end,    bytes_if_hard,   selected_set};

@@ -26,6 +26,8 @@ struct rec_private {
 
   /* For the program, after rec_plan: the most that a turn from mixed precision to double takes. */
   int64_t (*bytes_if_hard)(const rec_solver *solver);
+
+  int (*selected_set)(const rec_solver *solver);
 };
 
 extern const struct rec_private rec_private;

@@ -42,8 +42,8 @@ const char *rec_report_text(const rec_solver *solver, const char *name) {
   const struct report *report = &solver->report;
   const char *const texts[][2] = {
       {"stop_reason", reasons[report->stop]},
-      {"model", report->model},
-      {"likelihood", report->likelihood},
+      {"model", report->model[solver->selected_index]},
+      {"likelihood", report->likelihood[solver->selected_index]},
       {"method", report->method},
       {"fft", report->fft},
       {"planned_precision", precision_name(&solver->plan.layout.engine)},
@@ -73,20 +73,31 @@ const double *rec_column(const rec_solver *solver, const char *name, int64_t *ro
   const struct estimate *fit = &solver->assembly.estimate;
   const int ndim = solver->request.window.ndim;
   const int entries = fit->of_anisotropy ? ndim * ndim : 0;
+  const struct numbered_name split = split_name(name);
   const struct diagnostics *diagnostics = &solver->assembly.diagnostics;
-#define BAND_ROW(column) {"band_" #column, diagnostics->column, diagnostics->rows},
+  const struct band_table *bands = &diagnostics->of_field[split.number];
+  const int band_rows = split.number < diagnostics->fields ? bands->rows : 0;
+  const struct joint_fit *joint_fit = &solver->assembly.joint_fit;
+  const bool is_joint_fit = solver->assembly.layout.fits_jointly;
+  const int powers = fit->rows * triangle_size(parts_in(solver->assembly.posterior.field));
+  const struct report *report = &solver->report;
+#define SET_ROW(column) {"set_" #column, report->of_set.column, report->set_rows},
+#define COMPONENT_ROW(column)                                                                      \
+  {"component_" #column, report->of_component.column, report->component_rows},
+#define BAND_ROW(column) {"band_" #column, bands->column, band_rows},
   const struct {
     const char *name;
     const double *values;
     int rows;
   } columns[] = {{"power_k", fit->k, fit->rows},
-                 {"power", fit->power, fit->rows},
-                 {"power_error", fit->power_error, fit->rows},
+                 {"power", is_joint_fit ? joint_fit->power : fit->power, powers},
+                 {"power_error", is_joint_fit ? joint_fit->power_error : fit->power_error, powers},
                  {"anisotropy", fit->anisotropy, entries},
                  {"anisotropy_error", fit->anisotropy_error, entries},
-                 BAND_COLUMNS(BAND_ROW)};
+                 BAND_COLUMNS(BAND_ROW) SET_COLUMNS(SET_ROW) COMPONENT_COLUMNS(COMPONENT_ROW)};
   for (int i = 0; i < COUNT_OF(columns); i++) {
-    if (strcmp(name, columns[i].name) == 0 && columns[i].rows > 0) {
+    const bool takes_number = strncmp(columns[i].name, "band_", strlen("band_")) == 0;
+    if (strcmp(takes_number ? split.name : name, columns[i].name) == 0 && columns[i].rows > 0) {
       *rows = columns[i].rows;
       return columns[i].values;
     }

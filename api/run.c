@@ -145,7 +145,7 @@ static rec_status run_simulation(rec_solver *solver) {
   report_inputs(&solver->report, posterior);
   solver->result = RESULT_SIMULATION;
   solver->field_mean = solver->request.problem.model.mean;
-  solver->data_mean = is_linear(&solver->request.problem.model)
+  solver->data_mean = !posterior->joint && is_linear(&solver->request.problem.model)
                           ? posterior->prior->mean_gain * solver->field_mean
                           : 0;
   return REC_OK;

@@ -87,6 +87,16 @@ void grid_divide(struct grid *grid, int rank, int ranks) {
   grid->own_cells = grid->planes * grid->n[1] * grid->n[2];
 }
 
+bool is_quick_side(int64_t side) {
+  int64_t rest = side;
+  for (int64_t factor = 2; factor <= 5; factor++) {
+    while (rest % factor == 0) {
+      rest /= factor;
+    }
+  }
+  return rest == 1 && side % 2 == 0;
+}
+
 bool same_grid(const struct grid *a, const struct grid *b) {
   return memcmp(a->shape, b->shape, sizeof a->shape) == 0;
 }

@@ -29,6 +29,13 @@ rec_status grid_pad(struct grid *padded, const struct grid *grid, const int64_t 
 /* Each rank takes as many planes as the first, while they last. */
 void grid_divide(struct grid *grid, int rank, int ranks);
 
+static inline int64_t padding_cells(const struct grid *grid) {
+  return grid->cells - grid->inner_cells;
+}
+
+/* Even, and with no prime factor above 5. */
+bool is_quick_side(int64_t side);
+
 bool same_grid(const struct grid *a, const struct grid *b);
 
 /* 2 pi / L along n[axis]; 0 for a dropped axis. */

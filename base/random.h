@@ -22,6 +22,11 @@ static inline uint32_t stream_of(enum stream stream, enum draw_kind kind, int64_
   return (uint32_t)number << 6 | (uint32_t)kind << 4 | stream;
 }
 
+/* For one of several fields or components. The caller's seeds are under 2^53. */
+static inline uint64_t seed_of_part(uint64_t seed, int part) {
+  return seed + ((uint64_t)part << 53);
+}
+
 /* Two independent numbers, uniform between 0 and 1 and never either. */
 void random_uniform_pair(uint64_t seed, uint32_t stream, int64_t place, double pair[2]);
 

@@ -26,6 +26,11 @@ rec_status array_init(struct array *array, const struct grid *grid, const void *
   return REC_OK;
 }
 
+rec_status flat_array_init(struct array *array, int64_t length, const void *values, rec_type type,
+                           const int64_t *stride) {
+  return array_init(array, &(struct grid){1, .shape = {length}}, values, type, stride);
+}
+
 bool array_is_aligned(const struct array *array) {
   const int64_t all =
       (intptr_t)array->values | array->strides[0] | array->strides[1] | array->strides[2];
@@ -33,7 +38,7 @@ bool array_is_aligned(const struct array *array) {
 }
 
 static int64_t count_rows(int ndim, const int64_t *count) {
-  return ndim == 3 ? count[0] * count[1] : count[0];
+  return ndim == 3 ? count[0] * count[1] : ndim == 2 ? count[0] : 1;
 }
 
 static char *row_of(const struct array *array, int ndim, const int64_t *start, const int64_t *count,
@@ -82,18 +87,17 @@ void array_write(const struct array *array, int ndim, const int64_t *start, cons
   }
 }
 
-static rec_status read_inner(const struct source *source, const struct grid *grid,
-                             const struct block *block, double *values) {
+static rec_status read_inner(const struct source *source, int ndim, const struct block *block,
+                             double *values) {
   if (source->kind == SOURCE_READER) {
     const unsigned before = errors_set();
     const rec_status status = source->reader(source->context, block->start, block->count, values);
     return explain_callback(status, before, source->label);
   }
   if (source->kind == SOURCE_ARRAY) {
-    const int last = grid->ndim - 1;
-    for (int64_t row = 0; row < count_rows(grid->ndim, block->count); row++) {
-      read_row(source->array.type,
-               row_of(&source->array, grid->ndim, block->start, block->count, row),
+    const int last = ndim - 1;
+    for (int64_t row = 0; row < count_rows(ndim, block->count); row++) {
+      read_row(source->array.type, row_of(&source->array, ndim, block->start, block->count, row),
                source->array.strides[last], block->count[last], values + row * block->count[last]);
     }
     return REC_OK;
@@ -105,10 +109,24 @@ static rec_status read_inner(const struct source *source, const struct grid *gri
   return REC_OK;
 }
 
+static rec_status read_flat(const struct source *source, const struct block *block,
+                            double *values) {
+  const int64_t first = source->flat_first + block->first;
+  const int64_t count = least(block->cells, greatest(source->flat_length - first, 0));
+  for (int64_t i = count; i < block->cells; i++) {
+    values[i] = source->padding;
+  }
+  const struct block run = {.cells = count, .start = {first}, .count = {count}};
+  return count > 0 ? read_inner(source, 1, &run, values) : REC_OK;
+}
+
 rec_status source_read(const struct source *source, const struct grid *grid,
                        const struct block *block, double *values) {
+  if (source->flat_length > 0) {
+    return read_flat(source, block, values);
+  }
   const struct block inner = block_inner(grid, block);
-  TRY(inner.cells > 0 ? read_inner(source, grid, &inner, values) : REC_OK);
+  TRY(inner.cells > 0 ? read_inner(source, grid->ndim, &inner, values) : REC_OK);
   block_expand(grid, block, source->padding, values);
   return REC_OK;
 }

@@ -15,6 +15,10 @@ struct array {
 rec_status array_init(struct array *array, const struct grid *grid, const void *values,
                       rec_type type, const int64_t *strides);
 
+/* The same for one axis. */
+rec_status flat_array_init(struct array *array, int64_t length, const void *values, rec_type type,
+                           const int64_t *stride);
+
 /* Whether every element lies at a multiple of its size, as a GPU requires. */
 bool array_is_aligned(const struct array *array);
 
@@ -30,6 +34,10 @@ struct source {
   struct array array;
   rec_reader reader;
   void *context;
+
+  /* Data with one axis of their own fill the cells in C order, from this element on. */
+  int64_t flat_length, flat_first; /* the first is 0 for a grid */
+
   double padding;    /* what the grid's padding reads as */
   const char *label; /* for messages */
 };

@@ -7,9 +7,13 @@
 static const double shortest_interval = 60; /* seconds */
 static const double work_for_each_write = 20;
 
-static const char *const part_names[] = {
-    [PART_FIT] = "fit",         [PART_FIT_SOLVE] = "fit_solve", [PART_SOLVE] = "solve",
-    [PART_SAMPLES] = "samples", [PART_DRAW] = "draw",           [PART_COVARIANCE] = "covariance"};
+static const char *const part_names[] = {[PART_FIT] = "fit",
+                                         [PART_FIT_SOLVE] = "fit_solve",
+                                         [PART_SOLVE] = "solve",
+                                         [PART_SAMPLES] = "samples",
+                                         [PART_DRAW] = "draw",
+                                         [PART_COVARIANCE] = "covariance",
+                                         [PART_JOINT_FIT] = "joint_fit"};
 
 static struct workspace *workspace_of(const struct checkpoint *checkpoint) {
   _Static_assert(ARCHIVE_BUFFER_BYTES <= REC_BLOCK_CELLS * sizeof(double), "a block is a buffer");
@@ -37,6 +41,8 @@ static void transfer_part(struct checkpoint *checkpoint, enum part part, bool lo
     inner_solver_snapshot(&assembly->fit.marginal.solver, &snapshot);
   } else if (part == PART_COVARIANCE) {
     covariance_fit_snapshot(&assembly->covariance_fit, &assembly->estimate, &snapshot);
+  } else if (part == PART_JOINT_FIT) {
+    joint_fit_snapshot(&assembly->joint_fit, &assembly->estimate, &snapshot);
   } else if (part == PART_SAMPLES) {
     sampling_snapshot(&assembly->sampling, &snapshot);
   } else {
@@ -94,12 +100,15 @@ static void write_history(struct checkpoint *checkpoint) {
 
 /* Draws have overwritten the solve's state, which the last checkpoint still holds. */
 static void write_parts(struct checkpoint *checkpoint, rec_phase phase) {
-  const bool of_covariance = checkpoint->assembly->layout.fits_covariance;
+  const struct layout *layout = &checkpoint->assembly->layout;
+  const enum part of_fit = layout->fits_jointly      ? PART_JOINT_FIT
+                           : layout->fits_covariance ? PART_COVARIANCE
+                                                     : PART_FIT;
   if (checkpoint->assembly->estimate.rounds > 0) {
-    transfer_part(checkpoint, of_covariance ? PART_COVARIANCE : PART_FIT, false);
+    transfer_part(checkpoint, of_fit, false);
   }
   if (phase == REC_PHASE_FIT) {
-    if (!of_covariance) {
+    if (of_fit == PART_FIT) {
       transfer_part(checkpoint, PART_FIT_SOLVE, false);
     }
     return;

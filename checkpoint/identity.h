@@ -11,6 +11,9 @@ struct identity {
   const struct request *request;
   const struct layout *layout;
   uint64_t checksum[INPUT_COUNT + 3];
+
+  /* Of all else that each data set has; 0 for a scalar map without a point-spread function. */
+  uint64_t of_set[MOST_SETS];
 };
 
 /* Reads every input grid once. */

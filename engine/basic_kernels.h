@@ -27,6 +27,29 @@ MODE_KERNEL(multiply_out, TABLES(factor), WRITES(target)) {
   return 0;
 }
 
+MODE_KERNEL(add_modes, TABLES(factor), UPDATES(total), SUMS(squares)) {
+  const real total = arg->total[i] + arg->factor[entry] * value;
+  arg->total[i] = total;
+  term->squares = product(total, total);
+  return 0;
+}
+
+MODE_KERNEL(set_product, TABLES(factor), READS(source), WRITES(total)) {
+  arg->total[i] = arg->factor[entry] * arg->source[i];
+  return 0;
+}
+
+/* It passes the total on too. */
+MODE_KERNEL(add_product, TABLES(factor), READS(source), UPDATES(total)) {
+  return arg->total[i] += arg->factor[entry] * arg->source[i];
+}
+
+/* The same for the factor sign i `factor`, which exchanges the real and the imaginary part. */
+MODE_KERNEL(add_imaginary_product, TABLES(factor), READS(source), UPDATES(total), SCALARS(sign)) {
+  const real turned = (real)(2 * (int)(i & 1) - 1) * arg->source[i ^ 1];
+  return arg->total[i] += arg->sign * arg->factor[entry] * turned;
+}
+
 MODE_KERNEL(copy_modes_in, READS(source)) { return arg->source[i]; }
 
 MODE_KERNEL(copy_modes_out, WRITES(target)) {
@@ -41,6 +64,10 @@ MODE_KERNEL(copy_modes_out, WRITES(target)) {
   MODE(multiply)                                                                                   \
   MODE(multiply_in)                                                                                \
   MODE(multiply_out)                                                                               \
+  MODE(add_modes)                                                                                  \
+  MODE(set_product)                                                                                \
+  MODE(add_product)                                                                                \
+  MODE(add_imaginary_product)                                                                      \
   MODE(copy_modes_in)                                                                              \
   MODE(copy_modes_out)
 

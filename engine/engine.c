@@ -67,8 +67,35 @@ void engine_relay(struct engine *engine, const struct call *call) {
   reduce_sums(engine, call);
 }
 
+static void sweep_once(struct engine *engine, const struct call *call) {
+  if (call->kernel->kind == OVER_MODES) {
+    engine->operations->modes(engine, NO_TRANSFORM, call, call->sums);
+  } else {
+    engine->operations->cells(engine, PASS_SWEEP, call, call->sums);
+  }
+}
+
 void engine_sweep(struct engine *engine, const struct call *call) {
-  engine->operations->cells(engine, PASS_SWEEP, call, call->sums);
+  const struct operands operands = operands_of(call);
+  int parts = 1;
+  for (int i = 0; i < operands.count; i++) {
+    parts = operands.vector[i] && operands.vector[i]->parts ? parts_in(operands.vector[i]) : parts;
+  }
+  union {
+    const struct vector *vector;
+    double scalar;
+  } arguments[MOST_OPERANDS + MOST_SCALARS];
+  memcpy(arguments, call->arguments, sizeof *arguments * (size_t)call->kernel->signature()->words);
+  for (int part = 0; part < parts; part++) {
+    double sums[KERNEL_SUMS];
+    for (int i = 0; i < operands.count; i++) {
+      arguments[i].vector = operands.vector[i] ? part_of(operands.vector[i], part) : NULL;
+    }
+    sweep_once(engine, &(struct call){call->kernel, arguments, call->sums ? sums : NULL});
+    for (int i = 0; call->sums && i < sum_count_of(call); i++) {
+      ((double *)call->sums)[i] = part == 0 ? sums[i] : ((double *)call->sums)[i] + sums[i];
+    }
+  }
   reduce_sums(engine, call);
 }
 

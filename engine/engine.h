@@ -29,7 +29,7 @@ enum cell_pass {
 };
 
 /* Transforms forward to the modes, back from them, or both. */
-enum direction { ANALYSE = 1, SYNTHESISE = 2, FILTER = ANALYSE | SYNTHESISE };
+enum direction { NO_TRANSFORM = 0, ANALYSE = 1, SYNTHESISE = 2, FILTER = ANALYSE | SYNTHESISE };
 
 /* A mode of the half spectrum stands for its conjugate too, unless that is in it as well. Scaled by
  * this, the plain sum of its products equals that over the cells. */
@@ -98,6 +98,10 @@ static inline int64_t table_extent(const struct engine *engine, int axis) {
   return axis == 2 ? engine->lines : engine->settings.whole_tables ? n : n / 2 + 1;
 }
 
+static inline int64_t table_length(const struct engine *engine) {
+  return engine->lines * table_extent(engine, 1) * table_extent(engine, 0);
+}
+
 /* After workspace_plan and arena_commit; vectors start as zeros. engine_stop is safe whether or not
  * this ran or succeeded. */
 rec_status engine_start(struct engine *engine);
@@ -119,7 +123,7 @@ void engine_store(struct engine *engine, const struct call *call);
 /* The store of one filter and the load of the next, in one pass. Its sums are a load's. */
 void engine_relay(struct engine *engine, const struct call *call);
 
-/* A cell kernel that takes no value, with no transform. It may come between a filter's passes. */
+/* A kernel that takes no value, with no transform. It may come between a filter's passes. */
 void engine_sweep(struct engine *engine, const struct call *call);
 
 /* products[i * right_count + j] = left[i] . right[j], for one or two on the right. */

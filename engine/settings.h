@@ -20,7 +20,7 @@ struct engine_settings {
   int least_batching; /* above 0 only to test batches that cuFFT's work area would not call for */
   enum fft_library fft;
   const char *wisdom;  /* the file that keeps FFTW's measured plans, or NULL; read at the start */
-  bool is_mixed;       /* in single precision on the CPU, with a second engine in double */
+  bool is_mixed;       /* in single precision on the CPU, but as accurate as in double */
   bool has_ample_room; /* for a preconditioner, since the problem has proved hard */
 };
 

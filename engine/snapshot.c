@@ -102,10 +102,14 @@ static void load_vector(const struct snapshot *snapshot, const char *name,
 
 void snapshot_vector(const struct snapshot *snapshot, const char *name,
                      const struct vector *vector) {
-  if (snapshot->loads) {
-    load_vector(snapshot, name, vector, false);
-  } else {
-    save_vector(snapshot, name, vector);
+  for (int i = 0; i < parts_in(vector); i++) {
+    struct phrase label = {""};
+    append(label.text, sizeof label.text, i == 0 ? "%s" : "%s[%d]", name, i);
+    if (snapshot->loads) {
+      load_vector(snapshot, label.text, part_of(vector, i), false);
+    } else {
+      save_vector(snapshot, label.text, part_of(vector, i));
+    }
   }
 }
 

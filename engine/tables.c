@@ -134,6 +134,29 @@ void wave_vector(const struct grid *grid, const int64_t *mode, double *k) {
   }
 }
 
+void describe_waves(const struct engine *engine, const struct strip *strip,
+                    struct strip_waves *waves) {
+  const struct grid *grid = engine->grid;
+  const int fastest = engine->table_axes[0];
+  const int64_t end_of_run = first_along(engine, fastest) + table_extent(engine, fastest);
+  memset(waves, 0, sizeof *waves);
+  for (int64_t at = 0, run = 0; at < strip->count; at += run) {
+    int64_t mode[3] = {0};
+    table_mode(engine, strip->first + at, mode);
+    run = least(strip->count - at, end_of_run - mode[fastest]);
+    for (int axis = 0; axis < 3; axis++) {
+      const double fundamental = grid_fundamental(grid, axis);
+      const int n = (int)grid->n[axis];
+      for (int j = 0; j < run && grid->axis[axis] >= 0; j++) {
+        const int m = (int)mode[axis] + (axis == fastest ? j : 0);
+        const double k = fundamental * (2 * m > n ? m - n : m);
+        waves->k[grid->axis[axis]][at + j] = k;
+        waves->odd[grid->axis[axis]][at + j] = 2 * m == n ? 0 : k;
+      }
+    }
+  }
+}
+
 struct job {
   const struct workspace *workspace;
   strip_function function;

@@ -73,4 +73,13 @@ void vector_next_mode(const struct engine *engine, int64_t *mode);
 /* Along the user's axes. A Nyquist mode counts as positive. */
 void wave_vector(const struct grid *grid, const int64_t *mode, double *k);
 
+/* That of each entry of a strip of a table, and for odd powers the same with 0 at a Nyquist mode.
+ */
+struct strip_waves {
+  double k[3][STRIP_ENTRIES], odd[3][STRIP_ENTRIES];
+};
+
+void describe_waves(const struct engine *engine, const struct strip *strip,
+                    struct strip_waves *waves);
+
 #endif

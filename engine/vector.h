@@ -20,7 +20,26 @@ struct vector {
   int64_t length, element_bytes; /* the length is that of this rank's part */
   bool is_seldom_used;           /* and so among the first to be streamed */
   bool on_device;
+  bool is_coarse; /* see workspace_coarse_engine */
+
+  /* A stack has no values of its own, but a vector for each of several fields or components.
+   * Sweeps, engine/vector_algebra.h and snapshots take one in place of a vector, and work on each
+   * part. */
+  int part_count;
+  struct vector *const *parts;
 };
+
+static inline int parts_in(const struct vector *vector) {
+  return vector->parts ? vector->part_count : 1;
+}
+
+static inline struct vector *part_of(const struct vector *vector, int part) {
+  return vector->parts ? vector->parts[part] : (struct vector *)vector;
+}
+
+static inline struct vector stack_of(struct vector *const *parts, int count) {
+  return (struct vector){.kind = parts[0]->kind, .part_count = count, .parts = parts};
+}
 
 static inline char *element_of(const struct vector *vector, int64_t index) {
   return (char *)vector->values + index * vector->element_bytes;

@@ -3,23 +3,36 @@
 #include "engine/basic_kernels.h"
 
 void vector_zero(struct engine *engine, struct vector *vector) {
-  engine_combine(engine, vector, 0, NULL, NULL);
+  for (int i = 0; i < parts_in(vector); i++) {
+    engine_combine(engine, part_of(vector, i), 0, NULL, NULL);
+  }
 }
 
 void vector_copy(struct engine *engine, struct vector *from, struct vector *to) {
-  if (from != to) {
-    engine_combine(engine, to, 1, (const double[]){1}, &from);
+  for (int i = 0; i < parts_in(to); i++) {
+    struct vector *source = part_of(from, i);
+    if (source != part_of(to, i)) {
+      engine_combine(engine, part_of(to, i), 1, (const double[]){1}, &source);
+    }
   }
 }
 
 void vector_add(struct engine *engine, struct vector *a, double factor, struct vector *b,
                 struct vector *sum) {
-  engine_combine(engine, sum, 2, (const double[]){1, factor}, (struct vector *[]){a, b});
+  for (int i = 0; i < parts_in(sum); i++) {
+    engine_combine(engine, part_of(sum, i), 2, (const double[]){1, factor},
+                   (struct vector *[]){part_of(a, i), part_of(b, i)});
+  }
 }
 
 double vector_dot(struct engine *engine, struct vector *a, struct vector *b) {
   double sum = 0;
-  engine_dots(engine, 1, &a, 1, &b, &sum);
+  for (int i = 0; i < parts_in(a); i++) {
+    struct vector *const pair[] = {part_of(a, i), part_of(b, i)};
+    double of_part = 0;
+    engine_dots(engine, 1, pair, 1, pair + 1, &of_part);
+    sum += of_part;
+  }
   return sum;
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/engine.h"
 
+/* These four also take stacks. */
 void vector_zero(struct engine *engine, struct vector *vector);
 void vector_copy(struct engine *engine, struct vector *from, struct vector *to);
 

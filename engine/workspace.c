@@ -3,6 +3,7 @@
 #include "engine/cpu/cpu_engine.h"
 
 #include <assert.h>
+#include <string.h>
 
 static void set_up_engine(struct engine *engine, const struct grid *grid,
                           const struct engine_settings *settings) {
@@ -21,13 +22,33 @@ static void set_up_engine(struct engine *engine, const struct grid *grid,
 
 void workspace_begin(struct workspace *workspace, const struct grid *grid,
                      const struct engine_settings *settings) {
-  *workspace = (struct workspace){.grid = *grid};
+  memset(workspace, 0, sizeof *workspace);
+  workspace->grid = *grid;
   set_up_engine(&workspace->engine, &workspace->grid, settings);
-  if (settings->is_mixed) {
-    struct engine_settings in_double = *settings;
-    in_double.precision = PRECISION_DOUBLE;
-    set_up_engine(&workspace->in_double, &workspace->grid, &in_double);
+}
+
+static bool is_planned(const struct engine *engine) { return engine->grid; }
+
+void workspace_plan_double(struct workspace *workspace) {
+  struct engine_settings in_double = workspace->engine.settings;
+  in_double.precision = PRECISION_DOUBLE;
+  set_up_engine(&workspace->in_double, &workspace->grid, &in_double);
+}
+
+struct engine *workspace_coarse_engine(struct workspace *workspace, const int64_t *shape) {
+  struct engine_settings settings = workspace->engine.settings;
+  settings.communicator = NULL;
+  settings.wisdom = NULL;
+  (void)grid_init(&workspace->coarse_grid, workspace->grid.ndim, shape, workspace->grid.box);
+  set_up_engine(&workspace->coarse, &workspace->coarse_grid, &settings);
+  return &workspace->coarse;
+}
+
+struct vector *on_coarse_grid(struct vector *vector) {
+  for (int i = 0; i < parts_in(vector); i++) {
+    part_of(vector, i)->is_coarse = true;
   }
+  return vector;
 }
 
 struct vector *workspace_vector(struct workspace *workspace, const char *name,
@@ -38,10 +59,27 @@ struct vector *workspace_vector(struct workspace *workspace, const char *name,
   return vector;
 }
 
+struct vector *workspace_stack(struct workspace *workspace, const char *name, enum vector_kind kind,
+                               int parts) {
+  struct vector **vectors = workspace_state(workspace, sizeof(struct vector *) * (size_t)parts);
+  for (int i = 0; i < parts; i++) {
+    vectors[i] = workspace_vector(workspace, name, kind);
+  }
+  struct vector *stack = workspace_state(workspace, sizeof *stack);
+  *stack = stack_of(vectors, parts);
+  return stack;
+}
+
+struct vector *workspace_vector_like(struct workspace *workspace, const char *name,
+                                     const struct vector *model) {
+  return model->parts ? workspace_stack(workspace, name, model->kind, model->part_count)
+                      : workspace_vector(workspace, name, model->kind);
+}
+
 struct vector *workspace_transient_vector(struct workspace *workspace, const char *name) {
   assert(!workspace->tenant);
   struct vector *vector = workspace_vector(workspace, name, VECTOR_FLOAT_CELLS);
-  workspace->tenant = is_mixed_precision(workspace) ? vector : NULL;
+  workspace->tenant = is_planned(&workspace->in_double) ? vector : NULL;
   return vector;
 }
 
@@ -54,7 +92,7 @@ void *workspace_state(struct workspace *workspace, size_t bytes) {
 
 static void size_vector(const struct engine *engine, struct vector *vector) {
   const int64_t *n = engine->grid->n;
-  const int64_t entries = engine->lines * table_extent(engine, 1) * table_extent(engine, 0);
+  const int64_t entries = table_length(engine);
   const int64_t real_bytes = real_bytes_of(engine->settings.precision);
   const struct {
     int64_t length, element_bytes;
@@ -76,7 +114,7 @@ static void plan_on_cpu(struct workspace *workspace) {
   struct arena *arena = &workspace->arena;
   cpu_engine_plan(&workspace->engine, arena);
   int64_t bytes = cpu_buffer_bytes(cpu);
-  if (is_mixed_precision(workspace)) {
+  if (is_planned(&workspace->in_double)) {
     cpu_engine_plan(&workspace->in_double, arena);
     team_request_scratch(&workspace->in_double.team, arena);
     bytes = greatest(cpu_buffer_bytes(&workspace->in_double.cpu),
@@ -86,6 +124,12 @@ static void plan_on_cpu(struct workspace *workspace) {
   if (cpu->communicator) {
     arena_request(arena, "transpose", bytes, &cpu->exchange);
   }
+}
+
+static void plan_coarse(struct engine *coarse, struct arena *arena) {
+  cpu_engine_plan(coarse, arena);
+  team_request_scratch(&coarse->team, arena);
+  arena_request(arena, "coarse grid", cpu_buffer_bytes(&coarse->cpu), &coarse->cpu.buffer);
 }
 
 static void plan_on_gpu(struct workspace *workspace) {
@@ -104,7 +148,11 @@ static void plan_on_gpu(struct workspace *workspace) {
 void workspace_plan(struct workspace *workspace) {
   struct engine *engine = &workspace->engine;
   for (int i = 0; i < workspace->vector_count; i++) {
-    size_vector(engine, &workspace->vectors[i]);
+    struct vector *vector = &workspace->vectors[i];
+    size_vector(vector->is_coarse ? &workspace->coarse : engine, vector);
+  }
+  if (is_planned(&workspace->coarse)) {
+    plan_coarse(&workspace->coarse, &workspace->arena);
   }
   if (engine->settings.gpu) {
     plan_on_gpu(workspace);
@@ -128,7 +176,11 @@ void workspace_plan(struct workspace *workspace) {
 rec_status workspace_allocate(struct workspace *workspace) {
   TRY(engine_agree(&workspace->engine, arena_commit(&workspace->arena)));
   TRY(engine_start(&workspace->engine));
-  if (!is_mixed_precision(workspace)) {
+  if (is_planned(&workspace->coarse)) {
+    workspace->coarse.team.partial_sums = workspace->engine.team.partial_sums;
+    TRY(engine_agree(&workspace->engine, engine_start(&workspace->coarse)));
+  }
+  if (!is_planned(&workspace->in_double)) {
     return REC_OK;
   }
   workspace->in_double.team.partial_sums = workspace->engine.team.partial_sums;
@@ -160,6 +212,7 @@ void workspace_end_double(struct workspace *workspace) {
 }
 
 void workspace_release(struct workspace *workspace) {
+  engine_stop(&workspace->coarse);
   engine_stop(&workspace->in_double);
   engine_stop(&workspace->engine);
   arena_release(&workspace->arena);

@@ -6,13 +6,15 @@
 
 #include "engine/engine.h"
 
-enum { WORKSPACE_BLOCKS = 5, MOST_VECTORS = 140, STATE_BYTES = 52 << 10 };
+enum { WORKSPACE_BLOCKS = 5, MOST_VECTORS = 1300, STATE_BYTES = 96 << 10 };
 
 struct workspace {
   struct grid grid;
   struct arena arena;
   struct engine engine;
-  struct engine in_double;        /* only in mixed precision */
+  struct engine in_double; /* see workspace_plan_double */
+  struct grid coarse_grid;
+  struct engine coarse;           /* see workspace_coarse_engine */
   struct vector *tenant;          /* see workspace_transient_vector */
   void *blocks[WORKSPACE_BLOCKS]; /* REC_BLOCK_CELLS doubles each, for reading and writing */
   struct failure callers_failure; /* of its functions, which are not called after one */
@@ -31,8 +33,25 @@ void workspace_begin(struct workspace *workspace, const struct grid *grid,
 struct vector *workspace_vector(struct workspace *workspace, const char *name,
                                 enum vector_kind kind);
 
-/* Float cells that are lost to each workspace_begin_double. In mixed precision they take no memory,
- * since they lie in the half of the buffer that single precision leaves idle. Only one may ask. */
+struct vector *workspace_stack(struct workspace *workspace, const char *name, enum vector_kind kind,
+                               int parts);
+
+/* A vector or a stack, like `model`. */
+struct vector *workspace_vector_like(struct workspace *workspace, const char *name,
+                                     const struct vector *model);
+
+/* In mixed precision: asks for a second engine, in double. */
+void workspace_plan_double(struct workspace *workspace);
+
+/* Asks for an engine on the CPU for the same box in fewer cells, with these sides along the user's
+ * axes. Every rank holds that grid whole. Its vectors are asked for as others are, and then marked.
+ */
+struct engine *workspace_coarse_engine(struct workspace *workspace, const int64_t *shape);
+struct vector *on_coarse_grid(struct vector *vector);
+
+/* Float cells that are lost to each workspace_begin_double. After workspace_plan_double they take
+ * no memory, since they lie in the half of the buffer that single precision leaves idle. Only one
+ * may ask. */
 struct vector *workspace_transient_vector(struct workspace *workspace, const char *name);
 
 /* Zeros that last as long as the workspace, for the private state of a method or an operator. */
@@ -45,7 +64,7 @@ void workspace_plan(struct workspace *workspace);
 rec_status workspace_allocate(struct workspace *workspace);
 void workspace_release(struct workspace *workspace);
 
-/* In mixed precision, filters in double lie between these. Their kernels take the vectors as
+/* Filters in double lie between these. Their kernels take the vectors as
  * floats. The two engines share one buffer, so no filter may be under way. */
 struct engine *workspace_begin_double(struct workspace *workspace);
 void workspace_end_double(struct workspace *workspace);

@@ -16,10 +16,12 @@ struct bands {
 
 /* Of the whole spectrum, without k = 0. The last is b^2 times the weights of this node and the
  * next. */
+struct node_sums {
+  double modes, k, a, aa, ab, bb, shared_bb;
+};
+
 struct band_sums {
-  struct {
-    double modes, k, a, aa, ab, bb, shared_bb;
-  } node[MOST_NODES];
+  struct node_sums node[MOST_NODES];
 };
 
 #endif

@@ -37,7 +37,8 @@ rec_status guess_spectrum(const struct fit_context *context, double index) {
  * apart. */
 struct bands choose_nodes(const struct posterior *posterior, int most) {
   const struct grid *grid = &posterior->workspace->grid;
-  const double seen = posterior->term.observation.tally[CELL_OBSERVED] / (double)grid->cells;
+  const double seen = posterior->term.observation.tally[CELL_OBSERVED] / (double)grid->cells /
+                      parts_in(posterior->term.data);
   const double ratio = fmax(node_ratio, pow(grid->k_max / grid->k_min, 1.0 / (most - 2)));
   return bands_for(grid, 2 * grid->k_min / pow(seen, 1.0 / grid->ndim), ratio, true);
 }

@@ -19,16 +19,39 @@ CELL_KERNEL(root_mean_square, READS(squares), WRITES(rms), SCALARS(per_sample)) 
   return 0;
 }
 
-/* S = root^2 + share remainder^2, in both parts of each mode. */
-MODE_KERNEL(prior_power, TABLES(root, remainder), WRITES(power), SCALARS(share)) {
-  arg->power[i] = arg->root[entry] * arg->root[entry] +
-                  arg->share * arg->remainder[entry] * arg->remainder[entry];
+/* In both parts of each mode. */
+MODE_KERNEL(square_of_table, TABLES(root), WRITES(power)) {
+  arg->power[i] = arg->root[entry] * arg->root[entry];
+  return 0;
+}
+
+/* Passes on w (data - share predicted), with w = pivot / (pivot + N) on the observed cells. The
+ * last two sums are of w^2 N, and of its square. */
+CELL_KERNEL(load_weighted_misfit, READS(data, predicted, noise), SCALARS(share, pivot),
+            SUMS(weights, noise, noise_squares)) {
+  const real variance = arg->noise[i];
+  const real weight = (real)(variance > 0 ? 1 : 0) * arg->pivot / (arg->pivot + variance);
+  term->weights = weight;
+  term->noise = product(weight, weight * variance);
+  term->noise_squares = term->noise * term->noise;
+  return weight * (arg->data[i] - arg->share * arg->predicted[i]);
+}
+
+/* y is `dual` if has_dual is 1, and N^-1 (data - predicted) if it is 0. */
+CELL_KERNEL(weigh_dual, READS(data, noise, predicted, dual), SCALARS(has_dual),
+            SUMS(y_noise_y, y_predicted)) {
+  const real of_misfit = (arg->data[i] - arg->predicted[i]) * reciprocal(arg->noise[i]);
+  const real y = arg->has_dual * arg->dual[i] + (1 - arg->has_dual) * of_misfit;
+  term->y_noise_y = product(y, arg->noise[i] * y);
+  term->y_predicted = product(y, arg->predicted[i]);
   return 0;
 }
 
 #define INFERENCE_KERNELS(CELL, MODE)                                                              \
+  CELL(weigh_dual)                                                                                 \
+  CELL(load_weighted_misfit)                                                                       \
   CELL(make_sample)                                                                                \
   CELL(root_mean_square)                                                                           \
-  MODE(prior_power)
+  MODE(square_of_table)
 
 #endif

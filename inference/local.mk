@@ -7,7 +7,12 @@ inference_sources = \
   inference/covariance_fit.c inference/covariance_fit.h inference/estimate.c inference/estimate.h \
   inference/holdout.c inference/holdout.h inference/inner_solve.c inference/inner_solve.h \
   inference/periodogram.c inference/periodogram.h inference/trend_fit.c inference/trend_fit.h \
-  inference/validation.c inference/validation.h inference/whittle.c inference/whittle.h
+  inference/validation.c inference/validation.h inference/whittle.c inference/whittle.h \
+  inference/spectrum_prior.c inference/spectrum_prior.h \
+  inference/joint/b_modes.c inference/joint/b_modes.h inference/joint/fisher.c \
+  inference/joint/fisher.h inference/joint/fit.c inference/joint/fit.h inference/joint/scores.c \
+  inference/joint/scores.h inference/joint/step.c inference/joint/step.h \
+  inference/joint/unknowns.c inference/joint/unknowns.h
 inference_loop_sources = inference/band_loops.c inference/band_loops.h inference/band_sums.h
 inference_kernel_headers = inference/inference_kernels.h
 

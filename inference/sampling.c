@@ -7,10 +7,10 @@
 /* The error map shares the posterior's field, which is free between solves. */
 void sampling_plan(struct sampling *sampling, const struct posterior *posterior) {
   struct workspace *workspace = posterior->workspace;
-  sampling->draw = workspace_vector(workspace, "samples", VECTOR_CELLS);
-  sampling->squared_errors = workspace_vector(workspace, "samples", VECTOR_CELLS);
-  sampling->estimate = workspace_vector(workspace, "samples", VECTOR_CELLS);
-  if (!is_wiener(posterior)) {
+  sampling->draw = workspace_vector_like(workspace, "samples", posterior->field);
+  sampling->squared_errors = workspace_vector_like(workspace, "samples", posterior->field);
+  sampling->estimate = workspace_vector_like(workspace, "samples", posterior->field);
+  if (posterior->signal) {
     sampling->signal = workspace_vector(workspace, "samples", VECTOR_CELLS);
   }
   sampling->error_map = posterior->field;
@@ -38,14 +38,12 @@ void sampling_begin(struct sampling *sampling, struct minimiser *minimiser, uint
 rec_status sampling_reconstruct(struct sampling *sampling, const struct controls *controls,
                                 enum draw_kind kind, int64_t number, rec_stop *stop, double *mean) {
   struct posterior *tangent = &sampling->tangent;
-  struct vector *white = tangent->field;
   const struct draw draw = {sampling->seed, kind, number};
-  TRY(draw_prediction(tangent, draw, sampling->draw, white));
+  TRY(draw_prediction(tangent, draw, sampling->draw, tangent->field));
   if (kind == DRAW_SAMPLE) {
     trend_add_error(tangent, draw, sampling->draw, tangent->prior->mean_unit);
   }
-  draw_white(tangent->workspace, draw, STREAM_NOISE, white);
-  term_add_noise(&tangent->term, white, 1, 0);
+  add_noise_to_draw(tangent, draw);
 
   solve_begin_again(&sampling->run, sampling->of_draws, tangent, controls);
   *stop = solve_iterate(&sampling->run);

@@ -99,5 +99,6 @@ void trend_add_error(const struct posterior *posterior, struct draw draw,
     }
   }
   trend_add_to_vector(&error, workspace, 1, posterior->term.data);
+  error = trend_in_field(posterior->problem, error);
   trend_add_to_vector(&error, workspace, field_per_datum, field);
 }

@@ -1,13 +1,8 @@
 #include "inference/whittle.h"
 
-/* ---- The priors ---- */
+#include "inference/spectrum_prior.h"
 
-/* White noise adds a floor to the spectrum, so only a prior on P can tell them apart: that it is a
- * power law unless the data show a bend. The change of its slope over an e-fold of k follows
- * Cauchy's distribution, whose tails allow any shape at little cost. Spectra often steepen, and
- * seldom flatten. */
-static const double flattening_scale = 0.4;
-static const double steepening_scale = 3;
+/* ---- The priors ---- */
 
 /* The rms of a logarithm about its start, and of a shear, for data that say nothing of them. */
 static const double level_wander = 15;
@@ -159,21 +154,13 @@ static void add_gaussian(struct local_model *local, int unknown, double offset, 
   local->curvatures.prior.at[unknown][unknown] += 1 / (rms * rms);
 }
 
-/* Its curvature is that of the Gaussian with the same slope. */
 static void add_bend(struct local_model *local, const double *log_k, const double *log_power,
                      int first) {
-  const double per_root = 1 / sqrt((log_k[first + 2] - log_k[first]) / 2);
-  const double left = per_root / (log_k[first + 1] - log_k[first]);
-  const double right = per_root / (log_k[first + 2] - log_k[first + 1]);
-  const struct derivatives taps = {3, {first, first + 1, first + 2}, {left, -left - right, right}};
-  double bend = 0;
-  for (int i = 0; i < taps.count; i++) {
-    bend += taps.value[i] * log_power[first + i];
-  }
-  const double scale = bend < 0 ? steepening_scale : flattening_scale;
-  const double weight = 2 / (scale * scale + bend * bend);
-  local->value -= log1p(pow(bend / scale, 2));
-  add_term(local, &local->curvatures.prior, &taps, -weight * bend, weight);
+  const struct bend bend = bend_of(log_k + first, log_power + first);
+  const struct derivatives taps = {
+      3, {first, first + 1, first + 2}, {bend.taps[0], bend.taps[1], bend.taps[2]}};
+  local->value += bend.log_prior;
+  add_term(local, &local->curvatures.prior, &taps, -bend.weight * bend.size, bend.weight);
 }
 
 /* The prior on sigma is flat well under its ceiling, so where the data allow 0 the maximum lies

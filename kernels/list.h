@@ -4,10 +4,12 @@
 
 #include "engine/basic_kernels.h"
 #include "inference/inference_kernels.h"
+#include "model/joint/kernels.h"
 #include "model/models/all.h"
 #include "model/posterior_kernels.h"
 #include "solver/cg/kernels.h"
 #include "solver/gauss_newton_kernels.h"
+#include "solver/joint/kernels.h"
 #include "solver/linearisation_kernels.h"
 #include "solver/newton_kernels.h"
 #include "solver/nonlinear_kernels.h"
@@ -27,6 +29,8 @@
   TANGENT_KERNELS(CELL, MODE)                                                                      \
   WHITENED_KERNELS(CELL, MODE)                                                                     \
   NONLINEAR_KERNELS(CELL, MODE)                                                                    \
+  JOINT_KERNELS(CELL, MODE)                                                                        \
+  JOINT_METHOD_KERNELS(CELL, MODE)                                                                 \
   INFERENCE_KERNELS(CELL, MODE)
 
 #define KERNEL_NUMBER(name) name##_number,

@@ -13,7 +13,7 @@ void chain_append(struct chain *chain, struct op *op) {
 
 void chain_append_filter(struct chain *chain, spectral_filter filter) {
   assert(chain->length == 1);
-  multiplier_add_component(chain->first, prior_plan_filter(chain->prior, chain->workspace, filter));
+  chain->stage[0]->functions->plan_filter(chain->stage[0], chain->prior, filter);
 }
 
 void chain_append_map(struct chain *chain, const struct map *map) {
@@ -55,27 +55,26 @@ void chain_prepare(const struct chain *chain, const struct model *model) {
   }
 }
 
-/* Stages after the first of these work in place. */
-static void apply_stages(const struct chain *chain, int first, int end, struct position at,
-                         struct vector *const *out) {
+void chain_apply(const struct chain *chain, int first, int end, struct position at,
+                 struct vector *const *out) {
   for (int i = first; i < end; i++) {
     chain->stage[i]->functions->apply(chain->stage[i], i == first ? at : position_at(out), out);
   }
 }
 
 void chain_colour(const struct chain *chain, struct vector *whitened, struct vector *const *point) {
-  apply_stages(chain, 0, 1, position_at(&whitened), point);
+  chain_apply(chain, 0, 1, position_at(&whitened), point);
 }
 
 void chain_signal(const struct chain *chain, struct position at, struct vector *signal) {
-  apply_stages(chain, 1, chain->model_length, at, &signal);
+  chain_apply(chain, 1, chain->model_length, at, &signal);
 }
 
 void chain_observe(const struct chain *chain, struct vector *signal, struct vector *predicted) {
   if (chain->length == chain->model_length) {
     vector_copy(&chain->workspace->engine, signal, predicted);
   }
-  apply_stages(chain, chain->model_length, chain->length, position_at(&signal), &predicted);
+  chain_apply(chain, chain->model_length, chain->length, position_at(&signal), &predicted);
 }
 
 /* A stage that worked in place has lost its input, so it must be linear or keep its own copy. */

@@ -16,7 +16,7 @@ struct chain {
   struct workspace *workspace;
   struct prior *prior;
 
-  struct multiplier *first;
+  struct multiplier *first; /* NULL in a joint posterior, where a matrix takes its place */
   int length, model_length; /* the second is without the instrument */
   struct op *stage[MOST_STAGES_IN_A_CHAIN];
   struct vector *point[MOST_COMPONENTS]; /* set by whoever plans the posterior */
@@ -40,7 +40,7 @@ void chain_append_map(struct chain *chain, const struct map *map);
 void chain_append(struct chain *chain, struct op *op);
 
 static inline int chain_components(const struct chain *chain) {
-  return chain->first->op.range.components;
+  return chain->stage[0]->range.components;
 }
 
 /* The linear chain that ends there. */
@@ -50,6 +50,10 @@ static inline struct chain chain_first_stage(const struct chain *chain) {
 }
 
 void chain_prepare(const struct chain *chain, const struct model *model);
+
+/* The stages from `first` to before `end`. All but the first of them work in place. */
+void chain_apply(const struct chain *chain, int first, int end, struct position at,
+                 struct vector *const *out);
 
 /* The chain in its three parts. The first also takes white noise in cells. */
 void chain_colour(const struct chain *chain, struct vector *whitened, struct vector *const *point);

@@ -1,5 +1,6 @@
 #include "model/evaluator.h"
 
+#include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
 #include "model/posterior_kernels.h"
 

@@ -43,14 +43,20 @@ static double transfer_at(const struct transfer *transfer, double k) {
   return (1 - share) * left[1] + share * right[1];
 }
 
-bool has_instrument(const struct instrument *instrument) {
+bool has_filter(const struct instrument *instrument) {
   const double *beam = instrument->beam;
   return beam[0] > 0 || beam[1] > 0 || beam[2] > 0 || instrument->wedge >= 0 ||
          instrument->removes_mean || instrument->transfer.rows > 0;
 }
 
+bool has_instrument(const struct instrument *instrument) {
+  return has_filter(instrument) || has_gains(instrument) ||
+         instrument->response != RESPONSE_SCALAR || instrument->negated;
+}
+
 double instrument_peak(const struct instrument *instrument) {
-  return instrument->transfer.rows > 0 ? instrument->transfer.peak : 1;
+  return (instrument->transfer.rows > 0 ? instrument->transfer.peak : 1) *
+         (instrument->psf.values ? instrument->psf.peak : 1);
 }
 
 /* The transform of a Gaussian sampled at the cells, with sigma in cells and the phase per cell. The
@@ -87,7 +93,8 @@ double instrument_at(const struct instrument *instrument, const struct grid *gri
   const double along = k[grid->ndim - 1] * k[grid->ndim - 1];
   const double across = k[0] * k[0] + (grid->ndim == 3 ? k[1] * k[1] : 0);
   const double slope = instrument->wedge;
-  const bool is_lost_mean = along + across == 0 && (instrument->removes_mean || slope >= 0);
+  const bool is_lost_mean = along + across == 0 && (instrument->removes_mean || slope >= 0 ||
+                                                    instrument->response != RESPONSE_SCALAR);
   /* A mode on the wedge's edge is kept, whichever way it rounds. */
   if (is_lost_mean || (slope > 0 && along < slope * slope * across * (1 - 1e-12))) {
     return 0;

@@ -4,6 +4,7 @@
 #define MODEL_MODEL_H
 
 #include "model/anisotropy.h"
+#include "model/field_spectra.h"
 #include "model/instrument.h"
 
 enum { MOST_PARAMETERS = 8 };
@@ -41,10 +42,24 @@ struct callers_functions {
   void *context;
 };
 
+struct callers_operator {
+  int64_t length; /* of its data; 0 if there is none */
+  rec_linear_map forward, adjoint;
+  void *context;
+};
+
+/* The combination of the fields that a data set sees. */
+struct mix {
+  int count; /* 0 if it was not given */
+  double weight[MOST_FIELDS];
+};
+
 struct model {
   const struct model_kind *kind;
   double parameter[MOST_PARAMETERS];
   struct callers_functions callers;
+  struct callers_operator callers_operator;
+  struct mix mix;
   bool has_counts;
   double bias, noise_factor; /* the second is on sigma */
   struct anisotropy anisotropy;
@@ -59,8 +74,9 @@ static inline bool is_callers(const struct model *model) { return model->kind->c
 
 /* Whether chi2 has a single minimum. */
 static inline bool is_convex(const struct model *model) {
-  return is_linear(model) || (model->has_counts && model->kind->is_convex_for_counts &&
-                              !has_instrument(&model->instrument));
+  return is_linear(model) ||
+         (model->has_counts && model->kind->is_convex_for_counts &&
+          !has_instrument(&model->instrument) && model->callers_operator.length == 0);
 }
 
 #endif

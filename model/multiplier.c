@@ -2,7 +2,6 @@
 
 #include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
-#include "model/posterior_kernels.h"
 
 #include <assert.h>
 
@@ -25,20 +24,18 @@ static void adjoint(struct op *op, MAYBE_UNUSED struct position at, struct vecto
   }
 }
 
-static struct op *tangent(struct op *op, MAYBE_UNUSED struct vector *const *at) { return op; }
+static void plan_filter(struct op *op, struct prior *prior, spectral_filter filter) {
+  assert(op->domain.kind == VECTOR_MODES && op->range.components < MOST_COMPONENTS);
+  ((struct multiplier *)op)->table[op->range.components++] =
+      prior_plan_filter(prior, op->workspace, filter);
+}
 
 struct multiplier *multiplier_plan(struct workspace *workspace, enum vector_kind domain,
                                    const struct vector *table) {
   static const struct op_functions functions = {
-      .apply = apply, .adjoint = adjoint, .tangent = tangent};
+      .apply = apply, .adjoint = adjoint, .tangent = tangent_of_linear, .plan_filter = plan_filter};
   struct multiplier *own = workspace_state(workspace, sizeof *own);
   *own = (struct multiplier){{&functions, workspace, {domain, 1}, .range = {VECTOR_CELLS, 1}},
                              {table}};
   return own;
-}
-
-void multiplier_add_component(struct multiplier *multiplier, const struct vector *table) {
-  assert(multiplier->op.domain.kind == VECTOR_MODES &&
-         multiplier->op.range.components < MOST_COMPONENTS);
-  multiplier->table[multiplier->op.range.components++] = table;
 }

@@ -13,7 +13,4 @@ struct multiplier {
 struct multiplier *multiplier_plan(struct workspace *workspace, enum vector_kind domain,
                                    const struct vector *table);
 
-/* Only where the domain is the modes. */
-void multiplier_add_component(struct multiplier *multiplier, const struct vector *table);
-
 #endif

@@ -13,9 +13,6 @@ enum { STRIP_CELLS = 4096, MOST_STRIPS = REC_BLOCK_CELLS / STRIP_CELLS };
 static const double gap_in_a_solve = 1e10;
 static const double gap_in_a_fit = 1e4;
 
-/* A mean with this share of sum d^2 / N is ten times the scatter. */
-static const double dominant_share = 0.99;
-
 static struct noise_range range_of(const double *tally) {
   return (struct noise_range){tally[CELL_OBSERVED], tally[MOST_W], tally[MOST_NOISE],
                               (uint64_t)tally[SUM_HASH_LOW] * UINT64_C(0x9e3779b97f4a7c15) +
@@ -56,8 +53,12 @@ static rec_status refuse_cell(const struct problem *problem, enum verdict fault,
       [FAULT_UNEXPOSED] = {INPUT_DATA, "no counts are possible where the exposure is 0, so correct "
                                        "the exposure, or mask the cell"}};
   const enum input input = faults[fault].input;
-  return BAD_INPUT("%s holds %g at %s; %s", problem->input[input].label, values[input],
-                   grid_cell_text(&problem->grid, cell).text, faults[fault].remedy);
+  const struct source *source = &problem->input[input];
+  struct phrase place = {""};
+  append(place.text, sizeof place.text, "[%lld]", (long long)source->flat_first + cell);
+  return BAD_INPUT("%s holds %g at %s; %s", source->label, values[input],
+                   (source->flat_length > 0 ? place : grid_cell_text(&problem->grid, cell)).text,
+                   faults[fault].remedy);
 }
 
 /* One block, in strips that the threads share. */
@@ -166,14 +167,18 @@ rec_status observe_block(struct term *term, const struct problem *problem,
                        vector_of_doubles(blocks[1], block->cells));
 }
 
-rec_status conclude_observation(rec_status status, struct term *term,
-                                const struct problem *problem) {
+rec_status conclude_observation(rec_status status, struct term *term) {
   struct engine *engine = &term->chain.workspace->engine;
   double *tally = term->observation.tally;
   TRY(engine_agree(engine, status));
   engine_reduce(engine, tally, TALLY_COUNT, TALLY_FIRST_MAXIMUM);
+  term->noise_range = range_of(tally);
+  return REC_OK;
+}
+
+rec_status require_observed_cell(const double *tally, const struct problem *problem,
+                                 int64_t unused_cells) {
   if (tally[CELL_OBSERVED] > 0) {
-    term->noise_range = range_of(tally);
     return REC_OK;
   }
   const enum input culprit = tally[CELL_NO_NOISE] > 0   ? INPUT_NOISE
@@ -182,8 +187,7 @@ rec_status conclude_observation(rec_status status, struct term *term,
   return BAD_INPUT("%s leaves no observed cell: %.0f are masked, %.0f have no datum, and %.0f have "
                    "noise that is 0, NaN or effectively infinite; check that the mask is the "
                    "right way round, and that the noise is positive and in the data's units",
-                   problem->input[culprit].label,
-                   tally[CELL_MASKED] - (double)(problem->grid.cells - problem->grid.inner_cells),
+                   problem->input[culprit].label, tally[CELL_MASKED] - (double)unused_cells,
                    tally[CELL_NO_DATUM], tally[CELL_NO_NOISE]);
 }
 
@@ -228,12 +232,12 @@ static rec_status read_cells(struct term *term, const struct problem *problem) {
                                 observation->tally);
     TRY(engine_status(engine));
     if (observation->tally[ANY_FAULT] == 0) {
-      return conclude_observation(REC_OK, term, problem);
+      return conclude_observation(REC_OK, term);
     }
     /* The host finds the faulty cell again, and names it. */
     memset(observation->tally, 0, sizeof observation->tally);
   }
-  return conclude_observation(read_blocks(term, problem), term, problem);
+  return conclude_observation(read_blocks(term, problem), term);
 }
 
 static double variance_of_gaps(const double *tally, const struct problem *problem) {
@@ -241,12 +245,15 @@ static double variance_of_gaps(const double *tally, const struct problem *proble
   return problem->is_fitting_noise ? gap_in_a_fit * ordinary : gap_in_a_solve * fmax(ordinary, 1);
 }
 
-static rec_status read_about(double offset, double excess, struct term *term,
-                             const struct problem *problem) {
+static rec_status read_without_gaps(double offset, double excess, struct term *term,
+                                    const struct problem *problem) {
   struct observation *observation = &term->observation;
   observation->offset = offset;
   observation->excess = excess;
   TRY(read_cells(term, problem));
+  if (observation->tally[CELL_OBSERVED] == 0) {
+    return REC_OK;
+  }
   const double of_gaps = variance_of_gaps(observation->tally, problem);
   if (problem->model.has_counts || observation->most_variance > 0 ||
       observation->tally[MOST_NOISE] <= of_gaps) {
@@ -256,6 +263,17 @@ static rec_status read_about(double offset, double excess, struct term *term,
   return read_cells(term, problem);
 }
 
+rec_status observation_read_about(double offset, struct term *term, const struct problem *problem) {
+  term->observation = (struct observation){0};
+  return read_without_gaps(offset, 0, term, problem);
+}
+
+static rec_status read_about(double offset, double excess, struct term *term,
+                             const struct problem *problem) {
+  TRY(read_without_gaps(offset, excess, term, problem));
+  return require_observed_cell(term->observation.tally, problem, padding_cells(&problem->grid));
+}
+
 /* A mean ten times the scatter has cost the stored data a digit: read them again without it. The
  * second repeat removes the rounding of the first, so that constant data become exact zeros. */
 static rec_status read_for_free_mean(struct term *term, const struct problem *problem) {
@@ -263,7 +281,7 @@ static rec_status read_for_free_mean(struct term *term, const struct problem *pr
   TRY(read_about(0, 0, term, problem));
   for (int repeat = 0; repeat < 2; repeat++) {
     const double mean = observation->tally[SUM_W_D] / observation->tally[SUM_W];
-    if (!(mean * observation->tally[SUM_W_D] > dominant_share * observation->tally[SUM_W_D_D])) {
+    if (!(mean * observation->tally[SUM_W_D] > DOMINANT_SHARE * observation->tally[SUM_W_D_D])) {
       break;
     }
     TRY(read_about(observation->offset + mean * term->chain.prior->data_unit, 0, term, problem));

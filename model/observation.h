@@ -4,6 +4,9 @@
 
 #include "model/term.h"
 
+/* A mean with this share of sum d^2 / N is ten times the scatter. */
+#define DOMINANT_SHARE 0.99
+
 /* Over the observed cells, unweighted. */
 double variance_of_data(const double *tally);
 
@@ -13,13 +16,18 @@ double variance_of_data(const double *tally);
 rec_status observe_block(struct term *term, const struct problem *problem,
                          const struct source *data, const struct block *block);
 
-/* After the last block, with the status of this rank's. Joins the ranks' tallies, and requires an
- * observed cell. */
-rec_status conclude_observation(rec_status status, struct term *term,
-                                const struct problem *problem);
+/* After the last block, with the status of this rank's. Joins the ranks' tallies. */
+rec_status conclude_observation(rec_status status, struct term *term);
 
 /* Fills the term's data, noise and tally. */
 rec_status observation_read(struct term *term, const struct problem *problem);
+
+/* The same about a given offset, in the user's units, even if no cell is observed. */
+rec_status observation_read_about(double offset, struct term *term, const struct problem *problem);
+
+/* Refuses a tally with no observed cell. `unused_cells` of its masked ones are not the caller's. */
+rec_status require_observed_cell(const double *tally, const struct problem *problem,
+                                 int64_t unused_cells);
 
 /* A whole inspection, which needs no prior. */
 rec_status inspect_data(struct inspection *inspection, const struct problem *problem,

@@ -56,6 +56,9 @@ struct op_functions {
 
   /* Asks for the vectors that `tangent` needs, unless it has them; or NULL. */
   void (*plan_tangent)(struct op *op);
+
+  /* For a chain's first stage: adds the field under that filter to its output. */
+  void (*plan_filter)(struct op *op, struct prior *prior, spectral_filter filter);
 };
 
 /* The first member of each operator's own state. */
@@ -65,5 +68,9 @@ struct op {
   struct space domain, range;
   bool is_rough; /* only as accurate as single precision */
 };
+
+static inline struct op *tangent_of_linear(struct op *op, MAYBE_UNUSED struct vector *const *at) {
+  return op;
+}
 
 #endif

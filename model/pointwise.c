@@ -78,7 +78,7 @@ static void plan_slopes(struct op *op) {
 
 static struct pointwise *plan(struct workspace *workspace, const struct map *map) {
   static const struct op_functions functions = {prepare, apply,   adjoint,
-                                                tangent, compare, plan_slopes};
+                                                tangent, compare, .plan_tangent = plan_slopes};
   struct pointwise *own = workspace_state(workspace, sizeof *own);
   own->op = (struct op){
       &functions, workspace, {VECTOR_CELLS, map->components}, .range = {VECTOR_CELLS, 1}};

@@ -2,6 +2,9 @@
 
 #include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
+#include "model/joint/evaluation.h"
+#include "model/joint/reading.h"
+#include "model/joint/tables.h"
 #include "model/observation.h"
 #include "model/posterior_kernels.h"
 
@@ -10,12 +13,25 @@
 /* About as many roundings as a cell's deviance goes through. */
 static const double roundings_in_a_cell = 8;
 
+static void plan_joint(struct posterior *posterior, const struct posterior_layout *layout) {
+  struct workspace *workspace = posterior->workspace;
+  struct joint *joint = posterior->joint = joint_plan(workspace, &layout->joint, posterior->prior);
+  posterior->prior->layout = *layout;
+  posterior->field = joint->field;
+  posterior->term = (struct term){
+      {workspace, .prior = posterior->prior}, .data = joint->data, .noise = joint->noise};
+}
+
 /* A simulation has no iterate, so its point shares the field; and it takes the noise block by
  * block, needing a vector only to draw correlated noise in. */
 void posterior_plan(struct posterior *posterior, struct workspace *workspace,
                     const struct posterior_layout *layout) {
   *posterior =
       (struct posterior){workspace, .prior = workspace_state(workspace, sizeof(struct prior))};
+  if (layout->joint.set_count > 0) {
+    plan_joint(posterior, layout);
+    return;
+  }
   struct term *term = &posterior->term;
   prior_plan(posterior->prior, workspace, layout);
   posterior->field = workspace_vector(workspace, "direction", VECTOR_CELLS);
@@ -33,21 +49,37 @@ void posterior_plan(struct posterior *posterior, struct workspace *workspace,
                                ? posterior->field
                                : workspace_vector(workspace, part_for_component(i), VECTOR_CELLS);
   }
+  if (layout->has_psf) {
+    posterior->turned_modes = workspace_vector(workspace, "prior and instrument", VECTOR_MODES);
+    posterior->turned_modes->is_seldom_used = true;
+  }
   if (layout->simulates && !is_wiener(posterior)) {
     posterior->signal = workspace_vector(workspace, "model", VECTOR_CELLS);
   }
 }
 
+double unit_of_field(const struct posterior *posterior, int field) {
+  return posterior->joint ? posterior->joint->field_unit[field] : posterior->prior->field_unit;
+}
+
 rec_status posterior_prepare(struct posterior *posterior, const struct problem *problem) {
   const struct model *model = &problem->model;
   posterior->problem = problem;
+  posterior->workspace->callers_failure.status = REC_OK;
+  if (posterior->joint) {
+    TRY(joint_prepare(posterior->joint, problem));
+    posterior->free_mean = posterior->joint->free_means > 0;
+    posterior->is_convex = posterior->joint->is_convex;
+    return REC_OK;
+  }
   posterior->free_mean = model->free_mean;
   posterior->is_convex = is_convex(model);
   posterior->first_slack = model->kind->first_slack && !model->has_counts
                                ? model->kind->first_slack(model->parameter)
                                : 0;
   posterior->term.likelihood = model->has_counts ? POISSON : GAUSSIAN;
-  posterior->workspace->callers_failure.status = REC_OK;
+  TRY(gains_build(posterior->prior->gains, &model->instrument, posterior->workspace,
+                  posterior->field, posterior->turned_modes));
   TRY(prior_build(posterior->prior, problem, posterior->workspace));
   if (is_callers(model) && !model->has_counts) {
     double sigma = 1;
@@ -59,12 +91,25 @@ rec_status posterior_prepare(struct posterior *posterior, const struct problem *
 }
 
 rec_status posterior_read(struct posterior *posterior) {
-  return observation_read(&posterior->term, posterior->problem);
+  return posterior->joint ? joint_read(posterior->joint, &posterior->term)
+                          : observation_read(&posterior->term, posterior->problem);
+}
+
+static void turn(const struct posterior *posterior, int power, const struct vector *field) {
+  if (posterior->turned_modes) {
+    gains_turn(posterior->prior->gains, posterior->workspace, power, field,
+               posterior->turned_modes);
+  }
+}
+
+void posterior_turn_field(const struct posterior *posterior, const struct vector *field) {
+  turn(posterior, -1, field);
 }
 
 void posterior_whiten(const struct posterior *posterior, const struct vector *field,
                       struct vector *x) {
   struct engine *engine = engine_of_posterior(posterior);
+  turn(posterior, 1, field);
   engine_load(engine, CALL(copy_in, NULL, .source = field));
   engine_modes(engine, ANALYSE, CALL(whiten, NULL, .root = posterior->prior->tables.root, .x = x));
 }
@@ -77,8 +122,13 @@ void posterior_keep_point(const struct posterior *posterior) {
 
 struct posterior posterior_linearise(const struct posterior *posterior, struct vector *field) {
   struct posterior tangent = *posterior;
-  tangent.is_convex = true;
+  tangent.is_convex = tangent.is_linearised = true;
   tangent.first_slack = 0;
+  if (posterior->joint) {
+    joint_linearise(posterior->joint);
+    tangent.term.noise = posterior->joint->variance;
+    return tangent;
+  }
   term_linearise(&tangent.term, (struct vector *[]){field, tangent.term.chain.point[1]},
                  posterior->signal);
   return tangent;

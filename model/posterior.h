@@ -2,7 +2,10 @@
  *
  *   chi2(x) = x' x + deviance(chain(x)).
  *
- * model/evaluator.h gives its value and gradient, and model/simulate.h draws from it. */
+ * model/evaluator.h gives its value and gradient, and model/simulate.h draws from it.
+ *
+ * With several fields, data sets or components it is joint, and model/joint/ holds its chains. Its
+ * vectors are then stacks, and its term is all the sets' side by side, with no chain of its own. */
 #ifndef MODEL_POSTERIOR_H
 #define MODEL_POSTERIOR_H
 
@@ -13,12 +16,15 @@ struct posterior {
   const struct problem *problem;
   struct prior *prior;
   struct term term;
+  struct joint *joint; /* or NULL */
   bool free_mean, is_convex;
+  bool is_linearised;
   double first_slack; /* 0 unless it needs the continuation of solver/nonlinear.c */
 
   /* A run's results: s, and f unless the model is linear. A method works in them meanwhile, and
    * says in its plan which of its vectors `signal` is. */
   struct vector *field, *signal;
+  struct vector *turned_modes; /* for posterior_turn_field */
 };
 
 void posterior_plan(struct posterior *posterior, struct workspace *workspace,
@@ -44,13 +50,20 @@ static inline double cells_of(const struct posterior *posterior) {
   return (double)posterior->workspace->grid.cells;
 }
 
+/* Of one of the fields, in the user's units. */
+double unit_of_field(const struct posterior *posterior, int field);
+
 /* Readies all but the data, for a problem that must outlast the run. */
 rec_status posterior_prepare(struct posterior *posterior, const struct problem *problem);
 
 /* Takes in the data and the noise. */
 rec_status posterior_read(struct posterior *posterior);
 
-/* x, from a field in cells. */
+/* Under a point-spread function B = |B| exp(i theta), the field exp(i theta) s has the same prior
+ * and the real instrument |B|, so the methods solve for that. This turns their field into s. */
+void posterior_turn_field(const struct posterior *posterior, const struct vector *field);
+
+/* x, from a field in cells, which it may overwrite. */
 void posterior_whiten(const struct posterior *posterior, const struct vector *field,
                       struct vector *x);
 

@@ -38,14 +38,6 @@ MODE_KERNEL(posterior_gradient, TABLES(factor, root), READS(x), WRITES(gradient)
   return 0;
 }
 
-/* A further component's part in the multiplier's adjoint. */
-MODE_KERNEL(add_modes, TABLES(factor), UPDATES(total), SUMS(squares)) {
-  const real total = arg->total[i] + arg->factor[entry] * value;
-  arg->total[i] = total;
-  term->squares = product(total, total);
-  return 0;
-}
-
 /* The 16th root of the sum is about the largest value, and needs no maximum over the threads. */
 CELL_KERNEL(store_direction, WRITES(direction), SUMS(sixteenth_powers)) {
   const double fourth = product(value, value) * product(value, value);
@@ -67,7 +59,6 @@ CELL_KERNEL(load_gradient, READS(gradient, direction), UPDATES(point), SCALARS(s
   MODE(whiten)                                                                                     \
   MODE(colour_direction)                                                                           \
   MODE(posterior_gradient)                                                                         \
-  MODE(add_modes)                                                                                  \
   CELL(store_direction)                                                                            \
   CELL(load_gradient)
 

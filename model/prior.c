@@ -1,6 +1,7 @@
 #include "model/prior.h"
 
 #include "base/real_math.h"
+#include "model/amplitudes.h"
 #include "model/power_function.h"
 
 #include <math.h>
@@ -23,72 +24,30 @@ struct shape {
   const struct problem *problem;
   const struct posterior_layout *layout;
   spectral_filter filter;
+  const struct gains *gains;
   const struct engine *engine;
   const double *powers; /* of the block, from the caller's function; or NULL */
   double log_peak, instrument_unit, log_noise_unit;
 };
-
-/* The square of a smaller amplitude would leave the range of single precision. */
-static const double least_amplitude = 1e-15;
-
-static double unless_negligible(double amplitude) {
-  return fabs(amplitude) < least_amplitude ? 0 : amplitude;
-}
-
-/* sqrt(P / unit). Anything far under the least amplitude is as good as 0, and kinder to exp. */
-static void amplitudes_of(const struct row_loops *loops, const struct spectrum *spectrum,
-                          double log_unit, const double *log_k, int64_t count, double *out) {
-  const double least_log = 2 * log(least_amplitude);
-  spectrum_log_powers(spectrum, log_k, count, out);
-  for (int64_t j = 0; j < count; j++) {
-    out[j] = larger((out[j] - log_unit) / 2, least_log);
-  }
-  loops->exps(count, out);
-}
-
-/* ln |A k|, with k_min in place of k = 0. */
-static void stretched_log_k(const struct shape *shape, const struct strip *strip, double *log_k) {
-  const struct grid *grid = &shape->problem->grid;
-  const struct wave_products metric = anisotropy_metric(&shape->problem->model.anisotropy);
-  int64_t mode[3];
-  table_mode(shape->engine, strip->first, mode);
-  for (int64_t j = 0; j < strip->count; j++, table_next_mode(shape->engine, mode)) {
-    const struct wave_products products = wave_products_of(grid, mode);
-    log_k[j] = strip->k_squared[j] > 0 ? stretched_log(&metric, &products) : log(grid->k_min);
-  }
-}
 
 /* Under the constraint of a free mean, C at k = 0 has no effect on the answer. The preconditioner
  * is better if it continues its neighbours. */
 static void find_roots(const struct shape *shape, const struct strip *strip, double *root,
                        double *noise_root) {
   const struct problem *problem = shape->problem;
-  const struct row_loops *loops =
-      row_loops_for(PRECISION_DOUBLE, shape->engine->settings.instructions);
   const bool has_zero_mode = strip->k_squared[0] == 0;
   double log_k[STRIP_ENTRIES];
+  double stretched[STRIP_ENTRIES];
   strip_log_k(shape->engine, strip, log_k);
-  if (shape->powers) {
-    const double *powers = shape->powers + strip->first % REC_BLOCK_CELLS;
-    const double peak = exp(shape->log_peak);
-    for (int64_t j = 0; j < strip->count; j++) {
-      root[j] = sqrt(powers[j] / peak);
-    }
-  } else {
-    double stretched[STRIP_ENTRIES];
-    const bool is_anisotropic = problem->model.anisotropy.is_set;
-    if (is_anisotropic) {
-      stretched_log_k(shape, strip, stretched);
-    }
-    amplitudes_of(loops, &problem->spectrum, shape->log_peak, is_anisotropic ? stretched : log_k,
-                  strip->count, root);
-  }
+  strip_amplitudes(shape->engine, &problem->spectrum, shape->log_peak, strip,
+                   stretched_log_k(shape->engine, problem, strip, log_k, stretched),
+                   shape->powers ? shape->powers + strip->first % REC_BLOCK_CELLS : NULL, root);
   if (has_zero_mode && !shape->layout->constrains_mean) {
     root[0] = problem->model.free_mean && !is_linear(&problem->model);
   }
   if (shape->layout->has_noise_power) {
-    amplitudes_of(loops, &problem->noise_spectrum, shape->log_noise_unit, log_k, strip->count,
-                  noise_root);
+    strip_amplitudes(shape->engine, &problem->noise_spectrum, shape->log_noise_unit, strip, log_k,
+                     NULL, noise_root);
     noise_root[0] = has_zero_mode ? 0 : noise_root[0];
   }
 }
@@ -107,6 +66,10 @@ static void find_instrument(const struct shape *shape, const struct strip *strip
     double k[3];
     wave_vector(&problem->grid, mode, k);
     out[j] = instrument_at(&problem->model.instrument, &problem->grid, k) / shape->instrument_unit;
+    if (shape->gains->components > 0) {
+      const struct complex_number gain = gain_at(shape->gains, strip->first + j, 0);
+      out[j] *= sqrt(gain.real * gain.real + gain.imaginary * gain.imaginary);
+    }
   }
 }
 
@@ -188,17 +151,7 @@ static rec_status choose_units(struct prior *prior, struct shape *shape,
   const struct problem *problem = shape->problem;
   const struct model *model = &problem->model;
   const struct grid *grid = &problem->grid;
-  if (problem->power_function) {
-    double peak = 0;
-    TRY(engine_agree(&workspace->engine,
-                     power_function_peak(problem, workspace, prior->tables.root->length, &peak)));
-    engine_reduce(&workspace->engine, &peak, 1, 0);
-    shape->log_peak = peak > 0 ? log(peak) : -INFINITY;
-  } else {
-    const struct stretches stretch = anisotropy_stretches(&model->anisotropy, grid->ndim);
-    shape->log_peak = spectrum_log_peak(&problem->spectrum, stretch.least * grid->k_min,
-                                        stretch.most * grid->k_max);
-  }
+  TRY(find_log_peak(problem, &problem->spectrum, workspace, &shape->log_peak));
   shape->instrument_unit = instrument_peak(&model->instrument);
   if (shape->layout->has_noise_power) {
     const double log_ratio =
@@ -206,8 +159,10 @@ static rec_status choose_units(struct prior *prior, struct shape *shape,
     shape->instrument_unit = hypot(shape->instrument_unit, exp(log_ratio / 2) / model->bias);
     shape->log_noise_unit = shape->log_peak + 2 * log(fabs(model->bias) * shape->instrument_unit);
   }
-  *prior = (struct prior){prior->layout, prior->tables, prior->exact, prior->filter,
-                          .field_unit = exp((shape->log_peak - log(grid->cell_volume)) / 2)};
+  *prior = (struct prior){
+      prior->layout, prior->tables,
+      prior->exact,  prior->filter,
+      prior->gains,  .field_unit = exp((shape->log_peak - log(grid->cell_volume)) / 2)};
   prior->data_unit = model->bias * prior->field_unit * shape->instrument_unit;
   const double at_zero = instrument_at(&model->instrument, grid, (const double[3]){0});
   prior->mean_gain = model->bias * at_zero;
@@ -249,6 +204,8 @@ void prior_plan(struct prior *prior, struct workspace *workspace,
                 const struct posterior_layout *layout) {
   static const char name[] = "prior and instrument";
   *prior = (struct prior){.layout = *layout};
+  prior->gains = workspace_state(workspace, sizeof *prior->gains);
+  gains_plan(prior->gains, workspace, layout->has_psf);
   struct prior_tables *tables = &prior->tables;
   tables->root = tables->response = workspace_vector(workspace, name, VECTOR_TABLE);
   if (layout->has_instrument || layout->has_noise_power) {
@@ -269,13 +226,28 @@ const struct vector *prior_plan_filter(struct prior *prior, struct workspace *wo
   return prior->tables.filtered_root = workspace_vector(workspace, "model's filter", VECTOR_TABLE);
 }
 
+rec_status refuse_empty_spectrum(const struct problem *problem) {
+  const struct grid *grid = &problem->grid;
+  return BAD_INPUT("%s is zero, or beyond the range of a double, on every mode of the grid (k "
+                   "from %.4g to %.4g); check its units and the box",
+                   problem->spectrum_label, grid->k_min, grid->k_max);
+}
+
+rec_status refuse_empty_signal(const struct problem *problem) {
+  const struct grid *grid = &problem->grid;
+  return BAD_INPUT("the instrument leaves no signal on the grid (k from %.4g to %.4g); give "
+                   "--beam, --transfer and --noise-power in the units of the box",
+                   grid->k_min, grid->k_max);
+}
+
 rec_status prior_build(struct prior *prior, const struct problem *problem,
                        struct workspace *workspace) {
   const struct grid *grid = &problem->grid;
   if (prior->is_built && prior->revision == problem->revision) {
     return REC_OK;
   }
-  struct shape shape = {problem, &prior->layout, prior->filter, .engine = &workspace->engine};
+  struct shape shape = {problem, &prior->layout, prior->filter, prior->gains,
+                        .engine = &workspace->engine};
   TRY(choose_units(prior, &shape, workspace));
   double sums[OF_OCTAVES + OCTAVES] = {0};
   if (isnormal(prior->field_unit) && isnormal(prior->data_unit)) {
@@ -283,14 +255,10 @@ rec_status prior_build(struct prior *prior, const struct problem *problem,
     engine_reduce(&workspace->engine, sums, COUNT_OF(sums), COUNT_OF(sums));
   }
   if (sums[OF_FIELD] == 0) {
-    return BAD_INPUT("%s is zero, or beyond the range of a double, on every mode of the grid (k "
-                     "from %.4g to %.4g); check its units and the box",
-                     problem->spectrum_label, grid->k_min, grid->k_max);
+    return refuse_empty_spectrum(problem);
   }
   if (sums[OF_SIGNAL] == 0) {
-    return BAD_INPUT("the instrument leaves no signal on the grid (k from %.4g to %.4g); give "
-                     "--beam, --transfer and --noise-power in the units of the box",
-                     grid->k_min, grid->k_max);
+    return refuse_empty_signal(problem);
   }
   const double cells = (double)grid->cells;
   prior->field_variance = sums[OF_FIELD] / cells;

@@ -6,7 +6,8 @@
 #ifndef MODEL_PRIOR_H
 #define MODEL_PRIOR_H
 
-#include "engine/workspace.h"
+#include "model/gains.h"
+#include "model/joint/layout.h"
 #include "model/problem.h"
 
 /* What the buffers of a posterior, and the form of its tables, depend on. */
@@ -16,6 +17,8 @@ struct posterior_layout {
   bool in_data_space;   /* where correlated noise counts as part of the prior */
   bool constrains_mean; /* a free mean there */
   bool samples, simulates;
+  bool has_psf;
+  struct joint_layout joint; /* in place of the first two lines, if it has sets */
 };
 
 /* A real multiplier F(|k|), with a model's parameters. */
@@ -40,6 +43,7 @@ struct prior {
   struct prior_tables exact;
 
   spectral_filter filter;
+  struct gains *gains; /* of which the tables hold only the modulus; see posterior_turn_field */
   bool is_built;
   uint64_t revision; /* of the problem that it was built for */
 
@@ -65,6 +69,9 @@ const struct vector *prior_plan_filter(struct prior *prior, struct workspace *wo
 /* Fills the tables, unless they are of this revision of the problem. */
 rec_status prior_build(struct prior *prior, const struct problem *problem,
                        struct workspace *workspace);
+
+rec_status refuse_empty_spectrum(const struct problem *problem);
+rec_status refuse_empty_signal(const struct problem *problem);
 
 /* For the caller's own model, whose values may have any size. */
 void prior_set_signal_unit(struct prior *prior, const struct problem *problem, double unit);

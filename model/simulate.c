@@ -1,6 +1,8 @@
 #include "model/simulate.h"
 
 #include "engine/vector_algebra.h"
+#include "model/joint/evaluation.h"
+#include "model/joint/reading.h"
 #include "model/observation.h"
 
 #include <math.h>
@@ -42,16 +44,24 @@ static const double *draw_block(const struct workspace *workspace, uint64_t seed
   return out.values;
 }
 
-void draw_white(struct workspace *workspace, struct draw draw, enum stream stream,
-                const struct vector *vector) {
+static void draw_part(struct workspace *workspace, struct draw draw, int part, enum stream stream,
+                      const struct vector *vector) {
+  const uint64_t seed = seed_of_part(draw.seed, part);
   const uint32_t own_stream = stream_of(stream, draw.kind, draw.number);
   if (!vector->on_device) {
-    draw_on_host(&workspace->engine, draw.seed, own_stream, workspace->grid.first_cell, vector);
+    draw_on_host(&workspace->engine, seed, own_stream, workspace->grid.first_cell, vector);
     return;
   }
   for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
     engine_write(&workspace->engine, vector, block.offset, block.cells,
-                 draw_block(workspace, draw.seed, own_stream, &block));
+                 draw_block(workspace, seed, own_stream, &block));
+  }
+}
+
+void draw_white(struct workspace *workspace, struct draw draw, enum stream stream,
+                const struct vector *vector) {
+  for (int i = 0; i < parts_in(vector); i++) {
+    draw_part(workspace, draw, i, stream, part_of(vector, i));
   }
 }
 
@@ -63,8 +73,23 @@ void draw_whitened_modes(const struct posterior *posterior, uint64_t seed, struc
   posterior_whiten(posterior, field, x);
 }
 
-rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
-                           struct vector *field, struct vector *spare) {
+static void draw_joint(const struct posterior *posterior, struct draw draw, struct vector *field) {
+  struct joint *joint = posterior->joint;
+  struct vector *white = part_of(joint->cells, 0);
+  for (int i = 0; i < joint->latents; i++) {
+    draw_part(posterior->workspace, draw, i, STREAM_FIELD, white);
+    vector_to_modes(engine_of_posterior(posterior), white, part_of(joint->x, i));
+  }
+  for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
+    set_predict(set, posterior->is_linearised, joint->x, joint->data->parts + set->first_channel);
+  }
+  if (field) {
+    joint_colour(joint, joint->x, field);
+  }
+}
+
+static void draw_single(const struct posterior *posterior, struct draw draw, struct vector *field,
+                        struct vector *spare) {
   const struct chain *chain = &posterior->term.chain;
   const struct prior *prior = posterior->prior;
   struct engine *engine = engine_of_posterior(posterior);
@@ -88,7 +113,34 @@ rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
     vector_filter(engine, prior->tables.noise_root, spare, spare);
     vector_add(engine, lacking, 1, spare, lacking);
   }
+  posterior_turn_field(posterior, field);
+}
+
+rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
+                           struct vector *field, struct vector *spare) {
+  if (posterior->joint) {
+    draw_joint(posterior, draw, field);
+  } else {
+    draw_single(posterior, draw, field, spare);
+  }
   return failure_status(&posterior->workspace->callers_failure);
+}
+
+void add_noise_to_draw(struct posterior *posterior, struct draw draw) {
+  struct term *term = &posterior->term;
+  struct vector *white = part_of(posterior->field, 0);
+  struct observation whole = term->observation;
+  whole.offset = whole.excess = whole.tally[SUM_SATURATED] = 0;
+  whole.tally[SUM_W_D] = whole.tally[SUM_W_D_D] = 0;
+  for (int i = 0; i < parts_in(term->data); i++) {
+    struct term part = {term->chain, .data = part_of(term->data, i),
+                        .noise = part_of(term->noise, i)};
+    draw_part(posterior->workspace, draw, i, STREAM_NOISE, white);
+    term_add_noise(&part, white, 1, 0);
+    whole.tally[SUM_W_D] += part.observation.tally[SUM_W_D];
+    whole.tally[SUM_W_D_D] += part.observation.tally[SUM_W_D_D];
+  }
+  term->observation = whole;
 }
 
 void draw_mock(struct posterior *posterior, struct draw draw, struct vector *noiseless) {
@@ -97,8 +149,7 @@ void draw_mock(struct posterior *posterior, struct draw draw, struct vector *noi
   draw_white(posterior->workspace, draw, STREAM_FIELD, white);
   vector_filter(engine, posterior->prior->tables.response, white, noiseless);
   vector_copy(engine, noiseless, posterior->term.data);
-  draw_white(posterior->workspace, draw, STREAM_NOISE, white);
-  term_add_noise(&posterior->term, white, 1, 0);
+  add_noise_to_draw(posterior, draw);
 }
 
 /* `noise` is the variance or the exposure. */
@@ -138,8 +189,23 @@ static rec_status observe(struct term *term, const struct problem *problem, uint
   return REC_OK;
 }
 
+static rec_status observe_joint(struct joint *joint, uint64_t seed, struct term *whole) {
+  for (int i = 0; i < joint->channel_count; i++) {
+    struct term *term = &joint->channels[i].term;
+    struct channel_problem own;
+    state_channel_problem(&own, joint, i);
+    TRY(conclude_observation(observe(term, &own.problem, seed_of_part(seed, i)), term));
+  }
+  return joint_conclude_reading(joint, whole);
+}
+
 rec_status simulate(struct posterior *posterior, uint64_t seed) {
   struct term *term = &posterior->term;
+  const struct problem *problem = posterior->problem;
   TRY(draw_prediction(posterior, (struct draw){.seed = seed}, posterior->field, term->noise));
-  return conclude_observation(observe(term, posterior->problem, seed), term, posterior->problem);
+  if (posterior->joint) {
+    return observe_joint(posterior->joint, seed, term);
+  }
+  TRY(conclude_observation(observe(term, problem, seed), term));
+  return require_observed_cell(term->observation.tally, problem, padding_cells(&problem->grid));
 }

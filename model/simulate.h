@@ -20,9 +20,13 @@ void draw_white(struct workspace *workspace, struct draw draw, enum stream strea
 void draw_whitened_modes(const struct posterior *posterior, uint64_t seed, struct vector *x);
 
 /* Sets `field`, the posterior's signal, and the term's data as they are before any noise of single
- * cells is added. Correlated noise is drawn in `spare`. */
+ * cells is added. Correlated noise is drawn in `spare`. A joint posterior loses its x, and may be
+ * given no `field`. */
 rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
                            struct vector *field, struct vector *spare);
+
+/* Completes those data. It overwrites the posterior's field. */
+void add_noise_to_draw(struct posterior *posterior, struct draw draw);
 
 /* In data space: the term's data become made-up ones with the covariance C + N, and `noiseless`,
  * which may be their own vector, their part from C. It overwrites the posterior's field. */

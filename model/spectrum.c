@@ -67,7 +67,7 @@ void spectrum_free(struct spectrum *spectrum) {
 /* A k that differs from a row's by rounding alone is that row's. */
 static const double same_log_k = 1e-12;
 
-static int64_t find_segment(const struct spectrum *spectrum, double log_k) {
+int64_t spectrum_segment(const struct spectrum *spectrum, double log_k) {
   int64_t low = 0;
   for (int64_t high = spectrum->rows - 1; high - low > 1;) {
     const int64_t middle = (low + high) / 2;
@@ -94,7 +94,7 @@ static double along_segment(const struct node *left, double log_k) {
 }
 
 double spectrum_log_power(const struct spectrum *spectrum, double log_k) {
-  return along_segment(spectrum->nodes + find_segment(spectrum, log_k), log_k);
+  return along_segment(spectrum->nodes + spectrum_segment(spectrum, log_k), log_k);
 }
 
 void spectrum_log_powers(const struct spectrum *spectrum, const double *log_k, int64_t count,
@@ -111,7 +111,7 @@ void spectrum_log_powers(const struct spectrum *spectrum, const double *log_k, i
     if (last == 1 || holds(if_even, log_k[j])) {
       left = if_even;
     } else if (!holds(left, log_k[j])) {
-      left = nodes + find_segment(spectrum, log_k[j]);
+      left = nodes + spectrum_segment(spectrum, log_k[j]);
     }
     out[j] = along_segment(left, log_k[j]);
   }

@@ -21,6 +21,9 @@ rec_status spectrum_set_law(struct spectrum *spectrum, double amplitude, double 
 
 void spectrum_free(struct spectrum *spectrum);
 
+/* The row that begins the segment which holds this k, or is nearest to it. */
+int64_t spectrum_segment(const struct spectrum *spectrum, double log_k);
+
 double spectrum_log_power(const struct spectrum *spectrum, double log_k);
 
 /* The same for many, which is fastest if neighbours are close or the rows even in log k. */

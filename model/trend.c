@@ -25,15 +25,19 @@ static struct terms list_terms(int degree, const struct grid *grid) {
 
 int trend_terms(int degree, const struct grid *grid) { return list_terms(degree, grid).count; }
 
-static double position_along(const struct grid *grid, int axis, int64_t index) {
-  return (double)(2 * index + 1) / (double)grid->inner[axis] - 1;
+static const double no_shift[3];
+
+static double position_along(const struct grid *grid, const double *shift, int axis,
+                             int64_t index) {
+  return (2 * ((double)index + shift[axis]) + 1) / (double)grid->inner[axis] - 1;
 }
 
 /* The factor of a term that stays the same along a row. */
-static double across_row(const struct grid *grid, const int *powers, const int64_t *index) {
+static double across_row(const struct grid *grid, const double *shift, const int *powers,
+                         const int64_t *index) {
   double factor = 1;
   for (int axis = 0; axis + 1 < grid->ndim; axis++) {
-    factor *= pow(position_along(grid, axis, index[axis]), powers[axis]);
+    factor *= pow(position_along(grid, shift, axis, index[axis]), powers[axis]);
   }
   return factor;
 }
@@ -48,12 +52,12 @@ void trend_add(const struct trend *trend, const struct grid *grid, const struct 
     double along[HIGHEST_DEGREE + 1] = {0};
     for (int i = 0; i < terms.count; i++) {
       along[terms.powers[i][last]] +=
-          factor * trend->coefficients[i] * across_row(grid, terms.powers[i], index);
+          factor * trend->coefficients[i] * across_row(grid, trend->shift, terms.powers[i], index);
     }
     double *cells = values + row * block->count[last];
     const int64_t length = inner_length(grid, index, block->count[last]);
     for (int64_t j = 0; j < length; j++) {
-      const double x = position_along(grid, last, index[last] + j);
+      const double x = position_along(grid, trend->shift, last, index[last] + j);
       cells[j] += along[0] + x * (along[1] + x * (along[2] + x * along[3]));
     }
   }
@@ -79,7 +83,7 @@ static void project_block(const struct terms *terms, const struct grid *grid,
     const int64_t length = inner_length(grid, index, block->count[last]);
     double moments[HIGHEST_DEGREE + 1] = {0};
     for (int64_t j = 0; j < length; j++) {
-      const double x = position_along(grid, last, index[last] + j);
+      const double x = position_along(grid, no_shift, last, index[last] + j);
       double moment = cells[j];
       for (int power = 0; power <= HIGHEST_DEGREE; power++) {
         moments[power] += moment;
@@ -87,7 +91,8 @@ static void project_block(const struct terms *terms, const struct grid *grid,
       }
     }
     for (int i = 0; i < terms->count; i++) {
-      products[i] += moments[terms->powers[i][last]] * across_row(grid, terms->powers[i], index);
+      products[i] +=
+          moments[terms->powers[i][last]] * across_row(grid, no_shift, terms->powers[i], index);
     }
   }
 }

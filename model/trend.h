@@ -11,6 +11,8 @@ struct trend {
   int degree;                      /* 0 for none */
   double coefficients[MOST_TERMS]; /* in the data's units */
 
+  double shift[3]; /* in cells, added to each position */
+
   /* R R' is the posterior covariance of the coefficients. */
   double error_root[MOST_TERMS][MOST_TERMS];
 };

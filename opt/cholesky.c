@@ -1,24 +1,47 @@
 #include "opt/cholesky.h"
 
 #include <math.h>
+#include <stddef.h>
 
 /* Of its diagonal element. A smaller pivot is mostly rounding. */
 static const double least_pivot = 1e-10;
 
-bool matrix_factorise(const struct matrix *matrix, int size, struct matrix *lower) {
+bool cholesky_factorise(const double *matrix, int size, int stride, double *lower) {
   for (int i = 0; i < size; i++) {
+    const double *given = matrix + (ptrdiff_t)i * stride;
+    double *row = lower + (ptrdiff_t)i * stride;
     for (int j = 0; j <= i; j++) {
-      double rest = matrix->at[i][j];
+      const double *earlier = lower + (ptrdiff_t)j * stride;
+      double rest = given[j];
       for (int k = 0; k < j; k++) {
-        rest -= lower->at[i][k] * lower->at[j][k];
+        rest -= row[k] * earlier[k];
       }
-      if (i == j && !(rest > least_pivot * matrix->at[i][i])) {
+      if (i == j && !(rest > least_pivot * given[i])) {
         return false;
       }
-      lower->at[i][j] = i == j ? sqrt(rest) : rest / lower->at[j][j];
+      row[j] = i == j ? sqrt(rest) : rest / earlier[j];
     }
   }
   return true;
+}
+
+void cholesky_solve(const double *lower, int size, int stride, double *x) {
+  for (ptrdiff_t i = 0; i < size; i++) {
+    for (ptrdiff_t k = 0; k < i; k++) {
+      x[i] -= lower[i * stride + k] * x[k];
+    }
+    x[i] /= lower[i * stride + i];
+  }
+  for (ptrdiff_t i = size - 1; i >= 0; i--) {
+    for (ptrdiff_t k = i + 1; k < size; k++) {
+      x[i] -= lower[k * stride + i] * x[k];
+    }
+    x[i] /= lower[i * stride + i];
+  }
+}
+
+bool matrix_factorise(const struct matrix *matrix, int size, struct matrix *lower) {
+  return cholesky_factorise((const double *)matrix->at, size, MOST_ROWS, (double *)lower->at);
 }
 
 bool matrix_invert(const struct matrix *matrix, int size, struct matrix *inverse) {
@@ -27,20 +50,10 @@ bool matrix_invert(const struct matrix *matrix, int size, struct matrix *inverse
     return false;
   }
   for (int column = 0; column < size; column++) {
-    double *x = inverse->at[column];
     for (int i = 0; i < size; i++) {
-      x[i] = i == column;
-      for (int k = 0; k < i; k++) {
-        x[i] -= lower.at[i][k] * x[k];
-      }
-      x[i] /= lower.at[i][i];
+      inverse->at[column][i] = i == column;
     }
-    for (int i = size - 1; i >= 0; i--) {
-      for (int k = i + 1; k < size; k++) {
-        x[i] -= lower.at[k][i] * x[k];
-      }
-      x[i] /= lower.at[i][i];
-    }
+    cholesky_solve((const double *)lower.at, size, MOST_ROWS, inverse->at[column]);
   }
   return true;
 }

@@ -1,4 +1,4 @@
-/* Small matrices. */
+/* Small dense matrices. */
 #ifndef OPT_CHOLESKY_H
 #define OPT_CHOLESKY_H
 
@@ -26,5 +26,11 @@ struct matrix matrix_sum(const struct matrix *a, const struct matrix *b);
 
 /* x' matrix x */
 double matrix_quadratic(const struct matrix *matrix, int size, const double *x);
+
+/* For any size, with rows `stride` apart. As matrix_factorise; `lower` may be the matrix. */
+bool cholesky_factorise(const double *matrix, int size, int stride, double *lower);
+
+/* x becomes (L L')^-1 x. */
+void cholesky_solve(const double *lower, int size, int stride, double *x);
 
 #endif

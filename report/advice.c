@@ -1,7 +1,7 @@
 #include "report/advice.h"
 
 static const struct model *model_of(const struct assembly *assembly) {
-  return &assembly->posterior.problem->model;
+  return hardest_model(assembly->posterior.problem);
 }
 
 static const char *or_double(const struct assembly *assembly) {
@@ -24,7 +24,7 @@ static rec_status explain_floor(const struct assembly *assembly, long long itera
 }
 
 static const char *faster_method(const struct assembly *assembly) {
-  if (assembly->layout.method->in_data_space) {
+  if (assembly->layout.method->in_data_space || assembly->posterior.joint) {
     return "";
   }
   return is_linear(model_of(assembly))

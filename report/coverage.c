@@ -27,7 +27,7 @@ static rec_status check_range(struct report *report, const struct request *reque
   return REC_OK;
 }
 
-static void note_instrument(struct report *report, const struct request *request, bool simulating) {
+static void note_transfer(struct report *report, const struct request *request) {
   const struct problem *problem = &request->problem;
   const struct transfer *transfer = &request->transfer;
   if (transfer->rows > 0 &&
@@ -37,22 +37,26 @@ static void note_instrument(struct report *report, const struct request *request
            problem->transfer_label, transfer->row[transfer->rows - 1][0], problem->grid.k_max,
            transfer->row[transfer->rows - 1][1]);
   }
-  const int64_t choice = request->options.mean_choice;
-  if (!simulating && !problem->model.free_mean &&
-      (choice == MEAN_FREE || (choice == MEAN_AUTO && is_linear(&problem->model)))) {
+}
+
+static void note_mean(struct report *report, const struct request *request) {
+  if (request->problem.wants_free_mean && !request->problem.model.free_mean && !is_joint(request)) {
     append(report_new_note(report), NOTE_BYTES,
            "the instrument removes k = 0, so the field's mean is fixed at 0; --mean VALUE gives it "
            "another");
   }
 }
 
-rec_status check_coverage(struct report *report, const struct request *request,
-                          enum purpose purpose) {
+rec_status check_coverage(struct report *report, const struct request *request) {
   const struct problem *problem = &request->problem;
   TRY(request->has_own_power
-          ? check_range(report, request, &problem->spectrum, problem->spectrum_label)
+          ? check_range(report, request, spectrum_of_field(problem, 0), problem->spectrum_label)
           : REC_OK);
-  TRY(check_range(report, request, &problem->noise_spectrum, problem->noise_spectrum_label));
-  note_instrument(report, request, purpose == TO_SIMULATE);
+  for (const struct request *set = request; set; set = set->next_set) {
+    TRY(check_range(report, request, &set->problem.noise_spectrum,
+                    set->problem.noise_spectrum_label));
+    note_transfer(report, set);
+  }
+  note_mean(report, request);
   return REC_OK;
 }

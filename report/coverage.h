@@ -5,7 +5,6 @@
 #include "report/report.h"
 
 /* Adds notes, or refuses a table that falls far short. The problem must be stated. */
-rec_status check_coverage(struct report *report, const struct request *request,
-                          enum purpose purpose);
+rec_status check_coverage(struct report *report, const struct request *request);
 
 #endif

@@ -1,38 +1,62 @@
 #include "report/report.h"
 
+#include "model/joint/reading.h"
 #include "model/observation.h"
 
-#include <assert.h>
 #include <math.h>
 
 void report_begin(struct report *report, const struct grid *grid) {
 #define UNKNOWN(name, is_integer) .name = NAN,
-  *report = (struct report){QUANTITIES(UNKNOWN).model = "none",
-                            .likelihood = "none",
-                            .method = "none",
-                            .backend = "none",
-                            .fft = "none",
+  *report = (struct report){QUANTITIES(UNKNOWN).method = "none", .backend = "none", .fft = "none",
                             .precision = "none"};
 #undef UNKNOWN
+  for (int i = 0; i < MOST_SETS; i++) {
+    report->model[i] = report->likelihood[i] = "none";
+  }
   report->cells = (double)grid->inner_cells;
   report->k_min = grid->k_min;
   report->k_max = grid->k_max;
 }
 
 char *report_new_note(struct report *report) {
-  assert(report->note_count < MOST_NOTES);
-  return report->notes[report->note_count++];
+  report->note_count += report->note_count < MOST_NOTES;
+  char *note = report->notes[report->note_count - 1];
+  note[0] = '\0';
+  return note;
 }
 
-static void check_prior_size(struct report *report, const struct model *model) {
+struct phrase naming_set(const struct report *report, int set) {
+  struct phrase phrase = {""};
+  if (report->data_sets > 1) {
+    append(phrase.text, sizeof phrase.text, " of data set %d", set + 1);
+  }
+  return phrase;
+}
+
+static void check_prior_size(struct report *report, const struct model *model,
+                             const struct prior *prior) {
   const double widest = model->kind->widest_rms;
-  const double rms = fabs(model->bias) * report->prior_rms;
+  const double rms = fabs(model->bias) * sqrt(prior->field_variance) * prior->field_unit;
   if (widest > 0 && rms > widest) {
     append(report_new_note(report), NOTE_BYTES,
            "the prior's rms times the bias is %.3g, and over %g the %s model hardly responds to a "
            "typical field; check that the spectrum describes s and not f, in the box's units",
-           rms, widest, report->model);
+           rms, widest, model->kind->name);
   }
+}
+
+/* The units of one set's data. */
+static const struct prior *units_of_set(const struct posterior *posterior, int set) {
+  return posterior->joint ? &posterior->joint->sets[set].units : posterior->prior;
+}
+
+/* Returns how many of its masked cells are not the caller's. */
+static int64_t tally_of_set(const struct posterior *posterior, int set, double *tally) {
+  if (posterior->joint) {
+    return tally_set(&posterior->joint->sets[set], tally);
+  }
+  memcpy(tally, posterior->term.observation.tally, sizeof posterior->term.observation.tally);
+  return padding_cells(&posterior->workspace->grid);
 }
 
 void report_inputs(struct report *report, const struct posterior *posterior) {
@@ -40,17 +64,25 @@ void report_inputs(struct report *report, const struct posterior *posterior) {
   const struct prior *prior = posterior->prior;
   const struct observation *seen = &posterior->term.observation;
   report->prior_rms = sqrt(prior->field_variance) * prior->field_unit;
-  report->model = problem->model.kind->name;
-  report->likelihood = problem->model.has_counts ? "poisson" : "gaussian";
+  const struct prior *units = units_of_set(posterior, 0);
   report->signal_rms =
-      is_linear(&problem->model) ? sqrt(prior->signal_variance) * fabs(prior->data_unit) : NAN;
+      is_linear(&problem->model) ? sqrt(units->signal_variance) * fabs(units->data_unit) : NAN;
+  int sets = 0;
+  int64_t unused_cells = 0;
+  for (const struct problem *set = problem; set; set = set->next_set, sets++) {
+    report->model[sets] = set->model.kind->name;
+    report->likelihood[sets] = set->model.has_counts ? "poisson" : "gaussian";
+    unused_cells += tally_of_set(posterior, sets, (double[TALLY_COUNT]){0});
+    check_prior_size(report, &set->model, units_of_set(posterior, sets));
+  }
+  report->data_sets = sets;
+  report->fields = parts_in(posterior->field);
+  report->cells = (double)(parts_in(posterior->term.data) * problem->grid.cells - unused_cells);
   report->observed_cells = seen->tally[CELL_OBSERVED];
   report->observed_fraction = report->observed_cells / report->cells;
-  report->removed_by_mask =
-      seen->tally[CELL_MASKED] - (double)(problem->grid.cells - problem->grid.inner_cells);
+  report->removed_by_mask = seen->tally[CELL_MASKED] - (double)unused_cells;
   report->removed_by_data = seen->tally[CELL_NO_DATUM];
   report->removed_by_noise = seen->tally[CELL_NO_NOISE];
-  check_prior_size(report, &problem->model);
 }
 
 static void report_shape_of_prior(struct report *report, const struct problem *problem) {
@@ -72,13 +104,14 @@ static void report_shape_of_prior(struct report *report, const struct problem *p
 void report_solution(struct report *report, const struct assembly *assembly,
                      const struct solution *solution) {
   const struct posterior *posterior = &assembly->posterior;
-  const struct observation *seen = &posterior->term.observation;
   const struct model *model = &posterior->problem->model;
   report_inputs(report, posterior);
-  const double count = report->observed_cells;
-  const double unit = fabs(posterior->prior->data_unit);
-  report->data_rms = sqrt(variance_of_data(seen->tally)) * unit;
-  report->noise_rms = sqrt(seen->tally[model->has_counts ? SUM_GIVEN : SUM_NOISE] / count) * unit;
+  double tally[TALLY_COUNT];
+  tally_of_set(posterior, 0, tally);
+  const double unit = fabs(units_of_set(posterior, 0)->data_unit);
+  report->data_rms = sqrt(variance_of_data(tally)) * unit;
+  report->noise_rms =
+      sqrt(tally[model->has_counts ? SUM_GIVEN : SUM_NOISE] / tally[CELL_OBSERVED]) * unit;
 
   report->stop = solution->stop;
   report->method = assembly->layout.method->name;
@@ -88,14 +121,14 @@ void report_solution(struct report *report, const struct assembly *assembly,
   report->sent_bytes = (double)assembly->workspace.engine.sent_bytes;
   report->reductions = (double)assembly->workspace.engine.reductions;
   report->chi2 = solution->progress.chi2;
-  report->chi2_per_observed = report->chi2 / count;
+  report->chi2_per_observed = report->chi2 / report->observed_cells;
   report->gap = solution->progress.gap;
   report->estimated_error = solution->progress.estimated_error;
   report->seconds = solution->progress.seconds;
   report->iteration_seconds = solution->iteration_seconds;
-  report->mean = solution->mean;
+  report->mean = report->field_means[0] = solution->mean;
   report->field_rms = solution->field_rms;
-  report->convex = is_convex(model);
+  report->convex = posterior->is_convex;
   report_shape_of_prior(report, posterior->problem);
 }
 

@@ -38,6 +38,8 @@
   X(noise_rms, 0)                                                                                  \
   X(k_min, 0)                                                                                      \
   X(k_max, 0)                                                                                      \
+  X(fields, 1)                                                                                     \
+  X(data_sets, 1)                                                                                  \
   X(cells, 1)                                                                                      \
   X(observed_cells, 1)                                                                             \
   X(observed_fraction, 0)                                                                          \
@@ -54,14 +56,32 @@
   X(seconds, 0)                                                                                    \
   X(iteration_seconds, 0)
 
-enum { MOST_NOTES = 16, NOTE_BYTES = 1024 };
+/* Columns with a row for each data set, and for each of their components. */
+#define SET_COLUMNS(X)                                                                             \
+  X(bias)                                                                                          \
+  X(bias_error)                                                                                    \
+  X(noise_factor) X(noise_factor_error) X(sigma) X(sigma_error) X(b_mode) X(b_mode_error)
+#define COMPONENT_COLUMNS(X) X(set) X(chi2) X(observed)
+
+enum { MOST_NOTES = 24, NOTE_BYTES = 1024 };
 
 struct report {
 #define MEMBER(name, is_integer) double name;
   QUANTITIES(MEMBER)
 #undef MEMBER
   rec_stop stop;
-  const char *model, *likelihood, *method, *backend, *fft, *precision;
+  double field_means[MOST_FIELDS];
+  int set_rows, component_rows; /* 0 unless the posterior is joint */
+#define SET_MEMBER(name) double name[MOST_SETS];
+#define COMPONENT_MEMBER(name) double name[MOST_CHANNELS];
+  struct {
+    SET_COLUMNS(SET_MEMBER)
+  } of_set;
+  struct {
+    COMPONENT_COLUMNS(COMPONENT_MEMBER)
+  } of_component;
+  const char *model[MOST_SETS], *likelihood[MOST_SETS];
+  const char *method, *backend, *fft, *precision;
   char backend_detail[600];
   struct phrase pad, trend; /* these three as their options take them */
   char anisotropy[128];
@@ -81,7 +101,10 @@ void report_solution(struct report *report, const struct assembly *assembly,
 void report_fit(struct report *report, const struct estimate *estimate, const struct model *model);
 void report_validation(struct report *report, const struct validation *validation);
 
-/* An empty note, of NOTE_BYTES, to append to. */
+/* " of data set N", if there are several. */
+struct phrase naming_set(const struct report *report, int set);
+
+/* An empty note, of NOTE_BYTES, to append to. Past the most, each replaces the last. */
 char *report_new_note(struct report *report);
 
 #endif

@@ -95,7 +95,7 @@ static void check_guessed_sigma(struct report *report, const struct assembly *as
 }
 
 static void check_fitted_sigma(struct report *report) {
-  if (isgreater(report->sigma_error, report->sigma / 4)) {
+  if (report->set_rows == 0 && isgreater(report->sigma_error, report->sigma / 4)) {
     append(report_new_note(report), NOTE_BYTES,
            "the data cannot tell white noise from the field's finest detail: sigma is at most "
            "%.3g, and may be 0. The run took %.3g, which matters in observed cells but hardly in "
@@ -104,12 +104,13 @@ static void check_fitted_sigma(struct report *report) {
   }
 }
 
-static void check_measured(struct report *report, const char *name, double value, double error) {
+static void check_measured(struct report *report, const char *name, int set, double value,
+                           double error) {
   if (isgreater(error, fabs(value) / 3)) {
     append(report_new_note(report), NOTE_BYTES,
-           "the data hardly measure the %s (%.2g +- %.2g), and allow 0; the field and its errors "
+           "the data hardly measure the %s%s (%.2g +- %.2g), and allow 0; the field and its errors "
            "take it as known, so give it and drop it from --fit if you can",
-           name, value, error);
+           name, naming_set(report, set).text, value, error);
   }
 }
 
@@ -173,10 +174,16 @@ void add_warnings(struct report *report, const struct assembly *assembly) {
     check_guessed_sigma(report, assembly);
   }
   if (report->note_count == earlier_notes && !estimate->of_sigma) {
-    check_consistency(report, &problem->model);
+    check_consistency(report, hardest_model(problem));
   }
   check_fitted_sigma(report);
-  check_measured(report, "bias", report->bias, report->bias_error);
-  check_measured(report, "noise factor", report->noise_factor, report->noise_factor_error);
+  for (int i = 0; i < greatest(report->set_rows, 1); i++) {
+    const bool has_sets = report->set_rows > 0;
+    check_measured(report, "bias", i, has_sets ? report->of_set.bias[i] : report->bias,
+                   has_sets ? report->of_set.bias_error[i] : report->bias_error);
+    check_measured(report, "noise factor", i,
+                   has_sets ? report->of_set.noise_factor[i] : report->noise_factor,
+                   has_sets ? report->of_set.noise_factor_error[i] : report->noise_factor_error);
+  }
   check_validation(report);
 }

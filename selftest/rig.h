@@ -10,7 +10,7 @@ enum { TRIAL_DOTS = KERNEL_COUNT, TRIAL_COMBINE, TRIAL_COUNT };
 
 const char *trial_name(int trial);
 
-enum { MOST_FLOAT_OPERANDS = 6, MOST_MODE_OPERANDS = 2 };
+enum { MOST_FLOAT_OPERANDS = 6, MOST_MODE_OPERANDS = 4 };
 
 struct rig {
   struct workspace workspace;

@@ -12,12 +12,15 @@ static void plan_inference(struct assembly *assembly) {
   if (layout->fits_trend) {
     trend_fit_plan(&assembly->trend_fit, &assembly->workspace);
   }
+  if (layout->fits_jointly) {
+    joint_fit_plan(&assembly->joint_fit, assembly->posterior.joint);
+  }
   if (!layout->diagnoses && layout->probes == 0 && !layout->fits_covariance && !layout->validates) {
     return;
   }
   const struct mode_pair shared = mode_pair_plan(&assembly->workspace);
   if (layout->diagnoses) {
-    diagnostics_plan(&assembly->diagnostics, shared);
+    diagnostics_plan(&assembly->diagnostics, &assembly->posterior, shared);
   }
   if (layout->probes > 0) {
     marginal_plan(&assembly->fit_vectors, shared, layout->probes);

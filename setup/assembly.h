@@ -6,6 +6,7 @@
 #include "inference/covariance_fit.h"
 #include "inference/diagnostics.h"
 #include "inference/fit.h"
+#include "inference/joint/fit.h"
 #include "inference/validation.h"
 #include "model/gradient_check.h"
 #include "setup/layout.h"
@@ -18,9 +19,10 @@ struct assembly {
   struct minimiser *minimiser;
   struct run run;
   struct inspection inspection;
-  struct estimate estimate; /* by one of the next two */
+  struct estimate estimate; /* by one of the next three */
   struct fit fit;
   struct covariance_fit covariance_fit;
+  struct joint_fit joint_fit;
   struct marginal_vectors fit_vectors;
   struct trend_fit trend_fit;
   struct validation validation;

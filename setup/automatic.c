@@ -7,20 +7,34 @@ static bool is_periodic(const struct request *request) {
   return request->has_chosen_padding && padding[0] + padding[1] + padding[2] == 0;
 }
 
+static bool is_automatic_run(const struct options *options, enum purpose purpose) {
+  return options->is_automatic && (purpose == TO_SOLVE || purpose == TO_PLAN);
+}
+
+bool estimates_sigma(const struct request *set, enum purpose purpose) {
+  return purpose != TO_SIMULATE && set->problem.input[INPUT_NOISE].kind == SOURCE_NONE &&
+         (set->sigma_is_auto || is_automatic_run(&set->options, purpose));
+}
+
 struct automatic automatic_for(const struct request *request, const struct options *options,
                                enum purpose purpose) {
   const struct problem *problem = &request->problem;
   const struct model model = choose_model(request, options);
-  const bool is_on = options->is_automatic && (purpose == TO_SOLVE || purpose == TO_PLAN);
-  const bool in_data_space =
-      is_on && is_linear(&model) && options->method <= METHOD_CG && !has_initial_field(request);
+  const bool is_on = is_automatic_run(options, purpose);
+  bool has_unknown_sigma = false;
+  bool must_know_grid = false;
+  for (const struct request *set = request; set; set = set->next_set) {
+    has_unknown_sigma |= estimates_sigma(set, purpose);
+    must_know_grid |= calls_back_with_cells(set);
+  }
+  const bool in_data_space = is_on && !is_joint(request) && is_linear(&model) &&
+                             options->method <= METHOD_CG && !has_initial_field(request);
   const bool can_fit = in_data_space && problem->noise_spectrum.rows == 0 && !options->fits_bias &&
                        !options->fits_noise;
   struct automatic automatic = {
-      .sigma = purpose != TO_SIMULATE && problem->input[INPUT_NOISE].kind == SOURCE_NONE &&
-               (request->sigma_is_auto || is_on),
+      .sigma = has_unknown_sigma,
       .padding = options->padding[0] == AUTOMATIC &&
-                 (option_is_given(options, "pad") || (is_on && !is_callers(&model))),
+                 (option_is_given(options, "pad") || (is_on && !must_know_grid)),
       .anisotropy = options->fits_anisotropy && (option_is_given(options, "anisotropy") ||
                                                  (can_fit && !problem->power_function)),
       .trend_degree = (int)options->trend,
@@ -56,18 +70,34 @@ rec_status grid_of_request(const struct request *request, enum purpose purpose, 
   return REC_OK;
 }
 
-/* A simulation draws no mean. */
-rec_status state_problem(struct request *request, enum purpose purpose) {
-  struct problem *problem = &request->problem;
-  const struct model model = choose_model(request, &request->options);
-  const struct automatic automatic = automatic_for(request, &request->options, purpose);
-  problem->revision += request->stated_revision != request->options.model_revision ||
-                       model.has_counts != problem->model.has_counts;
-  request->stated_revision = request->options.model_revision;
+/* A simulation draws no mean. The first problem's revision follows every set's options. */
+static rec_status state_set(struct request *first, struct request *set, enum purpose purpose) {
+  struct problem *problem = &set->problem;
+  const struct model model = choose_model(set, &set->options);
+  first->problem.revision += set->stated_revision != set->options.model_revision ||
+                             model.has_counts != problem->model.has_counts;
+  set->stated_revision = set->options.model_revision;
   problem->model = model;
   problem->model.free_mean &= purpose != TO_SIMULATE;
-  problem->trend = (struct trend){.degree = automatic.trend_degree};
-  problem->noise_kind = automatic.sigma ? NOISE_SIGMA : problem->noise_kind;
-  TRY(read_parameters(&request->options, &problem->model));
-  return grid_of_request(request, purpose, &problem->grid);
+  problem->sigma_is_fitted = estimates_sigma(set, purpose);
+  problem->noise_kind = problem->sigma_is_fitted ? NOISE_SIGMA : problem->noise_kind;
+  problem->next_set = set->next_set ? &set->next_set->problem : NULL;
+  TRY(about_set(first, set, read_parameters(&set->options, &problem->model)));
+  return grid_of_request(first, purpose, &problem->grid);
+}
+
+rec_status state_problem(struct request *request, enum purpose purpose) {
+  struct problem *problem = &request->problem;
+  const int64_t mean_choice = request->options.mean_choice;
+  const bool wants_free_mean =
+      purpose != TO_SIMULATE &&
+      (mean_choice == MEAN_FREE || (mean_choice == MEAN_AUTO && is_all_linear(request)));
+  problem->revision += wants_free_mean != problem->wants_free_mean;
+  problem->wants_free_mean = wants_free_mean;
+  problem->trend =
+      (struct trend){.degree = automatic_for(request, &request->options, purpose).trend_degree};
+  for (struct request *set = request; set; set = set->next_set) {
+    TRY(state_set(request, set, purpose));
+  }
+  return REC_OK;
 }

@@ -16,7 +16,10 @@ struct automatic {
 struct automatic automatic_for(const struct request *request, const struct options *options,
                                enum purpose purpose);
 
-/* Whether inference/covariance_fit.h does the fit, and not inference/fit.h. */
+/* For one set, where `sigma` is for any. */
+bool estimates_sigma(const struct request *set, enum purpose purpose);
+
+/* For a scalar map: whether inference/covariance_fit.h does the fit, and not inference/fit.h. */
 static inline bool fits_covariance(const struct automatic *automatic) {
   return automatic->sigma || automatic->anisotropy;
 }
@@ -28,7 +31,7 @@ bool wants_fit(const struct request *request, enum purpose purpose);
  * has the most that they could ask. */
 rec_status grid_of_request(const struct request *request, enum purpose purpose, struct grid *grid);
 
-/* Sets the problem's grid, model and trend from the options. */
+/* Sets each problem's grid, model and trend from the options. */
 rec_status state_problem(struct request *request, enum purpose purpose);
 
 #endif

@@ -10,8 +10,11 @@ static int64_t margin(int64_t free_bytes) { return (INT64_C(128) << 20) + free_b
 
 static bool has_device_arrays(const struct request *request) {
   bool any = false;
-  for (int i = 0; i < INPUT_COUNT; i++) {
-    any = any || request->problem.input[i].kind == SOURCE_DEVICE_ARRAY;
+  for (const struct request *set = request; set; set = set->next_set) {
+    for (int i = 0; i < INPUT_COUNT * MOST_PARTS; i++) {
+      any = any || source_of(&set->problem, (enum input)(i / MOST_PARTS), i % MOST_PARTS).kind ==
+                       SOURCE_DEVICE_ARRAY;
+    }
   }
   return any;
 }

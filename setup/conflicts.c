@@ -13,10 +13,15 @@ static rec_status check_likelihood(const struct request *request, const struct m
                                          "exposure %s; give --sigma, or --likelihood poisson",
                                          noise->label);
   }
-  const char *culprit = is_linear(model)                      ? "--model linear"
-                        : model->instrument.wedge >= 0        ? "--wedge"
-                        : model->instrument.transfer.rows > 0 ? "--transfer"
-                                                              : NULL;
+  const struct instrument *instrument = &model->instrument;
+  const char *culprit = is_linear(model)                          ? "--model linear"
+                        : instrument->response != RESPONSE_SCALAR ? "--response"
+                        : instrument->negated                     ? "--negate"
+                        : instrument->psf.has_negatives           ? "a --psf with negative values"
+                        : instrument->multiplier.function         ? "the caller's multiplier"
+                        : instrument->wedge >= 0                  ? "--wedge"
+                        : instrument->transfer.rows > 0           ? "--transfer"
+                                                                  : NULL;
   if (model->has_counts && culprit) {
     return BAD_INPUT("%s could make the mean count negative, so --likelihood poisson refuses it; "
                      "remove it, or use --likelihood gaussian",
@@ -71,8 +76,8 @@ static rec_status require_data_space(const struct request *request, const struct
   return REC_OK;
 }
 
-static rec_status check_automatic(const struct request *request, const struct model *model,
-                                  enum purpose purpose) {
+static rec_status check_automatic(const struct request *request, const struct request *set,
+                                  const struct model *model, enum purpose purpose) {
   const struct options *options = &request->options;
   const struct automatic automatic = automatic_for(request, options, purpose);
   const char *needs_data = options->is_automatic    ? "--auto"
@@ -87,9 +92,9 @@ static rec_status check_automatic(const struct request *request, const struct mo
     return BAD_INPUT("--auto cannot be used with --method tao; remove one");
   }
   if (automatic.padding &&
-      (is_callers(model) || method_choice_for(options, purpose) == METHOD_TAO)) {
+      (calls_back_with_cells(set) || method_choice_for(options, purpose) == METHOD_TAO)) {
     return BAD_INPUT("%s must know the padded grid beforehand; give --pad a number of cells",
-                     is_callers(model) ? "the caller's own model" : "--method tao");
+                     calls_back_with_cells(set) ? "the caller's own model" : "--method tao");
   }
   if (request->problem.power_function && (automatic.anisotropy || options->anisotropy.is_set)) {
     return BAD_INPUT(
@@ -107,8 +112,8 @@ static rec_status check_automatic(const struct request *request, const struct mo
              : REC_OK;
 }
 
-static rec_status check_fit(const struct request *request, const struct model *model,
-                            enum purpose purpose) {
+static rec_status check_fit(const struct request *request, const struct request *set,
+                            const struct model *model, enum purpose purpose) {
   const struct options *options = &request->options;
   if (!wants_fit(request, purpose)) {
     return REC_OK;
@@ -118,26 +123,27 @@ static rec_status check_fit(const struct request *request, const struct model *m
   const struct {
     bool applies;
     const char *flag, *remedy;
-  } fits[] = {{automatic.sigma, request->sigma_is_auto ? "--sigma auto" : "--auto without a noise",
-               of_power && !is_linear(model) ? "give the noise and the spectrum"
-                                             : "give the noise"},
-              {automatic.anisotropy, "--anisotropy auto", "remove it"},
-              {of_power, "--power auto, the default without a spectrum,",
-               "give --power or --power-law"},
-              {true, "--fit", "remove --fit"}},
+  } fits[] =
+      {{automatic.sigma,
+        !options->is_automatic || set->sigma_is_auto ? "--sigma auto" : "--auto without a noise",
+        of_power && !is_linear(model) ? "give the noise and the spectrum" : "give the noise"},
+       {automatic.anisotropy, "--anisotropy auto", "remove it"},
+       {of_power, "--power auto, the default without a spectrum,", "give --power or --power-law"},
+       {true, "--fit", "remove --fit"}},
     *first = fits;
   while (!first->applies) {
     first++;
   }
   TRY(require_data_space(request, model, purpose, first->flag, first->remedy));
-  if (request->problem.noise_spectrum.rows > 0) {
+  if (set->problem.noise_spectrum.rows > 0) {
     return BAD_INPUT("%s cannot be used with --noise-power; %s", first->flag, first->remedy);
   }
-  if (fits_covariance(&automatic) && (options->fits_bias || options->fits_noise)) {
+  if (!is_joint(request) && fits_covariance(&automatic) &&
+      (options->fits_bias || options->fits_noise)) {
     return BAD_INPUT("%s cannot be used with --fit; remove that, or %s", first->flag,
                      first->remedy);
   }
-  if (of_power && options->fits_bias) {
+  if (of_power && options->fits_bias && !request->next_set) {
     return BAD_INPUT("the data show only bias^2 P, so --fit bias cannot be told from --power auto; "
                      "give --power, or fix --bias");
   }
@@ -160,10 +166,17 @@ static rec_status check_checkpoint(const struct request *request, enum purpose p
              : REC_OK;
 }
 
+static rec_status check_set(const struct request *request, const struct request *set,
+                            enum purpose purpose) {
+  const struct model model = choose_model(set, &set->options);
+  TRY(check_model(set, &model, purpose));
+  TRY(check_automatic(request, set, &model, purpose));
+  return check_fit(request, set, &model, purpose);
+}
+
 rec_status check_conflicts(const struct request *request, enum purpose purpose) {
-  const struct model model = choose_model(request, &request->options);
-  TRY(check_model(request, &model, purpose));
-  TRY(check_automatic(request, &model, purpose));
-  TRY(check_fit(request, &model, purpose));
+  for (const struct request *set = request; set; set = set->next_set) {
+    TRY(about_set(request, set, check_set(request, set, purpose)));
+  }
   return purpose == TO_SIMULATE ? REC_OK : check_checkpoint(request, purpose);
 }

@@ -72,8 +72,8 @@ static rec_status solve(struct trial *trial, const struct layout *layout, double
 static rec_status solve_on_both(struct trial *trial, const struct request *request,
                                 const struct run_plan *plan) {
   const struct model *model = &trial->problem.model;
-  const struct method *method = plan->layout.method && plan->layout.method->suits(model)
-                                    ? plan->layout.method
+  const struct method *planned = plan->layout.method;
+  const struct method *method = planned && planned->suits && planned->suits(model) ? planned
                                 : is_linear(model) ? &whitened_method
                                                    : &nonlinear_method;
   struct layout layout = {

@@ -3,7 +3,9 @@
 #include "base/machine.h"
 #include "engine/cpu/fft_choice.h"
 #include "inference/fit.h"
+#include "setup/joint_layout.h"
 #include "setup/method_choice.h"
+#include "solver/joint/methods.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -42,8 +44,9 @@ static bool mixes_precisions(const struct request *request, const struct options
   const bool is_wanted =
       options->precision == PRECISION_CHOICE_MIXED ||
       (options->precision == PRECISION_CHOICE_AUTO && layout->grid.cells >= CELLS_WORTH_MIXING);
-  return is_wanted && !layout->validates && !request->needs_double && layout->method &&
-         layout->method->has_mixed_precision && options->tolerance >= finest_mixed_tolerance;
+  return is_wanted && !layout->validates && !layout->fits_jointly && !request->needs_double &&
+         layout->method && layout->method->has_mixed_precision &&
+         options->tolerance >= finest_mixed_tolerance;
 }
 
 static struct engine_settings choose_engine(const struct request *request,
@@ -62,7 +65,8 @@ static struct engine_settings choose_engine(const struct request *request,
       .instructions = widest_instructions(),
       .threads = choose_threads(request, options, grid),
       .gives_way = options->threads == AUTOMATIC,
-      .whole_tables = request->problem.power_function || options->anisotropy.is_set ||
+      .whole_tables = needs_whole_tables(request) || request->problem.power_function ||
+                      options->anisotropy.is_set ||
                       automatic_for(request, options, purpose).anisotropy,
       .communicator = communicator && communicator->ranks > 1 ? communicator : NULL,
       .fft = options->fft == FFT_CHOICE_FFTW ? FFT_FFTW : FFT_SIMD,
@@ -77,16 +81,20 @@ static void add_method(struct layout *layout, const struct request *request,
                        const struct options *options, const struct model *model,
                        enum purpose purpose) {
   const enum method_choice choice = method_choice_for(options, purpose);
-  layout->method = choose_method(request, options, model, choice);
+  const bool has_joint = layout->posterior.joint.set_count > 0;
+  layout->method = has_joint ? joint_method_for(&layout->posterior.joint)
+                             : choose_method(request, options, model, choice);
   layout->for_tao = choice == METHOD_TAO;
   layout->history = layout->for_tao ? 1 : (int)greatest(options->history, 0);
   layout->diagnoses = options->diagnoses;
   const struct automatic automatic = automatic_for(request, options, purpose);
-  layout->fits_covariance = fits_covariance(&automatic);
+  layout->fits_covariance = !has_joint && fits_covariance(&automatic);
+  layout->fits_jointly = has_joint && wants_fit(request, purpose);
   layout->fits_trend = automatic.trend_degree > 0;
   layout->validates = automatic.validates;
-  layout->probes =
-      wants_fit(request, purpose) && !layout->fits_covariance ? probes_for(&layout->grid) : 0;
+  layout->probes = wants_fit(request, purpose) && !has_joint && !layout->fits_covariance
+                       ? probes_for(&layout->grid)
+                       : 0;
   layout->posterior.in_data_space = layout->method->in_data_space;
   layout->posterior.constrains_mean = layout->method->in_data_space && model->free_mean;
   layout->posterior.samples = options->diagnoses || automatic.validates || options->samples > 0;
@@ -99,7 +107,9 @@ struct layout choose_layout(const struct request *request, const struct options 
                           .posterior = {.kind = model.kind,
                                         .has_instrument = has_instrument(&model.instrument),
                                         .has_noise_power = request->problem.noise_spectrum.rows > 0,
-                                        .simulates = purpose == TO_SIMULATE}};
+                                        .simulates = purpose == TO_SIMULATE,
+                                        .has_psf = request->psf.values,
+                                        .joint = choose_joint_layout(request, grid, purpose)}};
   append(layout.wisdom, sizeof layout.wisdom, "%s", options_get(options, "wisdom"));
   if (purpose != TO_SIMULATE && purpose != TO_CHECK_GRADIENT) {
     add_method(&layout, request, options, &model, purpose);
@@ -126,13 +136,15 @@ static bool same_engine(const struct engine_settings *a, const struct engine_set
 static bool same_posterior(const struct posterior_layout *a, const struct posterior_layout *b) {
   return a->kind == b->kind && a->has_instrument == b->has_instrument &&
          a->has_noise_power == b->has_noise_power && a->constrains_mean == b->constrains_mean &&
-         a->samples == b->samples && a->simulates == b->simulates;
+         a->samples == b->samples && a->simulates == b->simulates && a->has_psf == b->has_psf &&
+         memcmp(&a->joint, &b->joint, sizeof a->joint) == 0;
 }
 
 bool same_layout(const struct layout *a, const struct layout *b) {
   return same_grid(&a->grid, &b->grid) && same_engine(&a->engine, &b->engine) &&
          same_posterior(&a->posterior, &b->posterior) && a->method == b->method &&
          a->history == b->history && a->diagnoses == b->diagnoses && a->probes == b->probes &&
-         a->fits_covariance == b->fits_covariance && a->fits_trend == b->fits_trend &&
-         a->validates == b->validates && strcmp(a->wisdom, b->wisdom) == 0;
+         a->fits_covariance == b->fits_covariance && a->fits_jointly == b->fits_jointly &&
+         a->fits_trend == b->fits_trend && a->validates == b->validates &&
+         strcmp(a->wisdom, b->wisdom) == 0;
 }

@@ -15,7 +15,7 @@ struct layout {
   bool diagnoses;              /* which needs samples */
   char wisdom[OPTION_BYTES];   /* a copy of the path, to compare */
   int probes;                  /* of a fit by scoring, or 0 */
-  bool fits_covariance, fits_trend;
+  bool fits_covariance, fits_jointly, fits_trend;
   bool validates; /* which needs samples */
 };
 

@@ -132,6 +132,32 @@ static bool parse_anisotropy(__attribute__((unused)) const struct option *option
           anisotropy_of_entries(&options->anisotropy, ndim, entries));
 }
 
+static bool parse_negate(const struct option *option, const char *text, struct options *options) {
+  double numbers[MOST_MULTIPLIER_COMPONENTS];
+  const int count = parse_numbers(text, ',', numbers, COUNT_OF(numbers));
+  options->negated = 0;
+  for (int i = 0; i < count; i++) {
+    if (numbers[i] < option->least || numbers[i] > option->most ||
+        numbers[i] != floor(numbers[i])) {
+      return false;
+    }
+    options->negated |= 1U << ((int)numbers[i] - 1);
+  }
+  return count > 0 || strcmp(text, "none") == 0;
+}
+
+static bool parse_mix(__attribute__((unused)) const struct option *option, const char *text,
+                      struct options *options) {
+  struct mix *mix = &options->mix;
+  bool sees_any = false;
+  *mix = (struct mix){0};
+  mix->count = parse_numbers(text, ',', mix->weight, MOST_FIELDS);
+  for (int i = 0; i < mix->count; i++) {
+    sees_any = sees_any || mix->weight[i] != 0;
+  }
+  return sees_any || strcmp(text, "none") == 0;
+}
+
 static bool add_parameter(struct options *options, char *setting) {
   struct named_number parsed = {"", 0};
   const char *name = strsep(&setting, "=");
@@ -174,81 +200,89 @@ static void list_parameters(const struct options *options, char *text) {
 
 #define AFTER_BAR(X, model, name) "|" name
 #define AFTER_COMMA(X, model, name) ", " name
-enum { OPTIONS_OF_THE_MODEL = 13 }; /* the first in the table */
+enum { OPTIONS_OF_THE_MODEL = 17 }; /* the first in the table */
 
 #define AT(member) offsetof(struct options, member)
 
 /* clang-format off */
 static const struct option table[] = {
-  {{"model", "auto|linear" MODELS(AFTER_BAR, unused), "auto", "auto is linear, or lognormal for counts", 1},
+  {{"model", "auto|linear" MODELS(AFTER_BAR, unused), "auto", "auto is linear, or lognormal for counts", 1, 1},
    parse_choice, AT(model), 0, 0, "one of auto, linear" MODELS(AFTER_COMMA, unused)},
-  {{"likelihood", "auto|gaussian|poisson", "auto", "auto is poisson with an exposure, else gaussian", 1},
+  {{"likelihood", "auto|gaussian|poisson", "auto", "auto is poisson with an exposure, else gaussian", 1, 1},
    parse_choice, AT(likelihood), 0, 0, "auto, gaussian or poisson"},
-  {{"param", "NAME=VALUE", "", "a parameter of the model, such as z=7 for 21cm; may be repeated", 1},
+  {{"param", "NAME=VALUE", "", "a parameter of the model, such as z=7 for 21cm; may be repeated", 1, 1},
    parse_parameters, 0, 0, 0, "NAME=VALUE, such as z=7, for at most 8 names"},
-  {{"mean", "free|VALUE", "auto", "the field's mean; auto is free for the linear model, else 0", 1},
+  {{"mean", "free|VALUE", "auto", "the field's mean; auto is free for the linear model, else 0", 1, 0},
    parse_mean, AT(mean), -INFINITY, INFINITY, "free or a number"},
-  {{"extrapolate", NULL, "false", "continue the table as a power law however far the grid needs", 1},
+  {{"extrapolate", NULL, "false", "continue the table as a power law however far the grid needs", 1, 0},
    parse_choice, AT(extrapolate), 0, 0, "true or false"},
-  {{"bias", "B", "1", "the linear or lognormal model sees B times the field", 1},
+  {{"bias", "B", "1", "the linear or lognormal model sees B times the field", 1, 1},
    parse_bias, AT(bias), -INFINITY, INFINITY, "a number other than 0"},
-  {{"beam", "FWHM[,...]", "0", "a Gaussian beam, in the box's units: one width, one per axis, or header for a FITS input's", 1},
+  {{"beam", "FWHM[,...]", "0", "a Gaussian beam, in the box's units: one width, one per axis, or header for a FITS input's", 1, 1},
    parse_beam, 0, 0, 1e100, "one width of 0 or more, or one for each axis between commas"},
-  {{"wedge", "SLOPE", "none", "the data lack k = 0 and the modes with |k_last| < SLOPE |k_other|", 1},
+  {{"wedge", "SLOPE", "none", "the data lack k = 0 and the modes with |k_last| < SLOPE |k_other|", 1, 1},
    parse_wedge, AT(wedge), 0, 1e100, "a slope of 0 or more"},
-  {{"remove-mean", NULL, "false", "the data lack k = 0, as an interferometer's do", 1},
+  {{"remove-mean", NULL, "false", "the data lack k = 0, as an interferometer's do", 1, 1},
    parse_choice, AT(removes_mean), 0, 0, "true or false"},
-  {{"pad", "CELLS[,...]|auto", "0", "unobserved cells to append, if not periodic: one count, or one per axis", 1},
+  {{"response", "scalar|shear|polarisation|gradient|velocity", "scalar", "what the data measure of the field; all but scalar have several components", 1, 1},
+   parse_choice, AT(response), 0, 0, "scalar, shear, polarisation, gradient or velocity"},
+  {{"negate", "N[,...]", "none", "the data's component N, counted from 1, has the opposite sign", 1, 1},
+   parse_negate, 0, 1, MOST_MULTIPLIER_COMPONENTS, "none, or the numbers of components from 1, between commas"},
+  {{"fields", "K", "1", "solve for K fields, whose table is k and the upper triangle P11, P12, ..., P22, ...", 1, 0},
+   parse_integer, AT(fields), 1, MOST_FIELDS, "a whole number from 1 to 8"},
+  {{"mix", "W1,...,WK", "none", "the combination of the fields that the data see; without it, shear sees two as E and B", 1, 1},
+   parse_mix, 0, 0, 0, "none, or a weight for each field between commas, not all of them 0"},
+  {{"pad", "CELLS[,...]|auto", "0", "unobserved cells to append, if not periodic: one count, or one per axis", 1, 0},
    parse_padding, 0, 0, 0x1p28, "auto, one whole number of 0 or more, or one for each axis between commas"},
-  {{"anisotropy", "A00,A01,...|auto", "none", "the prior is P(|A k|), for a symmetric matrix A, row by row", 1},
+  {{"anisotropy", "A00,A01,...|auto", "none", "the prior is P(|A k|), for a symmetric matrix A, row by row", 1, 0},
    parse_anisotropy, 0, 0, 0, "auto, none, or a symmetric, positive definite matrix row by row, such as 2,0,0,0.5 for a map"},
-  {{"trend", "DEGREE|auto", "0", "fit a polynomial too, as part of the field; auto is 1 if the data show a tilt", 1},
+  {{"trend", "DEGREE|auto", "0", "fit a polynomial too, as part of the field; auto is 1 if the data show a tilt", 1, 0},
    parse_trend, AT(trend), 0, HIGHEST_DEGREE, "auto or a whole number from 0 to 3"},
-  {{"auto", NULL, "false", "work out from the data whatever is not given, and draw samples for the errors", 1},
+  {{"auto", NULL, "false", "work out from the data whatever is not given, and draw samples for the errors", 1, 0},
    parse_choice, AT(is_automatic), 0, 0, "true or false"},
-  {{"validate", NULL, "false", "hide some of the data, and report how well they are predicted", 1},
+  {{"validate", NULL, "false", "hide some of the data, and report how well they are predicted", 1, 0},
    parse_choice, AT(validates), 0, 0, "true or false"},
-  {{"method", "auto|cg|newton|lbfgs|tao", "auto", "auto is cg for the linear model, or else the fastest that suits", 1},
+  {{"method", "auto|cg|newton|lbfgs|tao", "auto", "auto is cg for the linear model, or else the fastest that suits", 1, 0},
    parse_choice, AT(method), 0, 0, "auto, cg, newton, lbfgs or tao"},
-  {{"history", "M", "auto", "pairs of vectors that L-BFGS keeps; auto is 2 to 5", 1},
+  {{"history", "M", "auto", "pairs of vectors that L-BFGS keeps; auto is 2 to 5", 1, 0},
    parse_integer, AT(history), 1, LBFGS_MOST_HISTORY, "auto or a whole number from 1 to 50"},
-  {{"tolerance", "T", "0.001", "error aimed at, as a share of the exact field's rms", 1},
+  {{"tolerance", "T", "0.001", "error aimed at, as a share of the exact field's rms", 1, 0},
    parse_real, AT(tolerance), 1e-300, 1, "a number above 0 and at most 1, such as 1e-3"},
-  {{"max-iterations", "N", "10000", "stop early after N iterations", 1},
+  {{"max-iterations", "N", "10000", "stop early after N iterations", 1, 0},
    parse_integer, AT(max_iterations), 0, 1e15, "a whole number from 0 to 1e15"},
-  {{"precision", "auto|mixed|double|single", "auto", "mixed iterates in single and confirms in double; auto takes it on a large grid", 1},
+  {{"precision", "auto|mixed|double|single", "auto", "mixed iterates in single and confirms in double; auto takes it on a large grid", 1, 0},
    parse_choice, AT(precision), 0, 0, "auto, mixed, double or single"},
-  {{"backend", "auto|cpu|cuda", "auto", "auto takes a GPU, if one works, for a large grid", 1},
+  {{"backend", "auto|cpu|cuda", "auto", "auto takes a GPU, if one works, for a large grid", 1, 0},
    parse_choice, AT(backend), 0, 0, "auto, cpu or cuda"},
-  {{"fft", "auto|fftw|simd", "auto", "the CPU's transforms; auto is simd, our own, where that is faster", 1},
+  {{"fft", "auto|fftw|simd", "auto", "the CPU's transforms; auto is simd, our own, where that is faster", 1, 0},
    parse_choice, AT(fft), 0, 0, "auto, fftw or simd"},
-  {{"wisdom", "FILE", "", "measure FFTW's plans, and keep them in FILE for later runs", 1},
+  {{"wisdom", "FILE", "", "measure FFTW's plans, and keep them in FILE for later runs", 1, 0},
    parse_text, 0, 0, 0, "a path of at most 511 bytes"},
-  {{"threads", "N", "auto", "auto is a thread for each free core, or fewer on a small grid", 1},
+  {{"threads", "N", "auto", "auto is a thread for each free core, or fewer on a small grid", 1, 0},
    parse_integer, AT(threads), 1, 1024, "auto or a whole number from 1 to 1024"},
-  {{"max-memory", "SIZE", "auto", "such as 400M or 16G; auto is what is free", 1},
+  {{"max-memory", "SIZE", "auto", "such as 400M or 16G; auto is what is free", 1, 0},
    parse_bytes, AT(max_memory), 0, 0, "auto or a size such as 400M or 16G"},
-  {{"max-device-memory", "SIZE", "auto", "on the GPU; what does not fit is streamed", 1},
+  {{"max-device-memory", "SIZE", "auto", "on the GPU; what does not fit is streamed", 1, 0},
    parse_bytes, AT(max_device_memory), 0, 0, "auto or a size such as 400M or 16G"},
-  {{"samples", "N", "0", "draw N samples of the posterior, for the error of each cell", 1},
+  {{"samples", "N", "0", "draw N samples of the posterior, for the error of each cell", 1, 0},
    parse_integer, AT(samples), 0, 0x1p26, "a whole number from 0 to 2^26"},
-  {{"fit", "bias,noise", "none", "estimate the bias, a factor on the noise, or both", 1},
+  {{"fit", "bias,noise", "none", "estimate the bias, a factor on the noise, or both", 1, 0},
    parse_fit, 0, 0, 0, "bias, noise, or both with a comma"},
-  {{"diagnostics", NULL, "false", "give the residuals, and the power by bands of k", 1},
+  {{"diagnostics", NULL, "false", "give the residuals, and the power by bands of k", 1, 0},
    parse_choice, AT(diagnoses), 0, 0, "true or false"},
-  {{"seed", "N", "1", "of the random numbers of simulations, samples and fits", 1},
+  {{"seed", "N", "1", "of the random numbers of simulations, samples and fits", 1, 0},
    parse_integer, AT(seed), 0, 0x1p53 - 1, "a whole number from 0 to 2^53 - 1"},
-  {{"checkpoint", "FILE", "", "keep the run's state in FILE, so that it can be resumed", 1},
+  {{"checkpoint", "FILE", "", "keep the run's state in FILE, so that it can be resumed", 1, 0},
    parse_text, 0, 0, 0, "a path of at most 511 bytes"},
-  {{"checkpoint-every", "ITERATIONS", "auto", "auto is once a minute, or less often if writing is slow", 1},
+  {{"checkpoint-every", "ITERATIONS", "auto", "auto is once a minute, or less often if writing is slow", 1, 0},
    parse_integer, AT(checkpoint_every), 1, 1e15, "auto or a whole number from 1 to 1e15"},
-  {{"resume", NULL, "false", "go on from the checkpoint, or start afresh if there is none yet", 1},
+  {{"resume", NULL, "false", "go on from the checkpoint, or start afresh if there is none yet", 1, 0},
    parse_choice, AT(resumes), 0, 0, "true or false"},
-  {{"keep-samples", NULL, "false", "keep each sample beside the checkpoint, to give it again on resuming", 0},
+  {{"keep-samples", NULL, "false", "keep each sample beside the checkpoint, to give it again on resuming", 0, 0},
    parse_choice, AT(keeps_samples), 0, 0, "true or false"},
-  {{"warm-start", NULL, "false", "start each solve from the one before", 0},
+  {{"warm-start", NULL, "false", "start each solve from the one before", 0, 0},
    parse_choice, AT(warm_start), 0, 0, "true or false"},
-  {{"reserved-memory", "SIZE", "0", "the caller's own memory, to count in the plan", 0},
+  {{"reserved-memory", "SIZE", "0", "the caller's own memory, to count in the plan", 0, 0},
    parse_bytes, AT(reserved_memory), 0, 0, "a size such as 400M or 16G"},
 };
 /* clang-format on */
@@ -271,7 +305,7 @@ static int find_option(const char *name) {
       return i;
     }
   }
-  char names[512] = "";
+  char names[640] = "";
   for (int i = 0; i < OPTION_COUNT; i++) {
     append(names, sizeof names, "%s%s", i ? ", " : "", table[i].public.name);
   }
@@ -331,6 +365,19 @@ rec_status options_set(struct options *options, const char *name, const char *va
 bool option_is_given(const struct options *options, const char *name) {
   const int index = find_option(name);
   return index >= 0 && options->is_given[index];
+}
+
+bool option_is_of_set(const char *name) {
+  const int index = find_option(name);
+  return index >= 0 && table[index].public.is_of_set;
+}
+
+void options_forget_set(struct options *options) {
+  for (int i = 0; i < OPTION_COUNT; i++) {
+    if (table[i].public.is_of_set) {
+      options_set(options, table[i].public.name, NULL);
+    }
+  }
 }
 
 const char *options_get(const struct options *options, const char *name) {

@@ -17,7 +17,7 @@ enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
 enum model_choice { MODEL_AUTO, MODEL_FIRST_KIND };
 enum likelihood_choice { LIKELIHOOD_AUTO, LIKELIHOOD_GAUSSIAN, LIKELIHOOD_POISSON };
 enum mean_choice { MEAN_AUTO, MEAN_FREE, MEAN_FIXED };
-enum { OPTION_COUNT = 35, OPTION_BYTES = 512, AUTOMATIC = -1 };
+enum { OPTION_COUNT = 39, OPTION_BYTES = 512, AUTOMATIC = -1 };
 
 struct named_number {
   char name[16];
@@ -31,6 +31,9 @@ struct options {
   double mean, bias, beam[3], wedge;
   int64_t removes_mean, padding[3], trend; /* the last two may be AUTOMATIC */
   struct anisotropy anisotropy;
+  int64_t response, fields;
+  unsigned negated; /* a bit for each component */
+  struct mix mix;
   int64_t is_automatic, validates;
   int parameter_count;
   struct named_number parameters[MOST_PARAMETERS];
@@ -49,6 +52,13 @@ struct options {
 
 void options_init(struct options *options, int ndim);
 rec_status options_set(struct options *options, const char *name, const char *value);
+
+/* Whether each data set has its own; false for a name that is no option's. */
+bool option_is_of_set(const char *name);
+
+/* Returns those of a data set to their defaults. */
+void options_forget_set(struct options *options);
+
 const char *options_get(const struct options *options, const char *name);
 bool option_is_given(const struct options *options, const char *name);
 

@@ -5,17 +5,8 @@
 enum { CORRELATION_LENGTHS = 4, LEAST_CELLS = 8 };
 static const double largest_share = 0.25;
 
-static bool has_small_factors(int64_t side) {
-  for (int64_t factor = 2; factor <= 5; factor++) {
-    while (side % factor == 0) {
-      side /= factor;
-    }
-  }
-  return side == 1;
-}
-
 static int64_t to_quick_side(int64_t side, int64_t padding) {
-  while ((side + padding) % 2 != 0 || !has_small_factors(side + padding)) {
+  while (!is_quick_side(side + padding)) {
     padding++;
   }
   return side > 1 ? padding : 0;

@@ -11,10 +11,18 @@ struct run_plan plan_of(const struct request *request, const struct layout *layo
   struct assembly *assembly = request->draft;
   assembly_plan(assembly, layout);
   struct arena *arena = &assembly->workspace.arena;
-  const int64_t rows = request->problem.spectrum.rows + request->problem.noise_spectrum.rows +
-                       request->transfer.rows;
-  arena_allow(arena, "prior and instrument", rows * (int64_t)sizeof(struct node));
+  const struct field_spectra *spectra = &request->problem.field_spectra;
+  const int64_t numbers_in_a_row = 2 * spectra->fields + triangle_size(spectra->fields);
+  arena_allow(arena, "prior and instrument",
+              spectra->of_field[0].rows * numbers_in_a_row * (int64_t)sizeof(double));
   arena_allow(arena, "the solver itself", request->handle_bytes);
+  for (const struct request *set = request; set; set = set->next_set) {
+    const int64_t rows =
+        set->problem.spectrum.rows + set->problem.noise_spectrum.rows + set->transfer.rows;
+    arena_allow(arena, "prior and instrument",
+                rows * (int64_t)sizeof(struct node) + set->psf.cells * (int64_t)sizeof(double));
+    arena_allow(arena, "the solver itself", set->next_set ? sizeof *set : 0);
+  }
   if (request->communicator) {
     arena_allow(arena, "MPI and PETSc",
                 MPI_BYTES + request->communicator->grid_copies * layout->grid.own_cells *

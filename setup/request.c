@@ -26,6 +26,8 @@ struct model choose_model(const struct request *request, const struct options *o
   const bool has_exposure =
       problem->input[INPUT_NOISE].kind != SOURCE_NONE && problem->noise_kind == NOISE_EXPOSURE;
   struct model model = {.callers = request->callers,
+                        .callers_operator = request->callers_operator,
+                        .mix = options->mix,
                         .has_counts = options->likelihood == LIKELIHOOD_AUTO
                                           ? has_exposure
                                           : options->likelihood == LIKELIHOOD_POISSON,
@@ -38,12 +40,43 @@ struct model choose_model(const struct request *request, const struct options *o
                                          model.has_counts,
                                          options->wedge,
                                          options->removes_mean,
-                                         request->transfer};
+                                         request->transfer,
+                                         (enum response)options->response,
+                                         options->negated,
+                                         request->psf,
+                                         request->multiplier,
+                                         request->gains_revision};
   const bool wants_free =
       options->mean_choice == MEAN_FREE || (options->mean_choice == MEAN_AUTO && is_linear(&model));
   model.free_mean =
       wants_free && instrument_at(&model.instrument, &request->window, (const double[3]){0}) != 0;
   return model;
+}
+
+bool is_all_linear(const struct request *request) {
+  bool all = true;
+  for (const struct request *set = request; set; set = set->next_set) {
+    const struct model model = choose_model(set, &set->options);
+    all = all && is_linear(&model);
+  }
+  return all;
+}
+
+bool is_joint(const struct request *request) {
+  const struct options *options = &request->options;
+  return request->next_set || options->fields > 1 || options->response != RESPONSE_SCALAR ||
+         options->negated || options->mix.count > 0 || request->multiplier.function ||
+         request->callers_operator.length > 0 || (request->psf.values && !is_all_linear(request));
+}
+
+rec_status about_set(const struct request *first, const struct request *set, rec_status status) {
+  int number = 1;
+  for (const struct request *earlier = first; earlier != set; earlier = earlier->next_set) {
+    number++;
+  }
+  return status == REC_OK || !first->next_set
+             ? status
+             : FAIL(status, "data set %d: %s", number, rec_error());
 }
 
 static rec_status refuse_parameter(const struct model *model, const struct parameter *known,

@@ -1,4 +1,6 @@
-/* All that the caller has stated, and the one model and grid that it amounts to. */
+/* All that the caller has stated, and the one model and grid that it amounts to. Each data set has
+ * a request, in a list. All hold the common options, and the first holds everything else that is
+ * common. */
 #ifndef SETUP_REQUEST_H
 #define SETUP_REQUEST_H
 
@@ -8,6 +10,9 @@
 
 /* To lend is to hand the objective to another optimiser than ours. */
 enum purpose { TO_PLAN, TO_SOLVE, TO_LEND, TO_CHECK_GRADIENT, TO_SIMULATE };
+
+/* The labels that follow the input grids'. */
+enum { LABEL_POWER = INPUT_COUNT, LABEL_NOISE_POWER, LABEL_TRANSFER, LABEL_PSF, LABEL_COUNT };
 
 struct request {
   struct grid window;     /* the caller's, without padding */
@@ -26,8 +31,13 @@ struct request {
   double data_range;
 
   struct transfer transfer;
+  struct psf psf;
+  struct callers_multiplier multiplier;
+  uint64_t gains_revision; /* rises with each change to those two */
   struct callers_functions callers;
-  char *labels[INPUT_COUNT + 3]; /* the caller's, if any; the last are the tables' */
+  struct callers_operator callers_operator;
+  char *labels[LABEL_COUNT]; /* the caller's, if any */
+  struct request *next_set;
   struct communicator *communicator;
 
   /* For the plan: the size of the solver that holds this, and its room to try layouts in, which
@@ -38,6 +48,11 @@ struct request {
 
 static inline bool has_initial_field(const struct request *request) {
   return request->problem.input[INPUT_INITIAL].kind != SOURCE_NONE;
+}
+
+/* Such functions must know the padded grid. */
+static inline bool calls_back_with_cells(const struct request *set) {
+  return set->callers.per_cell || set->callers.forward || set->callers_operator.length > 0;
 }
 
 static inline enum method_choice method_choice_for(const struct options *options,
@@ -51,6 +66,15 @@ bool estimates_power(const struct request *request, enum purpose purpose);
 
 /* With each "auto" resolved, and without its parameters. */
 struct model choose_model(const struct request *request, const struct options *options);
+
+/* With all its sets. */
+bool is_all_linear(const struct request *request);
+
+/* Whether the problem is more than a scalar map under one instrument, and so needs model/joint/. */
+bool is_joint(const struct request *request);
+
+/* In a message that is about one of several sets, says which. */
+rec_status about_set(const struct request *first, const struct request *set, rec_status status);
 
 rec_status read_parameters(const struct options *options, struct model *model);
 

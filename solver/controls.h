@@ -11,6 +11,7 @@ enum part {
   PART_SAMPLES,
   PART_DRAW,
   PART_COVARIANCE,
+  PART_JOINT_FIT,
   PART_COUNT
 };
 

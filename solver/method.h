@@ -40,7 +40,7 @@ struct loan {
 
 struct method {
   const char *name;
-  bool (*suits)(const struct model *model);
+  bool (*suits)(const struct model *model); /* NULL if it is for a joint posterior */
 
   /* Asks for its vectors and state. `history` is the number of L-BFGS pairs, or 0 for its choice.
    */

@@ -225,6 +225,7 @@ rec_status solve_end(struct run *run, rec_stop stop, struct solution *solution) 
     minimiser->method->salvage(minimiser);
     judge(run);
   }
+  posterior_turn_field(posterior, posterior->field);
   update_progress(run);
 
   run->is_on_plateau =

@@ -49,6 +49,9 @@ static struct minimiser *plan(struct posterior *posterior, MAYBE_UNUSED int hist
                                        .residual = posterior->term.data,
                                        .direction = posterior->field,
                                        .noise = posterior->term.noise};
+  if (is_mixed(own)) {
+    workspace_plan_double(posterior->workspace);
+  }
   dual_plan(&own->dual, &own->system);
   completion_plan(&own->completion, &own->system);
   if (is_mixed(own)) {

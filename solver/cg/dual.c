@@ -84,6 +84,18 @@ static double update_direction(void *context, double beta, double *slope) {
   .mean_weights = (own)->mean_weights, .solution = (own)->system->minimiser.unknowns,              \
   .residual = (own)->system->residual, .shift = (own)->system->shift
 
+double dual_share_of_bound(const struct cg *cg, double gap) {
+  return cg->rho > 0 && gap > 0
+             ? fmin(share_of_rho * sqrt(cg->least_rho / gap), SHARE_IN_DATA_SPACE)
+             : 0;
+}
+
+/* Each update of y leaves an error that the residual never sees; so does the last transform. */
+double dual_rounding(double *rounded_squares, double y_y) {
+  *rounded_squares += y_y;
+  return sqrt(*rounded_squares / 4 + 4 * y_y);
+}
+
 static void assess_residual(struct dual *own, const struct cg_step_sums *sums) {
   struct wiener_system *system = own->system;
   struct iterate *now = &system->minimiser.now;
@@ -94,13 +106,8 @@ static void assess_residual(struct dual *own, const struct cg_step_sums *sums) {
   /* Rounding can leave it just below zero. */
   now->gap = fabs(sums->r_r_over_noise + shift * (shift * sum_w - 2 * sums->r_over_noise));
   now->chi2 = now->dual + now->gap;
-  now->share_of_bound =
-      own->cg.rho > 0 && now->gap > 0
-          ? fmin(share_of_rho * sqrt(own->cg.least_rho / now->gap), SHARE_IN_DATA_SPACE)
-          : 0;
-  /* Each update of y leaves an error that the residual never sees; so does the last transform. */
-  own->rounded_squares += sums->y_y;
-  now->rounding = sqrt(own->rounded_squares / 4 + 4 * sums->y_y);
+  now->share_of_bound = dual_share_of_bound(&own->cg, now->gap);
+  now->rounding = dual_rounding(&own->rounded_squares, sums->y_y);
 }
 
 /* Steps are nearly orthogonal, but early ones can cancel. So the guess grows no further than the

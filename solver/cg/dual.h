@@ -44,4 +44,8 @@ void dual_leap(struct dual *dual);
 
 void dual_snapshot(struct dual *dual, const struct snapshot *file);
 
+/* For any dual, after a step: as in struct iterate. The second adds y' y to a running total. */
+double dual_share_of_bound(const struct cg *cg, double gap);
+double dual_rounding(double *rounded_squares, double y_y);
+
 #endif

@@ -92,7 +92,8 @@ static void build_fills(const struct zones *zones, struct noise_levels levels) {
 /* n lies one standard deviation below the mean of log N, since E mends noisy cells better than
  * quiet ones. */
 static void build_zones(struct preconditioner *preconditioner, const struct prior *prior,
-                        const struct vector *noise, const struct noise_range *range) {
+                        const struct vector *noise, const struct noise_range *range,
+                        bool may_grade) {
   struct zones *zones = &preconditioner->zones;
   const struct grid *grid = &zones->workspace->grid;
   const bool noise_varies = range->largest_weight > 1 / range->largest_variance;
@@ -109,7 +110,7 @@ static void build_zones(struct preconditioner *preconditioner, const struct prio
   if (noise_varies) {
     const struct octaves octaves = measure_octaves(zones, levels);
     preconditioner->has_faint_cells = octaves.cells < range->observed_cells;
-    if (grade_noise(zones, range, levels.faint, octaves)) {
+    if (may_grade && grade_noise(zones, range, levels.faint, octaves)) {
       return;
     }
     levels.typical = fmax(exp2(octaves.mean - octaves.scatter), 1 / range->largest_weight);
@@ -168,24 +169,30 @@ static double measure_lift(const struct zones *zones, const struct zone *zone) {
 void preconditioner_build(struct preconditioner *preconditioner, const struct prior *prior,
                           const struct vector *noise, const struct noise_range *range) {
   struct zones *zones = &preconditioner->zones;
-  build_zones(preconditioner, prior, noise, range);
+  build_zones(preconditioner, prior, noise, range, true);
   const bool is_whole = zones->count == 1 && !zones->zone[0].fills_holes;
   for (int i = 0; i < zones->count && !is_whole && !prior->layout.constrains_mean; i++) {
     zones->zone[i].lift = measure_lift(zones, &zones->zone[i]);
   }
 }
 
+double preconditioner_build_one_zone(struct preconditioner *preconditioner,
+                                     const struct prior *prior, const struct vector *noise,
+                                     const struct noise_range *range) {
+  build_zones(preconditioner, prior, noise, range, false);
+  return preconditioner->zones.zone[0].levels.typical;
+}
+
 void preconditioner_restore(struct preconditioner *preconditioner, const struct prior *prior,
                             const struct noise_range *range) {
   const struct zones built = preconditioner->zones;
-  build_zones(preconditioner, prior, built.noise, range);
+  build_zones(preconditioner, prior, built.noise, range, true);
   preconditioner->zones = built;
 }
 
-/* As far as v = (C + n)^-1 E D r. Returns the zone's part of r' z. */
-static double begin_zone(const struct preconditioner *own, const struct zone *zone,
-                         const struct vector *source, double shift, enum direction direction) {
-  const struct zones *zones = &own->zones;
+/* Loads E D r. */
+static void load_zone(const struct zones *zones, const struct zone *zone,
+                      const struct vector *source, double shift) {
   struct engine *engine = &zones->workspace->engine;
   engine_load(engine, CALL_WITH(kernels_of(zones)->residual, scale_residual, NULL, source,
                                 zones->noise, grades_of(zones), zone->levels, shift));
@@ -194,11 +201,30 @@ static double begin_zone(const struct preconditioner *own, const struct zone *zo
     engine_relay(engine, CALL_WITH(kernels_of(zones)->fill, scale_residual, NULL, source,
                                    zones->noise, zones->fills, zone->levels, shift));
   }
+}
+
+/* As far as v = (C + n)^-1 E D r. Returns the zone's part of r' z. */
+static double begin_zone(const struct preconditioner *own, const struct zone *zone,
+                         const struct vector *source, double shift, enum direction direction) {
+  const struct zones *zones = &own->zones;
+  load_zone(zones, zone, source, shift);
   struct invert_covariance_sums modes;
-  engine_modes(engine, direction,
+  engine_modes(&zones->workspace->engine, direction,
                CALL(invert_covariance, &modes, .response = zones->response,
                     .typical_noise = zone->levels.typical, .lift = zone->lift));
   return modes.r_z;
+}
+
+static double weigh_faint(const struct preconditioner *preconditioner, const struct vector *source,
+                          double shift) {
+  const struct zones *zones = &preconditioner->zones;
+  struct weigh_faint_cells_sums faint = {0};
+  if (preconditioner->has_faint_cells) {
+    engine_sweep(&zones->workspace->engine,
+                 CALL(weigh_faint_cells, &faint, .source = source, .noise = zones->noise,
+                      .levels = zones->zone[0].levels, .shift = shift));
+  }
+  return faint.r_z;
 }
 
 /* The direction needs r' z before any part of z. There is no vector to keep those parts in, so all
@@ -210,13 +236,14 @@ double preconditioner_begin(const struct preconditioner *preconditioner,
   for (int i = zones->count - 1; i >= 0; i--) {
     r_z += begin_zone(preconditioner, &zones->zone[i], source, shift, i > 0 ? ANALYSE : FILTER);
   }
-  struct weigh_faint_cells_sums faint = {0};
-  if (preconditioner->has_faint_cells) {
-    engine_sweep(&zones->workspace->engine,
-                 CALL(weigh_faint_cells, &faint, .source = source, .noise = zones->noise,
-                      .levels = zones->zone[0].levels, .shift = shift));
-  }
-  return r_z + faint.r_z;
+  return r_z + weigh_faint(preconditioner, source, shift);
+}
+
+double preconditioner_load(const struct preconditioner *preconditioner, const struct vector *source,
+                           double shift) {
+  const double r_z = weigh_faint(preconditioner, source, shift);
+  load_zone(&preconditioner->zones, &preconditioner->zones.zone[0], source, shift);
+  return r_z;
 }
 
 void preconditioner_finish(const struct preconditioner *preconditioner, const struct vector *source,

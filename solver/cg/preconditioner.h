@@ -31,6 +31,15 @@ void preconditioner_restore(struct preconditioner *preconditioner, const struct 
 double preconditioner_begin(const struct preconditioner *preconditioner,
                             const struct vector *source, double shift);
 
+/* In place of building and beginning, for a caller that applies (C + n)^-1 itself, as to several
+ * components together. The first needs only the prior's largest and median signal, and returns n.
+ * The second loads E D r, and returns the faint cells' part of r' z. */
+double preconditioner_build_one_zone(struct preconditioner *preconditioner,
+                                     const struct prior *prior, const struct vector *noise,
+                                     const struct noise_range *range);
+double preconditioner_load(const struct preconditioner *preconditioner, const struct vector *source,
+                           double shift);
+
 /* The second half, with the same source and shift: direction = z + keep direction. Its last pass is
  * engine_store, or engine_relay to go on with the direction, and delivers the sums as that does. */
 void preconditioner_finish(const struct preconditioner *preconditioner, const struct vector *source,

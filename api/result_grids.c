@@ -1,0 +1,144 @@
+#include "api/result_grids.h"
+
+#include "model/joint/reading.h"
+
+#include <math.h>
+#include <string.h>
+
+static rec_status refuse_result(const char *name) {
+  return BAD_INPUT(
+      "there is no result '%s' now; rec_solve gives field, signal and with diagnostics residual, "
+      "rec_sample gives sample and std, and rec_simulate gives truth, signal and data",
+      name);
+}
+
+/* Draws overwrite the posterior's own vectors. */
+static struct vector *fields_of(const struct assembly *assembly) {
+  return assembly->layout.posterior.samples ? assembly->sampling.estimate
+                                            : assembly->posterior.field;
+}
+
+static double mean_left_out(const rec_solver *solver, int field) {
+  const struct joint *joint = solver->assembly.posterior.joint;
+  return joint ? joint->mean[field] : solver->field_mean;
+}
+
+static struct result_grid signal_of_map(const rec_solver *solver) {
+  const struct assembly *assembly = &solver->assembly;
+  const struct prior *prior = assembly->posterior.prior;
+  const struct model *model = &solver->request.problem.model;
+  if (is_linear(model)) {
+    return (struct result_grid){fields_of(assembly), model->bias * prior->field_unit,
+                                .mean = model->bias * solver->field_mean};
+  }
+  return (struct result_grid){assembly->layout.posterior.samples ? assembly->sampling.signal
+                                                                 : assembly->posterior.signal,
+                              .unit = prior->signal_unit};
+}
+
+/* A set that sees E and B gives its E. */
+static struct result_grid signal_of_set(const rec_solver *solver, const struct data_set *set) {
+  const struct joint *joint = set->joint;
+  if (set->signal) {
+    return (struct result_grid){set->signal, .unit = set->units.signal_unit};
+  }
+  struct result_grid grid = {part_of(joint->cells, 0), set->model.bias * set->units.field_unit,
+                             .stack = fields_of(&solver->assembly)};
+  for (int field = 0; field < joint->fields; field++) {
+    const double weight = set->mix.count > 0 ? set->mix.weight[field] : field == 0;
+    grid.weights[field] = weight * joint->field_unit[field] / set->units.field_unit;
+    grid.mean += set->model.bias * weight * joint->mean[field];
+  }
+  return grid;
+}
+
+static rec_status check_number(const struct numbered_name *name, int parts) {
+  return name->has_number ? name->number < parts
+                                ? REC_OK
+                                : BAD_INPUT("there is no result %s[%d]; the last is %s[%d]",
+                                            name->name, name->number, name->name, parts - 1)
+         : parts == 1 ? REC_OK
+                          : BAD_INPUT("the result '%s' has %d parts; ask for each, from %s[0] on",
+                                      name->name, parts, name->name);
+}
+
+static rec_status find_field(const rec_solver *solver, const struct numbered_name *name,
+                             const struct vector *fields, bool has_mean, struct result_grid *grid) {
+  TRY(check_number(name, parts_in(fields)));
+  *grid = (struct result_grid){part_of(fields, name->number),
+                               unit_of_field(&solver->assembly.posterior, name->number),
+                               .mean = has_mean ? mean_left_out(solver, name->number) : 0};
+  return REC_OK;
+}
+
+/* Simulated data have the set's unit, and a residual has none. */
+static rec_status find_channel(const rec_solver *solver, const struct numbered_name *name,
+                               const struct data_set *set, const struct vector *channels,
+                               struct result_grid *grid) {
+  const struct posterior *posterior = &solver->assembly.posterior;
+  const bool has_unit = channels == posterior->term.data;
+  TRY(check_number(name, set ? set->layout.components : 1));
+  if (!set) {
+    const double unit = posterior->prior->data_unit;
+    *grid = (struct result_grid){channels, has_unit ? unit : copysign(1, unit),
+                                 .mean = has_unit ? solver->data_mean : 0};
+    return REC_OK;
+  }
+  const int channel = set->first_channel + name->number;
+  *grid = (struct result_grid){set->callers_operator ? channels : part_of(channels, channel),
+                               has_unit ? set->units.data_unit : 1,
+                               has_unit ? channel_offset(set->joint, channel) : 0,
+                               .flat_length = set->layout.operator_length,
+                               .first_part = set->callers_operator ? channel : 0};
+  return REC_OK;
+}
+
+static bool is(const struct numbered_name *name, const char *word) {
+  return strcmp(name->name, word) == 0;
+}
+
+static rec_status find_result_of_set(const rec_solver *solver, const struct numbered_name *name,
+                                     struct result_grid *grid) {
+  const struct assembly *assembly = &solver->assembly;
+  const struct joint *joint = assembly->posterior.joint;
+  if (solver->selected_index >= (joint ? joint->set_count : 1)) {
+    return refuse_result(name->name);
+  }
+  const struct data_set *set = joint ? &joint->sets[solver->selected_index] : NULL;
+  if (is(name, "signal")) {
+    *grid = set ? signal_of_set(solver, set) : signal_of_map(solver);
+    return check_number(name, 1);
+  }
+  if (is(name, "data") && solver->result == RESULT_SIMULATION) {
+    return find_channel(solver, name, set, assembly->posterior.term.data, grid);
+  }
+  return is(name, "residual") && solver->result == RESULT_FIELD && assembly->layout.diagnoses
+             ? find_channel(solver, name, set, assembly->diagnostics.residual, grid)
+             : refuse_result(name->name);
+}
+
+rec_status find_result(const rec_solver *solver, const char *name, struct result_grid *grid) {
+  const struct sampling *sampling = &solver->assembly.sampling;
+  const struct numbered_name split = split_name(name);
+  const bool solved = solver->result == RESULT_FIELD;
+  if (solver->result == RESULT_NONE) {
+    return refuse_result(name);
+  }
+  if (is(&split, solved ? "field" : "truth")) {
+    return find_field(solver, &split, fields_of(&solver->assembly), true, grid);
+  }
+  if (is(&split, "sample") && solved && solver->has_sample) {
+    return find_field(solver, &split, sampling->draw, true, grid);
+  }
+  if (is(&split, "std") && solved && sampling->count > 0) {
+    return find_field(solver, &split, sampling->error_map, false, grid);
+  }
+  return find_result_of_set(solver, &split, grid);
+}
+
+void ready_result(rec_solver *solver, const struct result_grid *grid) {
+  if (grid->stack) {
+    engine_combine(engine_of(solver), (struct vector *)grid->vector, parts_in(grid->stack),
+                   grid->weights, grid->stack->parts);
+  }
+}

@@ -1,0 +1,168 @@
+#include "inference/joint/b_modes.h"
+
+#include "engine/basic_kernels.h"
+#include "engine/vector_algebra.h"
+#include "inference/inference_kernels.h"
+#include "model/amplitudes.h"
+#include "model/joint/evaluation.h"
+
+enum { MODES_WORTH_A_THREAD = 2048 };
+
+/* With g = C / (C + n) for the first three, and C / (C + n)^2 for the rest. */
+struct spin_sums {
+  double b_power, noise_power, noise_squares;
+  double e_less_b, flip, flip_squares; /* the second is the fall of B, and half the rise of E - B */
+};
+enum { SUM_COUNT = sizeof(struct spin_sums) / sizeof(double) };
+
+struct spin_job {
+  const struct data_set *set;
+  int field;       /* whose spectrum stands for E's */
+  double log_unit; /* of power, in which C is that of the weighted data */
+  double noise[2]; /* n of each weighted component */
+  int64_t first;   /* of the modes in the next two */
+  const double *parts[2];
+};
+
+static void add_strip(const struct spin_job *job, const struct strip *strip,
+                      struct spin_sums *sums) {
+  const struct joint *joint = job->set->joint;
+  const struct engine *engine = engine_of_joint(joint);
+  const struct instrument *instrument = &job->set->model.instrument;
+  const struct spectrum *spectrum = spectrum_of_field(joint->problem, job->field);
+  struct strip_waves waves;
+  double spin[2][STRIP_ENTRIES];
+  double log_k[STRIP_ENTRIES];
+  double root[STRIP_ENTRIES];
+  describe_waves(engine, strip, &waves);
+  strip_log_k(engine, strip, log_k);
+  if (spectrum->rows > 0) {
+    strip_amplitudes(engine, spectrum, job->log_unit, strip, log_k, NULL, root);
+  }
+  for (int i = 0; i < 2; i++) {
+    response_multipliers(RESPONSE_SHEAR, i, strip, &waves, spin[i]);
+  }
+  const double *g1 = job->parts[0] + 2 * (strip->first - job->first);
+  const double *g2 = job->parts[1] + 2 * (strip->first - job->first);
+  const double sign = (instrument->negated ^ instrument->negated >> 1) & 1 ? -1 : 1;
+  const double noise = (job->noise[0] + job->noise[1]) / 2;
+  const bool varies = has_filter(instrument);
+  for (int64_t j = 0; j < strip->count; j++, g1 += 2, g2 += 2) {
+    const double k[] = {waves.k[0][j], waves.k[1][j], 0};
+    const double amplitude = (spectrum->rows > 0 ? root[j] : sqrt(noise)) *
+                             (varies ? instrument_at(instrument, engine->grid, k) : 1);
+    const double per_total = 1 / (amplitude * amplitude + noise);
+    const double gain = amplitude * amplitude * per_total;
+    const double c = spin[0][j];
+    const double s = spin[1][j];
+    const double first = g1[0] * g1[0] + g1[1] * g1[1];
+    const double second = g2[0] * g2[0] + g2[1] * g2[1];
+    const double cross = 2 * s * c * sign * (g1[0] * g2[0] + g1[1] * g2[1]);
+    const double of_noise = gain * (s * s * job->noise[0] + c * c * job->noise[1]);
+    sums->b_power += gain * (s * s * first + c * c * second - cross);
+    sums->noise_power += strip->copies[j] * of_noise;
+    sums->noise_squares += strip->copies[j] * of_noise * of_noise;
+    sums->e_less_b += gain * per_total * ((c * c - s * s) * (first - second) + 2 * cross);
+    sums->flip -= 2 * gain * per_total * cross;
+    sums->flip_squares += pow(2 * gain * per_total * cross, 2);
+  }
+}
+
+static void spin_task(const void *context, MAYBE_UNUSED char *scratch, int64_t first, int64_t end,
+                      double *sums) {
+  const struct spin_job *job = context;
+  struct spin_sums own = {0};
+  for (int64_t at = first; at < end; at += STRIP_ENTRIES) {
+    struct strip strip;
+    describe_strip(engine_of_joint(job->set->joint), true, job->first + at,
+                   least(STRIP_ENTRIES, end - at), &strip);
+    add_strip(job, &strip, &own);
+  }
+  memcpy(sums, &own, sizeof own);
+}
+
+/* Transforms each component of the data, less a share of the posterior's `cells`, under weights
+ * that are even where the signal outweighs the noise. Returns the share of the grid that those
+ * amount to.
+ */
+static double transform_misfit(struct spin_job *job, double share) {
+  const struct data_set *set = job->set;
+  const struct joint *joint = set->joint;
+  struct engine *engine = engine_of_joint(joint);
+  const double cells = (double)engine->grid->cells;
+  struct load_weighted_misfit_sums sums;
+  for (int i = 0; i < 2; i++) {
+    const struct term *term = &joint->channels[set->first_channel + i].term;
+    const double *tally = term->observation.tally;
+    engine_load(engine,
+                CALL(load_weighted_misfit, &sums, term->data, part_of(joint->cells, i), term->noise,
+                     share, set->units.signal_variance + tally[CELL_OBSERVED] / tally[SUM_W] / 8));
+    engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, part_of(joint->modes[i], 0)));
+    job->noise[i] = sums.noise / cells;
+  }
+  const double weight = set->mix.count > 0 ? set->mix.weight[job->field] : 1;
+  const double gain = sums.weights / cells * weight * set->model.bias / set->units.data_unit;
+  job->log_unit = log(engine->grid->cell_volume) - 2 * log(fabs(gain));
+  return sums.noise * sums.noise / (cells * sums.noise_squares);
+}
+
+static struct spin_sums sum_modes(struct spin_job *job) {
+  const struct joint *joint = job->set->joint;
+  struct engine *engine = engine_of_joint(joint);
+  const int64_t length = part_of(joint->x, 0)->length;
+  struct spin_sums total = {0};
+  for (int64_t at = 0; at < length; at += REC_BLOCK_CELLS) {
+    const int64_t count = least(REC_BLOCK_CELLS, length - at);
+    for (int i = 0; i < 2; i++) {
+      job->parts[i] = joint->workspace->blocks[i];
+      (void)engine_read(engine, part_of(joint->modes[i], 0), at, count,
+                        joint->workspace->blocks[i]);
+    }
+    job->first = at / 2;
+    double part[SUM_COUNT];
+    team_run(&engine->team, spin_task, job, count / 2, MODES_WORTH_A_THREAD, part, SUM_COUNT);
+    for (int i = 0; i < SUM_COUNT; i++) {
+      ((double *)&total)[i] += part[i];
+    }
+  }
+  engine_reduce(engine, (double *)&total, SUM_COUNT, SUM_COUNT);
+  return total;
+}
+
+static int strongest_field(const struct data_set *set) {
+  const struct joint *joint = set->joint;
+  int strongest = 0;
+  for (int field = 1; field < set->mix.count; field++) {
+    if (fabs(set->mix.weight[field]) * joint->field_unit[field] >
+        fabs(set->mix.weight[strongest]) * joint->field_unit[strongest]) {
+      strongest = field;
+    }
+  }
+  return strongest;
+}
+
+static void predict_e(const struct data_set *set) {
+  const struct joint *joint = set->joint;
+  struct vector *x = joint->x;
+  if (set->mix.count == 0) {
+    x = joint->modes[0];
+    vector_zero(engine_of_joint(joint), x);
+    vector_copy(engine_of_joint(joint), part_of(joint->x, 0), part_of(x, 0));
+  }
+  set_predict(set, false, x, joint->cells->parts);
+}
+
+struct b_modes measure_b_modes(const struct data_set *set) {
+  struct spin_job job = {set, .field = strongest_field(set)};
+  predict_e(set);
+  const double sky_share = transform_misfit(&job, 1);
+  const struct spin_sums misfit = sum_modes(&job);
+  transform_misfit(&job, 0);
+  const struct spin_sums data = sum_modes(&job);
+  if (!(misfit.noise_power > 0 && data.flip_squares > 0)) {
+    return (struct b_modes){NAN, NAN, NAN, false};
+  }
+  return (struct b_modes){misfit.b_power / misfit.noise_power,
+                          sqrt(2 * misfit.noise_squares / sky_share) / misfit.noise_power,
+                          data.flip / sqrt(data.flip_squares), data.e_less_b + data.flip > 0};
+}

@@ -1,0 +1,341 @@
+#include "inference/joint/fisher.h"
+
+#include "base/random.h"
+
+/* About this many modes are taken in an e-fold of k, each with a few of the cells. */
+static const double modes_sampled = 1500;
+enum { CELLS_FOR_A_MODE = 8 };
+
+/* The mocks' traces are rough where modes are few. */
+static const double least_scaling = 0.3;
+static const double most_scaling = 100;
+
+/* ---- Cells ---- */
+
+struct sample {
+  struct joint_fit *fit;
+  int cells;             /* in which some channel is observed */
+  double share_of_cells; /* that those are */
+  struct change_of_prior (*changes)[MOST_SPECTRA];
+};
+
+static int64_t sampled_cell(const struct grid *grid, int number) {
+  double pair[2];
+  random_uniform_pair(0, STREAM_HOLDOUT, number, pair);
+  return least((int64_t)((number + pair[0]) / CELLS_SAMPLED * (double)grid->cells),
+               grid->cells - 1);
+}
+
+static void read_weights(const struct joint *joint, int channel, double *weights) {
+  struct workspace *workspace = joint->workspace;
+  const double *noise = workspace->blocks[0];
+  for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
+    (void)engine_read(&workspace->engine, part_of(joint->noise, channel), block.offset, block.cells,
+                      workspace->blocks[0]);
+    for (int i = 0; i < CELLS_SAMPLED; i++) {
+      const int64_t at = sampled_cell(&workspace->grid, i) - block.first;
+      if (at >= 0 && at < block.cells) {
+        weights[i * joint->channel_count + channel] = reciprocal(noise[at]);
+      }
+    }
+  }
+}
+
+/* Data so sparse that the sample misses a channel give it one cell of its mean weight. */
+static void sample_cells(struct sample *sample) {
+  const struct joint *joint = sample->fit->joint;
+  const int channels = joint->channel_count;
+  double *weights = sample->fit->cell_weights;
+  memset(weights, 0, sizeof(double) * CELLS_SAMPLED * (size_t)channels);
+  for (int channel = 0; channel < channels; channel++) {
+    read_weights(joint, channel, weights);
+  }
+  engine_reduce(engine_of_joint(joint), weights, CELLS_SAMPLED * channels,
+                CELLS_SAMPLED * channels);
+  for (int channel = 0; channel < channels; channel++) {
+    const double *tally = joint->channels[channel].term.observation.tally;
+    double sum = 0;
+    for (int i = 0; i < CELLS_SAMPLED; i++) {
+      sum += weights[i * channels + channel];
+    }
+    weights[channel] = sum > 0 ? weights[channel] : tally[SUM_W] / fmax(tally[CELL_OBSERVED], 1);
+  }
+  for (const double *cell = weights; cell < weights + (ptrdiff_t)CELLS_SAMPLED * channels;
+       cell += channels) {
+    double sum = 0;
+    for (int channel = 0; channel < channels; channel++) {
+      sum += cell[channel];
+    }
+    memmove(weights + (ptrdiff_t)sample->cells * channels, cell, sizeof(double) * (size_t)channels);
+    sample->cells += sum > 0;
+  }
+  sample->share_of_cells = (double)sample->cells / CELLS_SAMPLED;
+}
+
+/* ---- One mode in one cell ----
+ *
+ * With Q_j = R_j' N^-1 R_j for set j, the posterior's covariance is V = (1 + sum of Q_j)^-1, and
+ * G = 1 - V is R' K^-1 R. Every trace of K^-1 K_i K^-1 K_j reduces to those small matrices. */
+
+struct mode_in_cell {
+  int fields;
+  struct field_matrix covariance, gain;    /* V and G */
+  struct field_matrix weighted[MOST_SETS]; /* Q_j */
+  struct field_matrix resolved[MOST_SETS]; /* V Q_j */
+  double observed[MOST_SETS];              /* channels */
+};
+
+static struct field_matrix times(const struct field_matrix *a, const struct field_matrix *b,
+                                 int size) {
+  struct field_matrix result;
+  for (int i = 0; i < size; i++) {
+    for (int j = 0; j < size; j++) {
+      result.at[i][j] = 0;
+      for (int m = 0; m < size; m++) {
+        result.at[i][j] += a->at[i][m] * b->at[m][j];
+      }
+    }
+  }
+  return result;
+}
+
+static double trace_of_product(const struct field_matrix *a, const struct field_matrix *b,
+                               int size) {
+  double trace = 0;
+  for (int i = 0; i < size; i++) {
+    for (int j = 0; j < size; j++) {
+      trace += a->at[i][j] * b->at[j][i];
+    }
+  }
+  return trace;
+}
+
+static void add_row(const struct data_set *set, struct matrix_strip response, int row, int64_t j,
+                    double weight, struct field_matrix *weighted) {
+  const int fields = set->joint->fields;
+  struct complex_number values[MOST_FIELDS];
+  for (int a = 0; a < fields; a++) {
+    const struct matrix_entry *entry = entry_at(&set->response, row, a);
+    values[a] =
+        (struct complex_number){entry->real ? real_parts(response, row, a)[j] : 0,
+                                entry->imaginary ? imaginary_parts(response, row, a)[j] : 0};
+  }
+  for (int a = 0; a < fields; a++) {
+    for (int b = 0; b < fields; b++) {
+      weighted->at[a][b] +=
+          weight * (values[a].real * values[b].real + values[a].imaginary * values[b].imaginary);
+    }
+  }
+}
+
+/* False if rounding has spoilt it. */
+static bool describe_mode(const struct joint *joint, const struct matrix_strip *responses,
+                          int64_t j, const double *weights, struct mode_in_cell *mode) {
+  const int fields = mode->fields = joint->fields;
+  struct field_matrix hessian = {0};
+  for (int i = 0; i < joint->set_count; i++) {
+    const struct data_set *set = &joint->sets[i];
+    mode->weighted[i] = (struct field_matrix){0};
+    mode->observed[i] = 0;
+    for (int c = 0; c < set->layout.channels; c++) {
+      const double weight = weights[set->first_channel + c];
+      add_row(set, responses[i], c % set->response.rows, j, weight, &mode->weighted[i]);
+      mode->observed[i] += weight > 0;
+    }
+    for (int a = 0; a < fields * fields; a++) {
+      hessian.at[a / fields][a % fields] +=
+          mode->weighted[i].at[a / fields][a % fields] + (i == 0 && a / fields == a % fields);
+    }
+  }
+  if (!cholesky_factorise((double *)hessian.at, fields, MOST_FIELDS, (double *)hessian.at)) {
+    return false;
+  }
+  mode->covariance = mode->gain = (struct field_matrix){0};
+  for (int a = 0; a < fields; a++) {
+    mode->covariance.at[a][a] = 1;
+    cholesky_solve((double *)hessian.at, fields, MOST_FIELDS, mode->covariance.at[a]);
+  }
+  for (int i = 0; i < joint->set_count; i++) {
+    mode->resolved[i] = times(&mode->covariance, &mode->weighted[i], fields);
+    for (int a = 0; a < fields * fields; a++) {
+      mode->gain.at[a / fields][a % fields] += mode->resolved[i].at[a / fields][a % fields];
+    }
+  }
+  return true;
+}
+
+/* To the lower triangle. */
+static void add_information(const struct joint_fit *fit, int i, int j, double value) {
+  if (i >= 0 && j >= 0 && j <= i) {
+    *information_at(fit, i, j) += value;
+  }
+}
+
+static void add_trace(const struct joint_fit *fit, int i, double value) {
+  if (i >= 0) {
+    array_of(fit, SUPPOSED_TRACES)[i] += value;
+  }
+}
+
+static void add_factors(const struct joint_fit *fit, const struct mode_in_cell *mode,
+                        double weight) {
+  const int size = mode->fields;
+  for (int a = 0; a < fit->joint->set_count; a++) {
+    const struct set_factors *first = &fit->of_set[a];
+    const double resolved = trace_of_product(&mode->covariance, &mode->weighted[a], size);
+    const struct field_matrix gained = times(&mode->gain, &mode->weighted[a], size);
+    add_trace(fit, first->bias, weight * 2 * resolved);
+    add_trace(fit, first->noise, weight * (mode->observed[a] - resolved));
+    for (int b = 0; b < fit->joint->set_count; b++) {
+      const struct set_factors *second = &fit->of_set[b];
+      const double both = trace_of_product(&mode->resolved[a], &mode->resolved[b], size);
+      const double own_gain = a == b ? trace_of_product(&mode->gain, &mode->weighted[a], size) : 0;
+      const double crossed = weight * ((a == b) * resolved - both);
+      add_information(fit, first->bias, second->bias,
+                      weight *
+                          (both + own_gain - trace_of_product(&gained, &mode->resolved[b], size)));
+      add_information(fit, first->noise, second->noise,
+                      weight * ((a == b) * (mode->observed[a] - 2 * resolved) + both) / 2);
+      add_information(fit, first->bias, second->noise, crossed);
+      add_information(fit, first->noise, second->bias, crossed);
+    }
+  }
+}
+
+/* The two nodes that a mode lies between, and its share in each. */
+struct shares {
+  int left;
+  double of_node[2];
+};
+
+static double dot(const double *a, const double *b, int size) {
+  double sum = 0;
+  for (int i = 0; i < size; i++) {
+    sum += a[i] * b[i];
+  }
+  return sum;
+}
+
+static void add_spectra(const struct sample *sample, const struct mode_in_cell *mode,
+                        struct shares shares, double weight) {
+  const struct joint_fit *fit = sample->fit;
+  const int size = mode->fields;
+  const int spectra = triangle_size(size);
+  const int first = unknown_at(fit, shares.left, 0, 0);
+  for (int i = 0; i < 2 * spectra; i++) {
+    const struct change_of_prior *own = &sample->changes[shares.left + i / spectra][i % spectra];
+    const double share = weight * shares.of_node[i / spectra];
+    struct change_of_prior gained;
+    for (int a = 0; a < size; a++) {
+      gained.u[a] = dot(mode->gain.at[a], own->u, size);
+      gained.v[a] = dot(mode->gain.at[a], own->v, size);
+      add_trace(fit, i % spectra == 0 ? first + i : -1, share * mode->gain.at[a][a]);
+    }
+    for (int j = 0; j <= i; j++) {
+      const struct change_of_prior *other =
+          &sample->changes[shares.left + j / spectra][j % spectra];
+      add_information(fit, first + i, first + j,
+                      share * shares.of_node[j / spectra] *
+                          (dot(gained.u, other->u, size) * dot(gained.v, other->v, size) +
+                           dot(gained.u, other->v, size) * dot(gained.v, other->u, size)));
+    }
+  }
+  for (int set = 0; set < fit->joint->set_count; set++) {
+    const struct field_matrix of_bias = times(&mode->resolved[set], &mode->gain, size);
+    const struct field_matrix of_noise = times(&mode->resolved[set], &mode->covariance, size);
+    for (int i = 0; i < 2 * spectra; i++) {
+      const struct change_of_prior *own = &sample->changes[shares.left + i / spectra][i % spectra];
+      const double share = weight * shares.of_node[i / spectra];
+      add_information(fit, fit->of_set[set].bias, first + i,
+                      share * trace_with(own, &of_bias, size));
+      add_information(fit, fit->of_set[set].noise, first + i,
+                      share * trace_with(own, &of_noise, size) / 2);
+    }
+  }
+}
+
+/* ---- Modes ---- */
+
+static struct shares shares_of(const struct bands *nodes, double log_k) {
+  int left = nodes->count - 2;
+  while (left > 0 && log_k < nodes->log_k[left]) {
+    left--;
+  }
+  const double along = (log_k - nodes->log_k[left]) / (nodes->log_k[left + 1] - nodes->log_k[left]);
+  return (struct shares){left, {1 - along, along}};
+}
+
+static void sample_strip(const void *context, const struct strip *strip,
+                         const struct matrix_strip *responses, MAYBE_UNUSED double *sums) {
+  const struct sample *sample = context;
+  const struct joint_fit *fit = sample->fit;
+  const struct engine *engine = engine_of_joint(fit->joint);
+  const struct grid *grid = engine->grid;
+  int64_t mode[3];
+  table_mode(engine, strip->first, mode);
+  for (int64_t j = 0; j < strip->count; j++, table_next_mode(engine, mode)) {
+    const double of_highest = strip->k_squared[j] / (grid->k_max * grid->k_max);
+    const double modes_near =
+        4 * (double)grid->cells * of_highest * (grid->n[1] > 1 ? sqrt(of_highest) : 1);
+    const double per_chance = fmax(modes_near / modes_sampled, 1);
+    double random[2];
+    random_uniform_pair(0, STREAM_FIELD, (mode[0] * grid->n[1] + mode[1]) * grid->n[2] + mode[2],
+                        random);
+    for (int i = 0; i < CELLS_FOR_A_MODE && strip->k_squared[j] > 0 && random[0] * per_chance < 1;
+         i++) {
+      const ptrdiff_t cell = (ptrdiff_t)((i + random[1]) / CELLS_FOR_A_MODE * sample->cells);
+      const double weight =
+          strip->copies[j] * per_chance * sample->share_of_cells / CELLS_FOR_A_MODE;
+      struct mode_in_cell own;
+      if (!describe_mode(fit->joint, responses, j,
+                         fit->cell_weights + cell * fit->joint->channel_count, &own)) {
+        continue;
+      }
+      add_factors(fit, &own, weight);
+      if (fit->nodes.count > 0) {
+        add_spectra(sample, &own, shares_of(&fit->nodes, log(strip->k_squared[j]) / 2), weight);
+      }
+    }
+  }
+}
+
+static void scale_to_mocks(const struct joint_fit *fit) {
+  const int spectra = triangle_size(fit->joint->fields);
+  double *scales = array_of(fit, SPARE);
+  for (int i = 0; i < fit->count; i++) {
+    const int place = i < spectral_unknowns(fit) ? i - i % spectra : i;
+    const double supposed = array_of(fit, SUPPOSED_TRACES)[place];
+    const double ratio = supposed > 0 ? array_of(fit, MOCK_TRACES)[place] / supposed : 1;
+    scales[i] = sqrt(fmin(fmax(ratio, least_scaling), most_scaling));
+    for (int j = 0; j <= i; j++) {
+      *information_at(fit, i, j) *= scales[i] * scales[j];
+    }
+  }
+}
+
+void estimate_information(struct joint_fit *fit) {
+  const struct joint *joint = fit->joint;
+  struct engine *engine = engine_of_joint(joint);
+  struct sample sample = {.fit = fit};
+  sample_cells(&sample);
+  _Static_assert(MOST_NODES * sizeof *sample.changes <= REC_BLOCK_CELLS * sizeof(double), "room");
+  sample.changes = joint->workspace->blocks[0];
+  for (int node = 0; node < fit->nodes.count; node++) {
+    changes_at_node(fit, node, sample.changes[node]);
+  }
+  struct matrix_pass pass = {.count = joint->set_count,
+                             .read_count = joint->set_count,
+                             .function = sample_strip,
+                             .is_serial = true,
+                             .context = &sample};
+  for (int i = 0; i < joint->set_count; i++) {
+    pass.matrices[i] = &joint->sets[i].response;
+  }
+  const int entries = fit->count * fit->count;
+  memset(fit->information, 0, sizeof(double) * (size_t)entries);
+  memset(array_of(fit, SUPPOSED_TRACES), 0, sizeof(double) * (size_t)fit->count);
+  (void)run_matrix_pass(&joint->room, &pass, NULL, 0);
+  engine_reduce(engine, fit->information, entries, entries);
+  engine_reduce(engine, array_of(fit, SUPPOSED_TRACES), fit->count, fit->count);
+  scale_to_mocks(fit);
+}

@@ -1,0 +1,166 @@
+#include "inference/joint/fit.h"
+
+#include "inference/joint/fisher.h"
+#include "inference/joint/scores.h"
+#include "inference/joint/step.h"
+
+#include <stdlib.h>
+
+/* With n mocks the variances grow by 1 + 1/n. A small grid has few modes, and is cheap. */
+enum { CELLS_TO_MOCK = 1 << 19, LEAST_MOCKS = 3, MOST_MOCKS = 12 };
+
+/* The chi2 that a solve leaves: at first this share of the data's count; then a share of the square
+ * of the last step, in errors, down to the last. */
+static const double first_accuracy = 1e-4;
+static const double accuracy_of_step = 1e-3;
+static const double finest_accuracy = 1e-2;
+
+static const double last_size = 0.3; /* in errors: a smaller step ends the fit */
+
+void joint_fit_plan(struct joint_fit *fit, struct joint *joint) {
+  static const char name[] = "band powers";
+  struct arena *arena = &joint->workspace->arena;
+  const int64_t size = sizeof(double);
+  const int powers = most_nodes_for(joint->fields) * triangle_size(joint->fields);
+  const int64_t mocks = CELLS_TO_MOCK / joint->workspace->grid.cells;
+  *fit = (struct joint_fit){joint, .room = powers + 2 * joint->set_count,
+                            .mocks = (int)greatest(LEAST_MOCKS, least(mocks, MOST_MOCKS))};
+  arena_request(arena, name, size * FIT_ARRAYS * fit->room, (void **)&fit->arrays);
+  arena_request(arena, name, size * fit->room * fit->room, (void **)&fit->information);
+  arena_request(arena, name, size * CELLS_SAMPLED * joint->channel_count,
+                (void **)&fit->cell_weights);
+  arena_request(arena, name, size * powers, (void **)&fit->power);
+  arena_request(arena, name, size * powers, (void **)&fit->power_error);
+}
+
+/* From the factor of the curvature that the last step left, and each spectrum's derivatives. */
+static double error_of_power(const struct joint_fit *fit, int place) {
+  static const double nudge = 1e-6;
+  const int spectra = triangle_size(fit->joint->fields);
+  const int first = place - place % spectra;
+  double *weights = array_of(fit, SPARE);
+  double slopes[MOST_SPECTRA];
+  for (int i = 0; i < spectra; i++) {
+    double unknowns[MOST_SPECTRA];
+    double power[2][MOST_SPECTRA];
+    memcpy(unknowns, array_of(fit, VALUES) + first, sizeof(double) * (size_t)spectra);
+    spectra_of_node(fit->joint->fields, unknowns, power[0]);
+    unknowns[i] += nudge;
+    spectra_of_node(fit->joint->fields, unknowns, power[1]);
+    slopes[i] = (power[1][place - first] - power[0][place - first]) / nudge;
+  }
+  memset(weights, 0, sizeof(double) * (size_t)fit->count);
+  memcpy(weights + first, slopes, sizeof(double) * (size_t)spectra);
+  cholesky_solve(fit->information, fit->count, fit->count, weights);
+  double variance = 0;
+  for (int i = 0; i < spectra; i++) {
+    variance += slopes[i] * weights[first + i];
+  }
+  return sqrt(variance * (1 + 1.0 / fit->mocks));
+}
+
+static void find_errors(struct joint_fit *fit) {
+  const double *values = array_of(fit, VALUES);
+  const double *errors = array_of(fit, ERRORS);
+  for (int i = 0; i < spectral_unknowns(fit); i++) {
+    fit->power_error[i] = error_of_power(fit, i);
+  }
+  for (struct set_factors *set = fit->of_set; set < fit->of_set + fit->joint->set_count; set++) {
+    set->bias_error = set->bias < 0 ? NAN : exp(values[set->bias]) * errors[set->bias];
+    set->noise_error = set->noise < 0 ? NAN : exp(values[set->noise] / 2) * errors[set->noise] / 2;
+  }
+}
+
+/* Sets the estimate's stop, if this round is the last. */
+static void run_round(struct joint_fit *fit, struct estimate *estimate) {
+  fit->solver.progress.fit_round = estimate->rounds;
+  const bool is_solved = measure_scores(fit, estimate->seed);
+  if (fit->solver.is_cancelled) {
+    estimate->stop = REC_STOP_CANCELLED;
+    return;
+  }
+  estimate_information(fit);
+  const double size = find_joint_step(fit);
+  if (isnan(size)) {
+    estimate->stop = REC_STOP_FAILED;
+    return;
+  }
+  take_joint_step(fit);
+  if (getenv("TRACEFIT")) {
+    int w = 0;
+    for (int i = 0; i < fit->count; i++)
+      if (fabs(array_of(fit, LAST_STEP)[i]) > fabs(array_of(fit, LAST_STEP)[w]))
+        w = i;
+    fprintf(stderr, "round %d size %.3g share %.2f steps %ld worst %d of %d step %.3g scale %.2f\n",
+            estimate->rounds, size, fit->step_share, fit->solver.steps, w, fit->count,
+            array_of(fit, STEP)[w],
+            array_of(fit, MOCK_TRACES)[w] / array_of(fit, SUPPOSED_TRACES)[w]);
+  }
+  fit->solver.progress.fit_distance = fmax(size / last_size, 1);
+  fit->accuracy = fmax(finest_accuracy, fmin(fit->accuracy, accuracy_of_step * size * size));
+  if (size < last_size && is_solved) {
+    find_errors(fit);
+    estimate->stop = REC_STOP_CONVERGED;
+  } else if (size < last_size || estimate->rounds == MOST_ROUNDS) {
+    estimate->stop = REC_STOP_ITERATION_LIMIT;
+  } else {
+    estimate->rounds++;
+  }
+}
+
+static rec_status maximise(struct joint_fit *fit, const struct fit_context *context) {
+  struct estimate *estimate = context->estimate;
+  fit->solver = (struct inner_solver){context->minimiser, context->posterior, context->controls,
+                                      .progress.fit_distance = INFINITY};
+  TRY(choose_joint_unknowns(fit, context));
+  for (int i = 0; i < spectral_unknowns(fit); i++) {
+    fit->power_error[i] = NAN;
+  }
+  fit->step_share = 1;
+  fit->accuracy = fmax(finest_accuracy,
+                       first_accuracy * context->posterior->term.observation.tally[CELL_OBSERVED]);
+  estimate->rounds = 1;
+  restores(context->controls->checkpointer, PART_JOINT_FIT);
+  TRY(checkpointer_status(context->controls->checkpointer));
+  TRY(apply_joint_unknowns(fit, context));
+  while (estimate->stop == REC_STOP_NONE) {
+    run_round(fit, estimate);
+    TRY(failure_status(&fit->joint->workspace->callers_failure));
+    TRY(apply_joint_unknowns(fit, context));
+  }
+  context->minimiser->can_resume = false;
+  return REC_OK;
+}
+
+static void mark_fits_of_noise(struct problem *first, bool is_fitting) {
+  for (struct problem *set = first; set; set = set->next_set) {
+    set->is_fitting_noise = is_fitting;
+  }
+}
+
+rec_status joint_fit_run(struct joint_fit *fit, const struct fit_context *context) {
+  mark_fits_of_noise(context->problem, context->estimate->of_noise);
+  const rec_status status = maximise(fit, context);
+  mark_fits_of_noise(context->problem, false);
+  return status;
+}
+
+void joint_fit_snapshot(struct joint_fit *fit, struct estimate *estimate,
+                        const struct snapshot *snapshot) {
+  estimate->stop = (rec_stop)snapshot_count(snapshot, "verdict", estimate->stop, REC_STOP_FAILED);
+  estimate->rounds = (int)snapshot_count(snapshot, "rounds", estimate->rounds, MOST_ROUNDS);
+  fit->earlier_ffts = snapshot_count(snapshot, "ffts", fit->earlier_ffts, ANY_COUNT);
+  if (snapshot->loads) {
+    snapshot->workspace->engine.ffts = fit->earlier_ffts;
+  }
+  SNAPSHOT_NUMBERS(snapshot, "numbers", &fit->step_share, &fit->accuracy,
+                   &fit->solver.progress.fit_distance);
+  snapshot_array(snapshot, "unknowns", array_of(fit, VALUES), fit->count);
+  snapshot_array(snapshot, "last_step", array_of(fit, LAST_STEP), fit->count);
+  snapshot_array(snapshot, "power_error", fit->power_error, spectral_unknowns(fit));
+  for (int i = 0; i < fit->joint->set_count; i++) {
+    struct phrase name = {""};
+    append(name.text, sizeof name.text, "errors%d", i);
+    SNAPSHOT_NUMBERS(snapshot, name.text, &fit->of_set[i].bias_error, &fit->of_set[i].noise_error);
+  }
+}

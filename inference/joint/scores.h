@@ -1,0 +1,13 @@
+/* The slopes of the marginal likelihood of a joint posterior. With K the data's covariance, K_i its
+ * derivative and y = K^-1 d, they are (y' K_i y - tr K^-1 K_i) / 2; and the trace is the mean of
+ * y' K_i y over mocks, which are data made up with the covariance K. */
+#ifndef INFERENCE_JOINT_SCORES_H
+#define INFERENCE_JOINT_SCORES_H
+
+#include "inference/joint/unknowns.h"
+
+/* Sets SCORES and MOCK_TRACES. The posterior must hold the data, which are lost. False if a solve
+ * ran out of steps. */
+bool measure_scores(struct joint_fit *fit, uint64_t seed);
+
+#endif

@@ -1,0 +1,91 @@
+/* What a fit of a joint posterior varies, and all that its rounds work in.
+ *
+ * The unknowns are first a triangle for each node of k, with ln Pii on its diagonal. Above that,
+ * z_ij gives the correlations: their root is 1 + sinh z', with each row scaled to a length of 1, so
+ * any values are possible ones. Then come ln |bias| and the logarithm of a factor on N, set by set.
+ */
+#ifndef INFERENCE_JOINT_UNKNOWNS_H
+#define INFERENCE_JOINT_UNKNOWNS_H
+
+#include "inference/estimate.h"
+#include "inference/inner_solve.h"
+#include "model/joint/joint.h"
+
+/* The places of a set's unknowns, or -1. */
+struct set_factors {
+  int bias, noise;
+  double bias_error, noise_error;
+  double data_rms; /* which bounds a fitted sigma */
+};
+
+/* Arrays with an element for each unknown. */
+enum fit_array {
+  VALUES,
+  START,     /* which a weak prior holds them near */
+  LAST_STEP, /* in errors */
+  ERRORS,
+  SCORES,          /* the slopes of ln L */
+  MOCK_TRACES,     /* tr K^-1 K_i; for a node, that of all its power is in its first place */
+  SUPPOSED_TRACES, /* the same, as the information supposes them */
+  STEP,
+  SPARE,
+  FIT_ARRAYS
+};
+
+struct joint_fit {
+  struct joint *joint;
+  struct bands nodes; /* none for a given spectrum */
+  int count, room;    /* of unknowns, and the most that there can be */
+  struct set_factors of_set[MOST_SETS];
+  double *arrays, *information; /* [FIT_ARRAYS][room], and [count][count] */
+  double *cell_weights;         /* see inference/joint/fisher.h */
+  int mocks;
+
+  struct inner_solver solver;
+  double step_share, accuracy;
+  int64_t earlier_ffts; /* before the unknowns were last applied */
+
+  double *power, *power_error; /* a triangle for each node */
+};
+
+static inline double *array_of(const struct joint_fit *fit, enum fit_array array) {
+  return fit->arrays + (ptrdiff_t)array * fit->room;
+}
+
+static inline double *information_at(const struct joint_fit *fit, int i, int j) {
+  return &fit->information[(ptrdiff_t)i * fit->count + j];
+}
+
+static inline int spectral_unknowns(const struct joint_fit *fit) {
+  return fit->nodes.count * triangle_size(fit->joint->fields);
+}
+
+/* For i <= j. */
+static inline int unknown_at(const struct joint_fit *fit, int node, int i, int j) {
+  return node * triangle_size(fit->joint->fields) + place_in_triangle(fit->joint->fields, i, j);
+}
+
+static inline int most_nodes_for(int fields) { return fields <= 3 ? MOST_NODES : MOST_NODES / 2; }
+
+/* Guesses what is unknown, reads the data, and chooses the unknowns and their start. */
+rec_status choose_joint_unknowns(struct joint_fit *fit, const struct fit_context *context);
+
+/* Sets the problems from the values, and readies the posterior with its data. */
+rec_status apply_joint_unknowns(struct joint_fit *fit, const struct fit_context *context);
+
+/* The spectra at a node, as a triangle, from its unknowns. */
+void spectra_of_node(int fields, const double *unknowns, double *power);
+
+/* An unknown at a node changes S by L (u v' + v u') L'. */
+struct change_of_prior {
+  double u[MOST_FIELDS], v[MOST_FIELDS];
+};
+
+/* One for each place in the node's triangle. */
+void changes_at_node(const struct joint_fit *fit, int node, struct change_of_prior *changes);
+
+/* tr ((u v' + v u') matrix) */
+double trace_with(const struct change_of_prior *change, const struct field_matrix *matrix,
+                  int fields);
+
+#endif

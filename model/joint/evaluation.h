@@ -1,0 +1,45 @@
+/* The value, gradient and curvature of a joint posterior. Where a function takes `linearised`, that
+ * chooses the tangents of the last joint_linearise in place of the chains. Each overwrites the
+ * posterior's stacks of cells. */
+#ifndef MODEL_JOINT_EVALUATION_H
+#define MODEL_JOINT_EVALUATION_H
+
+#include "model/joint/joint.h"
+
+/* Sets the data that a set predicts, in `out`. A nonlinear chain keeps its point and its signal. */
+void set_predict(const struct data_set *set, bool linearised, const struct vector *x,
+                 struct vector *const *out);
+
+/* field = L x */
+void joint_colour(const struct joint *joint, const struct vector *x, const struct vector *field);
+
+struct joint_value {
+  double chi2, descent_squares;
+};
+
+/* Sets each channel's deviance, and unless it is NULL `descent` to minus the gradient of chi2 / 2.
+ * Knowing that x is zero spares some transforms. */
+struct joint_value joint_evaluate(struct joint *joint, bool linearised, const struct vector *x,
+                                  bool is_zero, struct vector *descent);
+
+/* At the last evaluation of the chains: sets the tangents A, and the variance N. */
+void joint_linearise(struct joint *joint);
+
+/* total += A' N^-1 A p. Returns p' A' N^-1 A p. */
+double joint_add_curvature(const struct joint *joint, const struct vector *p,
+                           const struct vector *total);
+
+/* The same for one row of a matrix. The noise is on the matrix's own grid. */
+double add_curvature_of_row(const struct mode_matrix *matrix, int row, const struct vector *noise,
+                            const struct vector *p, const struct vector *total);
+
+/* For a set whose chain goes on after its first stage, with the tangent J: from the posterior's
+ * `input` u, sets its `cells` to J' N^-1 J u. Returns their product with u. */
+double set_weigh_first_stage(const struct data_set *set);
+
+/* Of each field of L x, in its own unit: its mean, and its norm without that. It overwrites
+ * `spare`. Returns the norm of them all, in the largest unit. */
+double joint_measure_fields(const struct joint *joint, const struct vector *x,
+                            const struct vector *spare, double *means, double *norms);
+
+#endif

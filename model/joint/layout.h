@@ -1,0 +1,29 @@
+/* What the buffers and tables of a joint posterior depend on. The structs have no padding, so they
+ * compare as bytes. */
+#ifndef MODEL_JOINT_LAYOUT_H
+#define MODEL_JOINT_LAYOUT_H
+
+#include "model/problem.h"
+
+/* A channel is one component of one data set. A latent field is a field, or the correlated noise of
+ * one channel. */
+enum { MOST_SETS = REC_MOST_SETS, MOST_CHANNELS = 24, MOST_LATENTS = 12 };
+
+struct set_layout {
+  const struct model_kind *kind;
+  int64_t operator_length;  /* the caller's operator folds its data into whole grids */
+  int channels, components; /* the second is of the instrument */
+  int seen_fields;          /* a bit for each */
+  int response_parts;       /* enum entry_parts */
+  int gain_components;
+  int has_instrument, has_noise_power, has_counts;
+};
+
+struct joint_layout {
+  int set_count; /* 0 for a single scalar map */
+  int fields, channels, latents;
+  int is_correlated, is_linear;
+  struct set_layout sets[MOST_SETS];
+};
+
+#endif

@@ -1,0 +1,11 @@
+/* The method for a linear joint posterior with no more channels than latent fields: conjugate
+ * gradients on (R R' + N) y = d - mean, with x = R' y. Free means add the constraint that their
+ * constants are orthogonal to y. An iteration takes eight transforms for each channel. */
+#ifndef SOLVER_JOINT_DUAL_H
+#define SOLVER_JOINT_DUAL_H
+
+#include "solver/method.h"
+
+extern const struct method joint_dual_method;
+
+#endif

@@ -1,0 +1,20 @@
+/* The inverse that H = 1 + A' N^-1 A would have if each channel had one weight in every cell, and
+ * each model one slope. It is a small matrix for each mode. The weights lie near the largest, since
+ * conjugate gradients mend many cells of less weight sooner than many of more. */
+#ifndef SOLVER_JOINT_STATIONARY_H
+#define SOLVER_JOINT_STATIONARY_H
+
+#include "model/joint/joint.h"
+
+/* Of the diagonal of that H, which is the signal to noise of a mode. */
+struct contrast {
+  double peak;    /* about the largest */
+  double at_edge; /* the geometric mean, around a given |k| */
+  double weight;  /* the largest of the channels' */
+};
+
+/* At the last linearisation. It overwrites the posterior's stacks of cells. */
+struct contrast stationary_build(const struct joint *joint, const struct mode_matrix *inverse,
+                                 double k_edge);
+
+#endif
