@@ -151,6 +151,7 @@ include base/local.mk
 include fft/local.mk
 include engine/cuda/local.mk
 include tests/local.mk
+include cli/local.mk
 include io/local.mk
 include io/fits/local.mk
 include io/tables/local.mk

@@ -5,37 +5,41 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { COMMON, OF_SET };
+
 /* clang-format off */
 const struct flag_description flags[FLAG_COUNT] = {
-  [FLAG_INPUT] = {"input", "GRID", "the data (/data), and beside them whatever no flag gives", SOLVE | PLAN},
-  [FLAG_SHAPE] = {"shape", "N0xN1[xN2]", "the grid, for simulate, plan, a flat array or a raw file", ANY_JOB},
-  [FLAG_DTYPE] = {"dtype", "TYPE", "of a raw or Fortran file's numbers, such as f4, float64 or '>i2'", ANY_JOB},
-  [FLAG_ORDER] = {"order", "ORDER", "of its cells: C, or F as is the default for Fortran records", ANY_JOB},
-  [FLAG_BOX] = {"box", "L[,...]", "the box's side: one length, or one per axis", ANY_JOB},
-  [FLAG_MASK] = {"mask", "GRID|none", "1 where observed, 0 elsewhere (/mask)", ANY_JOB},
-  [FLAG_INVERT_MASK] = {"invert-mask", NULL, "the mask marks the bad cells, and is 0 where observed", ANY_JOB},
-  [FLAG_MASK_VALUES] = {"mask-values", "A[,...]", "the mask holds flags, of which these mean observed", ANY_JOB},
-  [FLAG_HOLES] = {"holes", "FRACTION", "for simulate: hide about this share of the grid in round holes", SIMULATE},
-  [FLAG_SIGMA] = {"sigma", "X|GRID|auto", "the noise's rms in each cell (/sigma); auto estimates one for all", ANY_JOB},
-  [FLAG_VARIANCE] = {"variance", "X|GRID", "or its variance (/variance)", ANY_JOB},
-  [FLAG_WEIGHT] = {"weight", "X|GRID", "or its inverse variance, with 0 where unobserved (/weight)", ANY_JOB},
-  [FLAG_EXPOSURE] = {"exposure", "X|GRID", "or for counts, their mean where f is 0 (/exposure)", ANY_JOB},
-  [FLAG_TRUTH] = {"truth", "GRID", "report the error against this field (/truth)", SOLVE | PLAN},
-  [FLAG_INITIAL] = {"initial", "GRID", "start from this field (/field)", SOLVE | PLAN},
-  [FLAG_POWER] = {"power", "FILE|auto", "the spectrum: a table of k and P (/power); with none, it is estimated", ANY_JOB},
-  [FLAG_POWER_LAW] = {"power-law", "A,INDEX", "or P = A k^INDEX", ANY_JOB},
-  [FLAG_POWER_COLUMNS] = {"power-columns", "K,P", "the table's columns or datasets of k and P, by name or counted from 1", ANY_JOB},
-  [FLAG_POWER_FORM] = {"power-form", "FORM", "what they hold: linear, log10, delta2, log10-delta2, or dl for l(l+1)C/2pi", ANY_JOB},
-  [FLAG_TRANSFER] = {"transfer", "FILE", "the instrument's response: a table of k and B (/transfer)", ANY_JOB},
-  [FLAG_NOISE_POWER] = {"noise-power", "FILE", "correlated noise besides: a table of k and P (/noise_power)", ANY_JOB},
-  [FLAG_OUTPUT] = {"output", "FILE", "HDF5, .nc, .npy, .npz or .fits; for noisy.h5, noisy.rec.h5 by default", ANY_JOB},
-  [FLAG_KEEP_SAMPLES] = {"keep-samples", NULL, "write each of the --samples into /samples", SOLVE | PLAN},
-  [FLAG_PLOT] = {"plot", "FILE.png", "draw the data, the result and the diagnostics on one sheet", SOLVE | PLAN},
-  [FLAG_RANKS] = {"ranks", "N", "for plan: the memory of each of N ranks of reconstruct-mpi", PLAN},
-  [FLAG_JSON] = {"json", NULL, "print the summary or the plan as JSON on stdout", ANY_JOB},
-  [FLAG_QUIET] = {"quiet", NULL, "print only notes and errors on stderr", ANY_JOB},
-  [FLAG_HELP] = {"help", NULL, "print this", ANY_JOB | SELFTEST},
-  [FLAG_VERSION] = {"version", NULL, "print the version", ANY_JOB},
+  [FLAG_INPUT] = {"input", "GRID", "the data (/data), and beside them whatever no flag gives", SOLVE | PLAN, OF_SET},
+  [FLAG_AND] = {"and", NULL, "begin another data set, with its own flags of those marked *", ANY_JOB, COMMON},
+  [FLAG_SHAPE] = {"shape", "N0xN1[xN2]", "the grid, for simulate, plan, a flat array or a raw file", ANY_JOB, COMMON},
+  [FLAG_DTYPE] = {"dtype", "TYPE", "of a raw or Fortran file's numbers, such as f4, float64 or '>i2'", ANY_JOB, OF_SET},
+  [FLAG_ORDER] = {"order", "ORDER", "of its cells: C, or F as is the default for Fortran records", ANY_JOB, OF_SET},
+  [FLAG_BOX] = {"box", "L[,...]", "the box's side: one length, or one per axis", ANY_JOB, COMMON},
+  [FLAG_MASK] = {"mask", "GRID|none", "1 where observed, 0 elsewhere (/mask)", ANY_JOB, OF_SET},
+  [FLAG_INVERT_MASK] = {"invert-mask", NULL, "the mask marks the bad cells, and is 0 where observed", ANY_JOB, OF_SET},
+  [FLAG_MASK_VALUES] = {"mask-values", "A[,...]", "the mask holds flags, of which these mean observed", ANY_JOB, OF_SET},
+  [FLAG_HOLES] = {"holes", "FRACTION", "for simulate: hide about this share of the grid in round holes", SIMULATE, OF_SET},
+  [FLAG_SIGMA] = {"sigma", "X|GRID|auto", "the noise's rms in each cell (/sigma); auto estimates one for all", ANY_JOB, OF_SET},
+  [FLAG_VARIANCE] = {"variance", "X|GRID", "or its variance (/variance)", ANY_JOB, OF_SET},
+  [FLAG_WEIGHT] = {"weight", "X|GRID", "or its inverse variance, with 0 where unobserved (/weight)", ANY_JOB, OF_SET},
+  [FLAG_EXPOSURE] = {"exposure", "X|GRID", "or for counts, their mean where f is 0 (/exposure)", ANY_JOB, OF_SET},
+  [FLAG_TRUTH] = {"truth", "GRID|none", "report the error against this field (/truth)", SOLVE | PLAN, COMMON},
+  [FLAG_INITIAL] = {"initial", "GRID", "start from this field (/field)", SOLVE | PLAN, COMMON},
+  [FLAG_POWER] = {"power", "FILE|auto", "the spectrum: a table of k and P (/power); with none, it is estimated", ANY_JOB, COMMON},
+  [FLAG_POWER_LAW] = {"power-law", "A,INDEX", "or P = A k^INDEX", ANY_JOB, COMMON},
+  [FLAG_POWER_COLUMNS] = {"power-columns", "K,P[,...]", "the table's columns or datasets of k and P, by name or counted from 1", ANY_JOB, COMMON},
+  [FLAG_POWER_FORM] = {"power-form", "FORM", "what they hold: linear, log10, delta2, log10-delta2, or dl for l(l+1)C/2pi", ANY_JOB, COMMON},
+  [FLAG_PSF] = {"psf", "GRID", "the point-spread function, in the grid's cells and centred on n/2 (/psf)", ANY_JOB, OF_SET},
+  [FLAG_TRANSFER] = {"transfer", "FILE", "the instrument's response: a table of k and B (/transfer)", ANY_JOB, OF_SET},
+  [FLAG_NOISE_POWER] = {"noise-power", "FILE", "correlated noise besides: a table of k and P (/noise_power)", ANY_JOB, OF_SET},
+  [FLAG_OUTPUT] = {"output", "FILE", "HDF5, .nc, .npy, .npz or .fits; for noisy.h5, noisy.rec.h5 by default", ANY_JOB, COMMON},
+  [FLAG_KEEP_SAMPLES] = {"keep-samples", NULL, "write each of the --samples into /samples", SOLVE | PLAN, COMMON},
+  [FLAG_PLOT] = {"plot", "FILE.png", "draw the data, the result and the diagnostics on one sheet", SOLVE | PLAN, COMMON},
+  [FLAG_RANKS] = {"ranks", "N", "for plan: the memory of each of N ranks of reconstruct-mpi", PLAN, COMMON},
+  [FLAG_JSON] = {"json", NULL, "print the summary or the plan as JSON on stdout", ANY_JOB, COMMON},
+  [FLAG_QUIET] = {"quiet", NULL, "print only notes and errors on stderr", ANY_JOB, COMMON},
+  [FLAG_HELP] = {"help", NULL, "print this", ANY_JOB | SELFTEST, COMMON},
+  [FLAG_VERSION] = {"version", NULL, "print the version", ANY_JOB, COMMON},
 };
 /* clang-format on */
 
@@ -58,7 +62,8 @@ static rec_status check_applies(const struct arguments *arguments, const char *n
 
 bool any_flag_at(int index, rec_option *flag) {
   if (index < FLAG_COUNT) {
-    *flag = (rec_option){flags[index].name, flags[index].argument, "", flags[index].help, 1};
+    *flag = (rec_option){flags[index].name,     flags[index].argument, "", flags[index].help, 1,
+                         flags[index].is_of_set};
     return true;
   }
   for (int i = 0, left = index - FLAG_COUNT; rec_option_at(i); i++) {
@@ -106,18 +111,19 @@ static const char *nearest_flag(const char *word) {
 }
 
 /* Abbreviations are not taken, since a later flag could make one ambiguous. */
-static rec_status find_flag(struct arguments *arguments, const char *word, const char ***value,
+static rec_status find_flag(struct command_line *line, const char *word, const char ***value,
                             const char **argument) {
+  struct arguments *arguments = &line->sets[line->set_count - 1];
   for (int i = 0; i < FLAG_COUNT; i++) {
     if (is_named(word, flags[i].name)) {
-      *value = &arguments->flag[i];
+      *value = &(flags[i].is_of_set ? arguments : line->sets)->flag[i];
       *argument = flags[i].argument;
       return check_applies(arguments, flags[i].name, flags[i].commands);
     }
   }
   for (int i = 0; rec_option_at(i); i++) {
     if (rec_option_at(i)->is_flag && is_named(word, rec_option_at(i)->name)) {
-      *value = &arguments->option[i];
+      *value = &(rec_option_at(i)->is_of_set ? arguments : line->sets)->option[i];
       *argument = rec_option_at(i)->argument;
       return check_applies(arguments, rec_option_at(i)->name,
                            is_named(word, "backend") ? ANY_JOB | SELFTEST : ANY_JOB);
@@ -129,8 +135,18 @@ static rec_status find_flag(struct arguments *arguments, const char *word, const
                    nearest ? nearest : "", nearest ? "? " : "");
 }
 
+static rec_status begin_set(struct command_line *line) {
+  if (line->set_count == REC_MOST_SETS) {
+    return BAD_INPUT("--and begins a data set beyond the %d that a run can have; combine some",
+                     REC_MOST_SETS);
+  }
+  line->sets[line->set_count++].command = line->sets->command;
+  return REC_OK;
+}
+
 /* Reads the flag at words[*at], and moves past it and its value. */
-static rec_status read_flag(struct arguments *arguments, int count, char *const *words, int *at) {
+static rec_status read_flag(struct command_line *line, int count, char *const *words, int *at) {
+  struct arguments *arguments = &line->sets[line->set_count - 1];
   const char *word = strcmp(words[*at], "-h") == 0 ? "--help" : words[*at];
   if (strncmp(word, "--", 2) != 0) {
     return BAD_INPUT("'%s' is neither a flag nor a command; try reconstruct --input FILE, or "
@@ -139,12 +155,13 @@ static rec_status read_flag(struct arguments *arguments, int count, char *const 
   }
   const char **value = NULL;
   const char *argument = NULL;
-  TRY(find_flag(arguments, word + 2, &value, &argument));
+  TRY(find_flag(line, word + 2, &value, &argument));
   const char *equals = strchr(word, '=');
   ++*at;
   if (!argument) {
     *value = "true";
-    return equals ? BAD_INPUT("%s: this flag takes no value; give it alone", word) : REC_OK;
+    TRY(equals ? BAD_INPUT("%s: this flag takes no value; give it alone", word) : REC_OK);
+    return is_named(word + 2, flags[FLAG_AND].name) ? begin_set(line) : REC_OK;
   }
   if (equals) {
     *value = equals + 1;
@@ -159,15 +176,17 @@ static rec_status read_flag(struct arguments *arguments, int count, char *const 
   return **value ? REC_OK : BAD_INPUT("%s lacks its value; give %s", word, argument);
 }
 
-rec_status arguments_parse(struct arguments *arguments, int count, char *const *words) {
-  *arguments = (struct arguments){.command = SOLVE};
-  for (int command = SIMULATE; command <= SELFTEST && count > 1; command *= 2) {
-    arguments->command =
-        strcmp(words[1], command_names[command]) == 0 ? (enum command)command : arguments->command;
+/* They were gathered in the first set. */
+static void share_common_flags(const struct arguments *first, struct arguments *set) {
+  for (int i = 0; i < FLAG_COUNT; i++) {
+    set->flag[i] = flags[i].is_of_set ? set->flag[i] : first->flag[i];
   }
-  for (int at = arguments->command == SOLVE ? 1 : 2; at < count;) {
-    TRY(read_flag(arguments, count, words, &at));
+  for (int i = 0; rec_option_at(i); i++) {
+    set->option[i] = rec_option_at(i)->is_of_set ? set->option[i] : first->option[i];
   }
+}
+
+static rec_status check_rivals(const struct arguments *arguments) {
   for (int i = 0; i < COUNT_OF(rivals); i++) {
     if (arguments->flag[rivals[i][0]] && arguments->flag[rivals[i][1]]) {
       return BAD_INPUT("--%s and --%s exclude each other; give one", flags[rivals[i][0]].name,
@@ -175,6 +194,30 @@ rec_status arguments_parse(struct arguments *arguments, int count, char *const *
     }
   }
   return REC_OK;
+}
+
+rec_status command_line_parse(struct command_line *line, int count, char *const *words) {
+  *line = (struct command_line){1, {{.command = SOLVE}}};
+  struct arguments *first = line->sets;
+  for (int command = SIMULATE; command <= SELFTEST && count > 1; command *= 2) {
+    first->command =
+        strcmp(words[1], command_names[command]) == 0 ? (enum command)command : first->command;
+  }
+  for (int at = first->command == SOLVE ? 1 : 2; at < count;) {
+    TRY(read_flag(line, count, words, &at));
+  }
+  for (int i = 0; i < line->set_count; i++) {
+    share_common_flags(first, &line->sets[i]);
+    TRY(name_the_set(check_rivals(&line->sets[i]), i, line->set_count));
+  }
+  return REC_OK;
+}
+
+rec_status name_the_set(rec_status status, int index, int set_count) {
+  if (status != REC_OK && set_count > 1) {
+    set_error("data set %d: %s", index + 1, rec_error());
+  }
+  return status;
 }
 
 const char *given_option(const struct arguments *arguments, const char *name) {

@@ -8,6 +8,7 @@ enum command { SOLVE = 1, SIMULATE = 2, PLAN = 4, SELFTEST = 8, ANY_JOB = SOLVE 
 
 enum flag {
   FLAG_INPUT,
+  FLAG_AND,
   FLAG_SHAPE,
   FLAG_DTYPE,
   FLAG_ORDER,
@@ -26,6 +27,7 @@ enum flag {
   FLAG_POWER_LAW,
   FLAG_POWER_COLUMNS,
   FLAG_POWER_FORM,
+  FLAG_PSF,
   FLAG_TRANSFER,
   FLAG_NOISE_POWER,
   FLAG_OUTPUT,
@@ -42,14 +44,15 @@ enum flag {
 struct flag_description {
   const char *name, *argument, *help;
   int commands;
+  bool is_of_set;
 };
 
 extern const struct flag_description flags[FLAG_COUNT];
 
 enum { MOST_OPTIONS = 64 };
 
-/* Values as typed; NULL if not given, and "true" for a switch. The last of a repeated flag counts.
- */
+/* A data set's own flags and the common ones, as typed; NULL if not given, and "true" for a switch.
+ * The last of a repeated flag counts. */
 struct arguments {
   enum command command;
   const char *flag[FLAG_COUNT];
@@ -57,7 +60,15 @@ struct arguments {
   char parameters[1024];            /* every --param, between commas */
 };
 
-rec_status arguments_parse(struct arguments *arguments, int count, char *const *words);
+struct command_line {
+  int set_count;
+  struct arguments sets[REC_MOST_SETS];
+};
+
+rec_status command_line_parse(struct command_line *line, int count, char *const *words);
+
+/* Returns the status. If it is a failure and there are several sets, its message names this one. */
+rec_status name_the_set(rec_status status, int index, int set_count);
 
 /* A library option's value as typed, or NULL. */
 const char *given_option(const struct arguments *arguments, const char *name);

@@ -15,33 +15,13 @@ static hid_t field_type(const rec_solver *solver) {
   return single && fits ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
-struct stack_writer {
-  struct grid_writer grid;
-  int ndim;
-  int64_t layer;
-};
-
-static rec_status write_layer(void *context, const int64_t *start, const int64_t *count,
-                              const double *values) {
-  struct stack_writer *stack = context;
-  int64_t starts[4] = {stack->layer};
-  int64_t counts[4] = {1};
-  memcpy(starts + 1, start, sizeof(int64_t) * (size_t)stack->ndim);
-  memcpy(counts + 1, count, sizeof(int64_t) * (size_t)stack->ndim);
-  return record_block(&stack->grid, starts, counts, values);
-}
-
 /* Ends at the first sample that stops early, and says so in `early`. */
 static rec_status write_samples(struct job *job, struct watcher *watcher, struct failure *early) {
   const bool keeps = job->arguments->flag[FLAG_KEEP_SAMPLES];
   const hid_t type = field_type(job->solver);
-  struct stack_writer stack = {
-      {&job->output,
-       keeps ? output_stack(&job->output, "samples", type, job->ndim, job->shape, job_samples(job))
-             : 0},
-      job->ndim,
-      0};
-  for (rec_status status = REC_OK; status == REC_OK && stack.layer < job_samples(job);) {
+  struct grid_writer samples = keeps ? record_samples(job, type) : (struct grid_writer){0};
+  int64_t drawn = 0;
+  for (rec_status status = REC_OK; status == REC_OK && drawn < job_samples(job);) {
     watcher->is_sampling = true;
     status = rec_sample(job->solver);
     if (status == REC_STOPPED_EARLY) {
@@ -49,22 +29,27 @@ static rec_status write_samples(struct job *job, struct watcher *watcher, struct
     }
     TRY(status == REC_STOPPED_EARLY ? REC_OK : status);
     /* A resumed run may leap ahead, but not one that keeps its samples. */
-    if (rec_report(job->solver, "samples") > (double)stack.layer) {
-      TRY(keeps ? rec_stream_grid(job->solver, "sample", write_layer, &stack) : REC_OK);
-      stack.layer = (int64_t)rec_report(job->solver, "samples");
+    if (rec_report(job->solver, "samples") > (double)drawn) {
+      samples.place[0] = drawn;
+      TRY(keeps ? record_layers(job, "sample", job->fields, &samples) : REC_OK);
+      drawn = (int64_t)rec_report(job->solver, "samples");
     }
   }
-  if (keeps && stack.layer < job_samples(job)) {
-    output_check(&job->output,
-                 H5Dset_extent(stack.grid.dataset,
-                               (const hsize_t *)(int64_t[]){stack.layer, job->shape[0],
-                                                            job->shape[1], job->shape[2]}));
+  if (keeps && drawn < job_samples(job)) {
+    shorten_samples(job, &samples, drawn);
   }
-  if (stack.layer == 0) {
-    return REC_OK;
+  return drawn > 0 ? record_fields(job, "std", type) : REC_OK;
+}
+
+static rec_status write_residuals(struct job *job) {
+  for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
+    struct grid_writer residual = record_grid(job, numbered_name("residual", set->index).text,
+                                              H5T_NATIVE_FLOAT, set->components);
+    job_select(job, set);
+    TRY(record_layers(job, "residual", set->components, &residual));
   }
-  struct grid_writer errors = record_grid(job, "std", type);
-  return rec_stream_grid(job->solver, "std", record_block, &errors);
+  job_select(job, job->sets);
+  return REC_OK;
 }
 
 static rec_status solve_and_write(struct job *job, struct watcher *watcher, struct failure *early) {
@@ -74,13 +59,9 @@ static rec_status solve_and_write(struct job *job, struct watcher *watcher, stru
     keep_failure(early, status, "%s", rec_error());
   }
   TRY(processes_share(&job->output));
-  struct grid_writer field = record_grid(job, "field", field_type(job->solver));
-  TRY(rec_stream_grid(job->solver, "field", record_block, &field));
-  TRY(record_signal(job, field_type(job->solver)));
-  if (strcmp(rec_get(job->solver, "diagnostics"), "true") == 0) {
-    struct grid_writer residual = record_grid(job, "residual", H5T_NATIVE_FLOAT);
-    TRY(rec_stream_grid(job->solver, "residual", record_block, &residual));
-  }
+  TRY(record_fields(job, "field", field_type(job->solver)));
+  TRY(record_signals(job, field_type(job->solver)));
+  TRY(strcmp(rec_get(job->solver, "diagnostics"), "true") == 0 ? write_residuals(job) : REC_OK);
   TRY(status == REC_OK && job_samples(job) > 0 ? write_samples(job, watcher, early) : REC_OK);
   TRY(processes_unshare(&job->output));
   return processes_agree(is_first_process() ? record_and_commit(job) : REC_OK);

@@ -1,20 +1,31 @@
 #include "cli/findings.h"
 
+#include "cli/json.h"
+#include "cli/set_report.h"
+
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
-bool is_chi2_forced(const rec_solver *solver) {
-  return rec_column(solver, "power", &(int64_t){0}) || !isnan(rec_report(solver, "sigma")) ||
-         !isnan(rec_report(solver, "noise_factor"));
+bool is_chi2_forced(const struct job *job) {
+  return rec_column(job->solver, "power", &(int64_t){0}) || any_set_has(job, "sigma") ||
+         any_set_has(job, "noise_factor");
 }
 
-static struct phrase with_error(const rec_solver *solver, const char *name, const char *error) {
-  struct phrase phrase = {""};
-  append(phrase.text, sizeof phrase.text,
-         isnan(rec_report(solver, error)) ? "%.5g (unfinished, so with no error)" : "%.5g +- %.2g",
-         rec_report(solver, name), rec_report(solver, error));
-  return phrase;
+static void print_fits_of_set(const struct job *job, const struct data_set *set) {
+  static const struct {
+    const char *name, *error, *before, *after;
+  } fits[] = {{"bias", "bias_error", "bias", ""},
+              {"noise_factor", "noise_factor_error", "sigma is", " times that given"},
+              {"sigma", "sigma_error", "sigma", ""}};
+  for (int i = 0; i < COUNT_OF(fits); i++) {
+    const double value = set_number(job, set, fits[i].name);
+    const double error = set_number(job, set, fits[i].error);
+    if (!isnan(value)) {
+      fprintf(stderr, "fit       %s%s %.5g", set_prefix(job, set).text, fits[i].before, value);
+      fprintf(stderr, isnan(error) ? " (unfinished, so with no error)" : " +- %.2g", error);
+      fprintf(stderr, "%s\n", fits[i].after);
+    }
+  }
 }
 
 static void print_anisotropy(const struct job *job) {
@@ -38,69 +49,16 @@ static void print_fits(const struct job *job) {
   const rec_solver *solver = job->solver;
   int64_t rows = 0;
   const double *errors = rec_column(solver, "power_error", &rows);
-  if (errors) {
+  if (errors && rec_column(solver, "power_k", &rows)) {
     fprintf(stderr,
             "power     estimated from the data at %lld values of k, in %.0f rounds: see /power%s\n",
             (long long)rows, rec_report(solver, "fit_rounds"),
             isnan(errors[0]) ? "; unfinished, so with no errors" : " and /power_error");
   }
-  if (!isnan(rec_report(solver, "bias"))) {
-    fprintf(stderr, "fit       bias %s\n", with_error(solver, "bias", "bias_error").text);
-  }
-  if (!isnan(rec_report(solver, "noise_factor"))) {
-    fprintf(stderr, "fit       sigma is %s times that given\n",
-            with_error(solver, "noise_factor", "noise_factor_error").text);
-  }
-  if (!isnan(rec_report(solver, "sigma"))) {
-    fprintf(stderr, "fit       sigma %s\n", with_error(solver, "sigma", "sigma_error").text);
+  for (int i = 0; i < job->set_count; i++) {
+    print_fits_of_set(job, &job->sets[i]);
   }
   print_anisotropy(job);
-}
-
-static void append_for_shell(char *buffer, size_t size, const char *path) {
-  const char *quote = strpbrk(path, " \t\n\"'`$&|;<>()[]{}*?!#~\\") ? "'" : "";
-  append(buffer, size, "%s", quote);
-  for (; *path; path++) {
-    append(buffer, size, "%s%c", *path == '\'' ? "'\\'" : "", *path);
-  }
-  append(buffer, size, "%s", quote);
-}
-
-/* The flags that would give the same field again. */
-static void print_choices(const struct job *job) {
-  static const char *const names[] = {"pad", "anisotropy", "trend"};
-  const rec_solver *solver = job->solver;
-  char chosen[2 * PATH_BYTES] = "";
-  if (job->has_unit_cells) {
-    append(chosen, sizeof chosen, " --box %s", integers_text(job->shape, job->ndim, ",").text);
-  }
-  if (!isnan(rec_report(solver, "sigma"))) {
-    append(chosen, sizeof chosen, " --sigma %.5g", rec_report(solver, "sigma"));
-  }
-  for (int i = 0; i < COUNT_OF(names); i++) {
-    if (strcmp(rec_get(solver, names[i]), "auto") == 0) {
-      append(chosen, sizeof chosen, " --%s %s", names[i], rec_report_text(solver, names[i]));
-    }
-  }
-  if (chosen[0] && !isnan(rec_report(solver, "bias"))) {
-    append(chosen, sizeof chosen, " --bias %.5g", rec_report(solver, "bias"));
-  }
-  if (is_automatic(job->arguments) && !given_option(job->arguments, "samples")) {
-    append(chosen, sizeof chosen, " --samples %s", rec_get(solver, "samples"));
-  }
-  if (chosen[0] && rec_column(solver, "power", &(int64_t){0})) {
-    char power[PATH_BYTES];
-    const bool is_npy = output_format(job->output.name) == &npy_format;
-    npy_sibling(job->output.name, "power", power, sizeof power);
-    append(chosen, sizeof chosen, " --power ");
-    append_for_shell(chosen, sizeof chosen, is_npy ? power : job->output.name);
-  }
-  if (chosen[0] && !isnan(rec_report(solver, "noise_factor"))) {
-    append(chosen, sizeof chosen, " --fit noise"); /* no flag scales the noise */
-  }
-  if (chosen[0]) {
-    fprintf(stderr, "chose    %s\n", chosen);
-  }
 }
 
 void print_findings(const struct job *job) {
@@ -117,7 +75,6 @@ void print_findings(const struct job *job) {
             rec_report(solver, "validation_cells"), rec_report(solver, "validation_rmse"),
             100 * rec_report(solver, "validation_coverage"));
   }
-  print_choices(job);
 }
 
 static void print_json_matrix(const struct job *job, const char *name) {
@@ -126,7 +83,7 @@ static void print_json_matrix(const struct job *job, const char *name) {
   printf(",\n  \"%s\": %s", name, matrix ? "[[" : "null");
   for (int64_t i = 0; matrix && i < entries; i++) {
     const char *after = i + 1 == entries ? "]]" : (i + 1) % job->ndim == 0 ? "], [" : ", ";
-    printf("%s%s", isfinite(matrix[i]) ? number_text(matrix[i]).text : "null", after);
+    printf("%s%s", json_number_text(matrix[i]).text, after);
   }
 }
 

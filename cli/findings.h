@@ -5,7 +5,7 @@
 #include "cli/job.h"
 
 /* Whether a fit has made chi2 about 1 for each observed cell, whatever the data. */
-bool is_chi2_forced(const rec_solver *solver);
+bool is_chi2_forced(const struct job *job);
 
 void print_findings(const struct job *job);
 

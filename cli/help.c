@@ -13,6 +13,9 @@ static const char examples[] =
     "  reconstruct --input map.nc --auto --plot map.png\n"
     "  reconstruct --input noisy.h5\n"
     "  reconstruct --input map.fits --box 0.03 --sigma 0.02 --samples 20 --plot map.png\n"
+    "  reconstruct --input g1.fits,g2.fits --response shear --sigma noise.fits --power cl.txt\n"
+    "  reconstruct --input image.npy --psf psf.npy --auto\n"
+    "  reconstruct --input red.h5 --bias 2 --and --input blue.h5 --bias 0.8\n"
     "  reconstruct simulate --shape 128x128x128 --box 500 --power-law 30,-2 --sigma 0.5 --output "
     "noisy.h5\n"
     "  reconstruct plan --shape 512x512x512 --precision single\n"
@@ -21,7 +24,9 @@ static const char examples[] =
 
 static const char grids[] =
     "A GRID is an HDF5, netCDF, NumPy, FITS or raw file, or FILE:DATASET, or a slice such as\n"
-    "FILE:DATASET[3,:,:]. The default dataset is in parentheses.\n";
+    "FILE:DATASET[3,:,:]. The default dataset is in parentheses. Components or fields lie along a\n"
+    "first axis, or in a complex array, or in a list such as g1.fits,g2.fits.\n"
+    "A flag marked * belongs to the data set in which it stands, and --and begins the next.\n";
 
 static const char statuses[] =
     "0 converged; 1 the system failed; 2 bad usage or input;\n"
@@ -41,8 +46,8 @@ void print_help(void) {
   for (int i = 0; any_flag_at(i, &flag); i++) {
     fputs(i == FLAG_COUNT ? "\nModel, solver and machine [default]:\n  " : "  ", stdout);
     const int used = printf("--%s %s", flag.name, flag.argument ? flag.argument : "");
-    printf("%s%*s%s%s\n", used < COLUMN ? "" : "\n", used < COLUMN ? COLUMN - used : COLUMN + 2, "",
-           flag.help, default_of(&flag).text);
+    printf("%s%*s%s%s%s\n", used < COLUMN ? "" : "\n", used < COLUMN ? COLUMN - used : COLUMN + 2,
+           "", flag.is_of_set ? "* " : "", flag.help, default_of(&flag).text);
   }
   printf("\nExit status: %s", statuses);
 }
@@ -65,7 +70,8 @@ void print_manual(void) {
   for (int i = 0; any_flag_at(i, &flag); i++) {
     fputs(".TP\n\\fB\\-\\-", stdout);
     print_roff(flag.name);
-    printf("\\fR \\fI%s\\fR\n\\&", flag.argument ? flag.argument : "");
+    printf("\\fR \\fI%s\\fR\n\\&%s", flag.argument ? flag.argument : "",
+           flag.is_of_set ? "* " : "");
     print_roff(flag.help);
     puts(default_of(&flag).text);
   }

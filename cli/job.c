@@ -1,6 +1,9 @@
 #include "cli/job.h"
 
 #include "api/private.h"
+#include "cli/job_grids.h"
+#include "cli/job_header.h"
+#include "cli/picture_memory.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,17 +13,25 @@
 /* The program and its libraries, and HDF5's buffers for one file to read and one to write. */
 static const int64_t program_bytes = INT64_C(41) << 19;
 
-/* The slices, the sheet, and cairo with its fonts. */
-static const int64_t plot_bytes = INT64_C(40) << 20;
-
-static const char *input_file(const struct job *job) {
-  return job->dataset[ROLE_DATA].location.file;
+const struct dataset *data_of(const struct data_set *set) {
+  static struct dataset none;
+  return set->data.count > 0 ? set->data.grid[0] : &none;
 }
 
-bool job_find_in_input(const struct job *job, const char *name, struct location *location) {
-  const struct dataset *data = &job->dataset[ROLE_DATA];
-  return data->format && data->format->find_beside &&
-         data->format->find_beside(data, name, location);
+struct phrase layer_name(const char *name, int layer, int count) {
+  struct phrase phrase = {""};
+  append(phrase.text, sizeof phrase.text, count > 1 ? "%s[%d]" : "%s", name, layer);
+  return phrase;
+}
+
+bool is_one_map(const struct job *job) {
+  return job->set_count == 1 && job->fields == 1 && job->sets->components == 1;
+}
+
+/* That cannot fail for a set that the solver has. */
+rec_solver *job_select(const struct job *job, const struct data_set *set) {
+  rec_select_set(job->solver, set->index);
+  return job->solver;
 }
 
 /* The first rank has the largest slab. A communicator without functions is enough for a plan. */
@@ -35,42 +46,55 @@ static rec_status create_for_planned_ranks(struct job *job, const char *text) {
   return REC_OK;
 }
 
+static rec_status set_options(struct job *job, const struct arguments *arguments, bool of_set) {
+  for (int i = 0; rec_option_at(i); i++) {
+    const char *name = rec_option_at(i)->name;
+    const char *value = arguments->option[i];
+    const bool is_in_header = value && strcmp(name, "beam") == 0 && strcmp(value, "header") == 0;
+    if (!is_in_header && of_set == !!rec_option_at(i)->is_of_set) { /* see job_read_header */
+      TRY(rec_set(job->solver, name, value));
+    }
+  }
+  return REC_OK;
+}
+
 static rec_status create_solver(struct job *job) {
   const char *ranks = job->arguments->flag[FLAG_RANKS];
   const rec_status status =
       ranks ? create_for_planned_ranks(job, ranks)
             : processes_create_solver(&job->solver, job->ndim, job->shape, job->box);
-  if (status != REC_OK && input_file(job)[0]) {
-    set_error("%s: %s", job->dataset[ROLE_DATA].label, rec_error());
+  if (status != REC_OK && job->sets->data.count > 0) {
+    set_error("%s: %s", job->sets->data.label, rec_error());
   }
   TRY(status);
-  for (int i = 0; rec_option_at(i); i++) {
-    const char *name = rec_option_at(i)->name;
-    const char *value = job->arguments->option[i];
-    const bool is_in_header = value && strcmp(name, "beam") == 0 && strcmp(value, "header") == 0;
-    TRY(is_in_header ? REC_OK : rec_set(job->solver, name, value)); /* see job_read_header */
-  }
+  TRY(set_options(job, job->arguments, false));
+  job->fields = (int)strtod(rec_get(job->solver, "fields"), NULL);
   return REC_OK;
 }
 
-static rec_status open_optional_grid(struct job *job, enum role role, enum flag flag,
-                                     enum missing missing) {
-  const char *name = flags[flag].name;
-  struct location location;
-  if (job->arguments->flag[flag]) {
-    location_parse(&location, job->arguments->flag[flag], role == ROLE_INITIAL ? "field" : name);
-  } else if (role == ROLE_INITIAL || !job_find_in_input(job, name, &location)) {
+/* The truth or a start, which go with the first set. */
+static rec_status open_fields(struct job *job, const struct grid_use *use, struct layers *layers) {
+  static struct sources sources;
+  const char *name = flags[use->flag].name;
+  const char *text = job->arguments->flag[use->flag];
+  const bool is_truth = use->flag == FLAG_TRUTH;
+  if (text && !(is_truth && strcmp(text, "none") == 0)) {
+    TRY(sources_parse(&sources, use->flag, text, is_truth ? name : "field"));
+  } else if (!text && is_truth && find_beside(data_of(job->sets), name, &sources.each->location)) {
+    sources.count = 1;
+  } else {
     return REC_OK;
   }
-  TRY(job_open_grid(job, role, &location, missing));
-  return job_attach_grid(job, role, name);
+  TRY(job_open_grids(job, job->sets, use, &sources, layers));
+  return job_attach_grids(job, layers, name);
 }
 
-static rec_status check_raw_flags(const struct job *job) {
-  const char *const *flag = job->arguments->flag;
+static rec_status check_raw_flags(const struct job *job, const struct data_set *set,
+                                  int first_input) {
+  const char *const *flag = set->arguments->flag;
   bool is_used = !flag[FLAG_DTYPE] && !flag[FLAG_ORDER];
-  for (int role = 0; role < ROLE_POWER; role++) {
-    is_used = is_used || job->dataset[role].format == &raw_format;
+  for (int i = first_input; i < job->inputs.count; i++) {
+    is_used = is_used || job->inputs.each[i].dataset.format == &raw_format;
   }
   return is_used ? REC_OK
                  : BAD_INPUT("--%s describes a raw or Fortran file, and no grid here is one; "
@@ -79,22 +103,25 @@ static rec_status check_raw_flags(const struct job *job) {
                              flag[FLAG_DTYPE] ? ", or see --precision" : "");
 }
 
-static rec_status open_grids(struct job *job) {
-  if (input_file(job)[0]) {
-    TRY(job_attach_grid(job, ROLE_DATA, "data"));
+/* The first set's data are open already, since they gave the grid. */
+static rec_status open_set(struct job *job, struct data_set *set) {
+  const int first_input = set->index > 0 ? job->inputs.count : 0;
+  TRY(rec_select_set(job->solver, set->index));
+  TRY(set_options(job, set->arguments, true));
+  TRY(set->index > 0 ? job_open_data(job, set) : REC_OK);
+  TRY(job_attach_data(job, set));
+  TRY(job_open_noise(job, set));
+  TRY(job_open_mask(job, set));
+  if (set->index == 0) {
+    TRY(open_fields(job, &(struct grid_use){.flag = FLAG_TRUTH, .missing = MISSING_OR_FILL},
+                    &job->truth));
+    TRY(open_fields(job, &(struct grid_use){FLAG_INITIAL, MISSING_DECLARED, .is_never_nan = true},
+                    &job->initial));
   }
-  TRY(job_open_noise(job));
-  TRY(job_open_mask(job));
-  TRY(open_optional_grid(job, ROLE_TRUTH, FLAG_TRUTH, MISSING_OR_FILL));
-  job->dataset[ROLE_INITIAL].gaps.is_never_nan = true;
-  TRY(open_optional_grid(job, ROLE_INITIAL, FLAG_INITIAL, MISSING_DECLARED));
-  const char *fraction = job->arguments->flag[FLAG_HOLES];
-  if (fraction) {
-    TRY(holes_init(&job->holes, job->ndim, job->shape, fraction, rec_get(job->solver, "seed")));
-    TRY(rec_set_label(job->solver, "mask", "--holes"));
-    TRY(rec_set_reader(job->solver, "mask", holes_read, &job->holes));
-  }
-  return check_raw_flags(job);
+  TRY(job_load_psf(job, set));
+  TRY(check_raw_flags(job, set, first_input));
+  TRY(job_read_header(job, set));
+  return job_load_tables(job, set);
 }
 
 /* A run that costs several solves anyway gets them unasked. */
@@ -105,8 +132,8 @@ static rec_status ask_for_diagnostics(struct job *job) {
     return BAD_INPUT("--keep-samples has none to keep; give --samples N too");
   }
   TRY(rec_set(job->solver, "keep-samples", flag[FLAG_KEEP_SAMPLES]));
-  const bool estimates_power =
-      job->power.rows == 0 && !flag[FLAG_POWER_LAW] && (flag[FLAG_POWER] || flag[FLAG_INPUT]);
+  const bool estimates_power = job->power.values.rows == 0 && !flag[FLAG_POWER_LAW] &&
+                               (flag[FLAG_POWER] || flag[FLAG_INPUT]);
   const bool fits = estimates_power || strcmp(rec_get(job->solver, "fit"), "none") != 0;
   return samples || fits || flag[FLAG_PLOT] ? rec_set(job->solver, "diagnostics", "true") : REC_OK;
 }
@@ -115,36 +142,32 @@ int64_t job_samples(const struct job *job) {
   return (int64_t)strtod(rec_get(job->solver, "samples"), NULL);
 }
 
-rec_status job_open(struct job *job, const struct arguments *arguments) {
-  job->arguments = arguments;
+rec_status job_open(struct job *job, const struct command_line *line) {
+  const struct arguments *arguments = job->arguments = line->sets;
+  job->set_count = line->set_count;
+  for (int i = 0; i < job->set_count; i++) {
+    job->sets[i].index = i;
+    job->sets[i].arguments = &line->sets[i];
+  }
   TRY(processes_agree(job_find_geometry(job)));
   TRY(create_solver(job));
-  TRY(processes_agree(open_grids(job)));
-  TRY(processes_agree(job_load_tables(job)));
-  if (job->has_unit_cells && (job->power.rows > 0 || arguments->flag[FLAG_POWER_LAW])) {
+  for (int i = 0; i < job->set_count; i++) {
+    TRY(processes_agree(name_the_set(open_set(job, &job->sets[i]), i, job->set_count)));
+  }
+  job_select(job, job->sets);
+  TRY(processes_agree(job_load_prior(job)));
+  if (job->has_unit_cells && (job->power.values.rows > 0 || arguments->flag[FLAG_POWER_LAW])) {
     return job_refuse_missing_box(job);
   }
   TRY(ask_for_diagnostics(job));
   int64_t own_bytes =
-      program_bytes + job->table_bytes + (arguments->flag[FLAG_PLOT] ? plot_bytes : 0);
+      program_bytes + job->table_bytes + inputs_reading_bytes(&job->inputs) + picture_bytes(job);
   TRY(processes_agree(job_plan_output(job, &own_bytes)));
-  for (int role = 0; role < ROLE_POWER; role++) {
-    own_bytes += job->dataset[role].reading_bytes;
-  }
   return rec_set_number(job->solver, "reserved-memory", (double)own_bytes);
 }
 
-const char *job_input_at(const struct job *job, const char *path) {
-  for (int role = 0; role < ROLE_COUNT; role++) {
-    if (is_same_file(path, job->dataset[role].location.file)) {
-      return job->dataset[role].location.file;
-    }
-  }
-  return NULL;
-}
-
 rec_status job_spare_inputs(const struct job *job, const char *name, const char *flag) {
-  const char *input = job_input_at(job, name);
+  const char *input = input_at(&job->inputs, name);
   return input ? BAD_INPUT("the output %s would replace the input %s; give another %s", name, input,
                            flag)
                : REC_OK;
@@ -153,10 +176,10 @@ rec_status job_spare_inputs(const struct job *job, const char *name, const char 
 void job_close(struct job *job) {
   output_discard(&job->output);
   rec_destroy(job->solver);
-  power_free(&job->power);
-  power_free(&job->transfer);
-  power_free(&job->noise_power);
-  for (int role = 0; role < ROLE_COUNT; role++) {
-    dataset_close(&job->dataset[role]);
+  power_free(&job->power.values);
+  for (int i = 0; i < job->set_count; i++) {
+    power_free(&job->sets[i].transfer.values);
+    power_free(&job->sets[i].noise_power.values);
   }
+  inputs_keep(&job->inputs, 0);
 }

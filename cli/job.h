@@ -5,24 +5,44 @@
 #include "base/communicator.h"
 #include "cli/arguments.h"
 #include "cli/holes.h"
+#include "cli/inputs.h"
 #include "cli/processes.h"
 #include "io/export.h"
 #include "io/tables/power.h"
 
-enum role {
-  ROLE_DATA,
-  ROLE_NOISE,
-  ROLE_MASK,
-  ROLE_TRUTH,
-  ROLE_INITIAL,
-  ROLE_POWER,
-  ROLE_TRANSFER,
-  ROLE_NOISE_POWER,
-  ROLE_COUNT
+/* What one flag gives: a grid for each component or field, or one for them all. */
+struct layers {
+  int count;                         /* 0 if there is none */
+  struct dataset *grid[MOST_LAYERS]; /* NULL for a number */
+  double number[MOST_LAYERS];
+  char label[2 * PATH_BYTES]; /* empty if nothing came from a file */
+};
+
+/* A function of k. */
+struct job_table {
+  struct dataset *origin; /* NULL unless it came from a file */
+  struct power values;
+};
+
+struct data_set {
+  int index;
+  const struct arguments *arguments;
+  int components;
+  struct layers data, noise, mask;
+  enum flag noise_flag; /* if there is any noise */
+  struct job_table transfer, noise_power;
+  struct dataset *psf; /* or NULL */
+  struct holes holes;
+  double mask_values[32];
+  int mask_value_count;
+  struct mask_reader {
+    const struct data_set *set;
+    struct dataset *mask;
+  } mask_readers[MOST_LAYERS];
 };
 
 struct job {
-  const struct arguments *arguments;
+  const struct arguments *arguments; /* the first set's, for the common flags */
   rec_solver *solver;
   struct communicator planned_ranks;
   struct axes given_shape; /* by --shape; or no axes */
@@ -32,60 +52,56 @@ struct job {
   struct stated_box stated_box;
   bool has_unit_cells; /* for want of a box */
 
-  /* What each input came from. A label is empty if it did not come from a file. */
-  struct dataset dataset[ROLE_COUNT];
-  enum flag noise_flag;
-  const char *noise_name; /* "sigma", "variance", "weight" or "exposure" */
-  double uniform_noise;   /* 0 for a grid */
-  struct power power;     /* no rows for a power law */
-  struct power transfer, noise_power;
+  int fields, set_count;
+  struct data_set sets[REC_MOST_SETS];
+  struct layers truth, initial;
+  struct job_table power; /* no rows for a power law */
   double power_law[2];
   int64_t table_bytes;
-  struct holes holes;
-  double mask_values[32];
-  int mask_value_count;
+  struct inputs inputs;
 
   char default_output[PATH_BYTES + 8];
   struct output output;
 };
 
 /* The job must start zeroed, and be closed whether or not this succeeds. No grid is read yet. */
-rec_status job_open(struct job *job, const struct arguments *arguments);
+rec_status job_open(struct job *job, const struct command_line *line);
 
 /* Starts the output, unless it would replace an input. */
 rec_status job_create_output(struct job *job);
-
-/* The name of the input that is this very file, or NULL. */
-const char *job_input_at(const struct job *job, const char *path);
 
 /* Refuses a file to write that is one of the inputs. */
 rec_status job_spare_inputs(const struct job *job, const char *name, const char *flag);
 
 int64_t job_samples(const struct job *job);
 
+/* The solver, with that set selected. */
+rec_solver *job_select(const struct job *job, const struct data_set *set);
+
+/* One data set of one component, and one field. */
+bool is_one_map(const struct job *job);
+
+/* The set's first component; without --input, a dataset that is not open. */
+const struct dataset *data_of(const struct data_set *set);
+
+/* What the library calls one of `count` components or fields: "field", or "field[1]". */
+struct phrase layer_name(const char *name, int layer, int count);
+
 void job_close(struct job *job);
 
-/* Parts of job_open. */
+/* Parts of job_open. Those of a set need it selected. */
 rec_status job_find_geometry(struct job *job);
+rec_status job_check_box(const struct job *job, const struct data_set *set);
 rec_status job_refuse_missing_box(const struct job *job);
-rec_status job_open_noise(struct job *job);
-rec_status job_open_mask(struct job *job);
-rec_status job_load_tables(struct job *job);
+rec_status job_open_data(struct job *job, struct data_set *set);
+rec_status job_attach_data(struct job *job, struct data_set *set);
+rec_status job_open_noise(struct job *job, struct data_set *set);
+rec_status job_open_mask(struct job *job, struct data_set *set);
+rec_status job_load_psf(struct job *job, struct data_set *set);
+rec_status job_load_tables(struct job *job, struct data_set *set);
+rec_status job_load_prior(struct job *job);
 
 /* Refuses an --output that cannot be written in its format, and adds what that takes to *bytes. */
 rec_status job_plan_output(const struct job *job, int64_t *bytes);
-
-/* Any but the data follow the data's slice and order of axes. */
-rec_status job_open_grid(struct job *job, enum role role, const struct location *location,
-                         enum missing missing);
-
-/* Refuses an open grid that does not suit the data. `name` is that of its flag. */
-rec_status job_fit_grid(struct job *job, enum role role, const char *name);
-
-/* Likewise, and gives it to the solver as it is. */
-rec_status job_attach_grid(struct job *job, enum role role, const char *name);
-
-/* The input file's dataset `name`, if there is an input file and it has one. */
-bool job_find_in_input(const struct job *job, const char *name, struct location *location);
 
 #endif

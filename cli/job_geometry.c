@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double most_box_difference = 1e-3;
+
 static rec_status parse_shape(struct job *job, const char *text) {
   /* Not split at the x directly, since 0x10 would be read as one hexadecimal number. */
   struct phrase list = {""};
@@ -28,26 +30,17 @@ static rec_status parse_shape(struct job *job, const char *text) {
                           text);
 }
 
-static rec_status open_data(struct job *job) {
-  struct location location;
-  location_parse(&location, job->arguments->flag[FLAG_INPUT], "data");
-  TRY(job_open_grid(job, ROLE_DATA, &location, MISSING_OR_FILL));
-  if (job->dataset[ROLE_DATA].format == &raw_format) {
-    job->ndim = 0; /* --shape was that of the file, before any slice */
-  }
-  return REC_OK;
-}
-
 /* Axes of one cell are dropped, unless the box has a side for them. */
 static rec_status take_shape_of_data(struct job *job, int box_sides) {
-  struct dataset *data = &job->dataset[ROLE_DATA];
+  struct dataset *data = job->sets->data.grid[0];
   const bool keeps_all = data->seen.ndim == 2 || (data->seen.ndim == 3 && box_sides == 3);
   const struct axes axes = keeps_all ? data->seen : without_singletons(&data->seen);
   const struct phrase given = integers_text(data->seen.shape, data->seen.ndim, "x");
   if (job->ndim == 0 && axes.ndim != 2 && axes.ndim != 3) {
     return BAD_INPUT("%s has the shape (%s); save it as a 2D or 3D grid%s", data->label, given.text,
                      axes.ndim == 1  ? ", or give --shape"
-                     : axes.ndim > 3 ? ", or take a slice, as FILE:NAME[0,...]"
+                     : axes.ndim > 3 ? ", or take a slice, as FILE:NAME[0,...], or if its first "
+                                       "axis holds components, give --response"
                                      : "");
   }
   if (job->ndim == 0) {
@@ -66,7 +59,7 @@ static rec_status take_shape_of_data(struct job *job, int box_sides) {
 }
 
 rec_status job_refuse_missing_box(const struct job *job) {
-  const char *file = job->dataset[ROLE_DATA].location.file;
+  const char *file = data_of(job->sets)->location.file;
   const char *doubt = job->stated_box.doubt.text;
   return BAD_INPUT("%s has no box%s%s; give its side with --box L, or one for each axis%s",
                    file[0] ? file : "the simulation", doubt[0] ? " that is certain, since " : "",
@@ -75,7 +68,7 @@ rec_status job_refuse_missing_box(const struct job *job) {
 
 static rec_status take_box(struct job *job, const struct stated_box *box) {
   const char *text = job->arguments->flag[FLAG_BOX];
-  const char *file = job->dataset[ROLE_DATA].location.file;
+  const char *file = data_of(job->sets)->location.file;
   if (!text && box->count == 0 && job->arguments->command == PLAN) {
     job->box[0] = job->box[1] = job->box[2] = 1; /* memory does not depend on it */
     return REC_OK;
@@ -94,28 +87,52 @@ static rec_status take_box(struct job *job, const struct stated_box *box) {
   }
   if (!good) {
     return BAD_INPUT(
-        "%s%s%s is not a box for %d axes; give --box one positive length, or %d between commas",
+        "%s%s%s is not a box for %d axes; give --box one positive length, or %d between commas%s",
         text ? "--box " : box->origin.text, text ? "" : " in ", text ? text : file, job->ndim,
-        job->ndim);
+        job->ndim,
+        box->count == 2 && job->ndim == 3 && job->shape[0] == 2
+            ? ", or if the data are two components, give --response"
+            : "");
   }
   return REC_OK;
 }
 
 rec_status job_find_geometry(struct job *job) {
   const char *const *flag = job->arguments->flag;
-  struct dataset *data = &job->dataset[ROLE_DATA];
   if (!flag[FLAG_INPUT] && (!flag[FLAG_SHAPE] || job->arguments->command == SOLVE)) {
     return BAD_INPUT("there is no grid; give %s, or see reconstruct --help",
                      job->arguments->command == SOLVE ? "--input FILE"
                                                       : "--shape, such as 256x256x256");
   }
   TRY(flag[FLAG_SHAPE] ? parse_shape(job, flag[FLAG_SHAPE]) : REC_OK);
-  TRY(flag[FLAG_INPUT] ? open_data(job) : REC_OK);
+  TRY(name_the_set(job_open_data(job, job->sets), 0, job->set_count));
+  if (data_of(job->sets)->format == &raw_format) {
+    job->ndim = 0; /* --shape was that of the file, before any slice */
+  }
   if (flag[FLAG_BOX]) {
     job->stated_box.count = parse_numbers(flag[FLAG_BOX], ',', job->stated_box.sides, 3);
-  } else if (data->format) {
-    TRY(dataset_find_box(data, &job->stated_box));
+  } else if (flag[FLAG_INPUT]) {
+    TRY(dataset_find_box(job->sets->data.grid[0], &job->stated_box));
   }
   TRY(flag[FLAG_INPUT] ? take_shape_of_data(job, job->stated_box.count) : REC_OK);
   return take_box(job, &job->stated_box);
+}
+
+/* --box overrules what any file says. */
+rec_status job_check_box(const struct job *job, const struct data_set *set) {
+  const bool is_from_file = job->stated_box.count > 0 && !job->arguments->flag[FLAG_BOX];
+  for (int i = set->index == 0; is_from_file && i < set->data.count; i++) {
+    struct stated_cells cells;
+    TRY(dataset_find_cells(set->data.grid[i], &cells));
+    for (int axis = 0; axis < cells.count; axis++) {
+      const double side = cells.sizes[axis] * (double)job->shape[axis];
+      if (side > 0 && fabs(side / job->box[axis] - 1) > most_box_difference) {
+        return BAD_INPUT("%s has a box of side %g along axis %d, but that of %s is %g; resample it "
+                         "onto their grid, or if the cells do match, give --box",
+                         set->data.grid[i]->label, side, axis, data_of(job->sets)->label,
+                         job->box[axis]);
+      }
+    }
+  }
+  return REC_OK;
 }

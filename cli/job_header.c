@@ -32,8 +32,8 @@ static struct phrase remedy_for(const struct phrase *option) {
   return remedy;
 }
 
-static rec_status apply_beam(struct job *job, const struct stated_beam *beam) {
-  const struct dataset *data = &job->dataset[ROLE_DATA];
+static rec_status apply_beam(struct job *job, const struct dataset *data,
+                             const struct stated_beam *beam) {
   const struct phrase option = beam_option(job, beam);
   if (!beam->keywords.text[0]) {
     return BAD_INPUT("--beam header needs a FITS input with the keyword BMAJ, which %s lacks; give "
@@ -47,8 +47,7 @@ static rec_status apply_beam(struct job *job, const struct stated_beam *beam) {
   return rec_set(job->solver, "beam", option.text);
 }
 
-static void note_beam(struct job *job, const struct stated_beam *beam) {
-  struct dataset *data = &job->dataset[ROLE_DATA];
+static void note_beam(struct job *job, struct dataset *data, const struct stated_beam *beam) {
   const struct phrase option = beam_option(job, beam);
   dataset_add_note(data, "the header's beam (%s) is not applied", beam->keywords.text);
   if (beam->obstacle.text[0]) {
@@ -59,19 +58,20 @@ static void note_beam(struct job *job, const struct stated_beam *beam) {
   }
 }
 
-rec_status job_read_header(struct job *job) {
-  struct dataset *data = &job->dataset[ROLE_DATA];
+rec_status job_read_header(struct job *job, struct data_set *set) {
+  struct dataset *data = set->data.grid[0];
   struct fits_description description = {0};
-  if (data->format == &fits_format) {
+  if (data && data->format == &fits_format) {
     fits_describe(data, &description);
+    dataset_add_note(data, "%s", description.distortion);
   }
-  dataset_add_note(data, "%s", description.distortion);
-  const char *given = given_option(job->arguments, "beam");
+  const char *const *flag = set->arguments->flag;
+  const char *given = given_option(set->arguments, "beam");
   if (given && strcmp(given, "header") == 0) {
-    return apply_beam(job, &description.beam);
+    return apply_beam(job, data_of(set), &description.beam);
   }
-  if (description.beam.keywords.text[0] && !given && !job->arguments->flag[FLAG_TRANSFER]) {
-    note_beam(job, &description.beam);
+  if (description.beam.keywords.text[0] && !given && !flag[FLAG_TRANSFER] && !flag[FLAG_PSF]) {
+    note_beam(job, data, &description.beam);
   }
   return REC_OK;
 }

@@ -1,5 +1,5 @@
-/* The job's mask: from a flag or from beside the data, as 1 where observed and 0 elsewhere. */
-#include "cli/job.h"
+/* A set's mask: from a flag or from beside the data, as 1 where observed and 0 elsewhere. */
+#include "cli/job_grids.h"
 
 #include "base/grid.h"
 
@@ -19,10 +19,9 @@ static struct phrase meanings_of(const struct dataset *mask) {
   return meanings;
 }
 
-static rec_status refuse_value(const struct job *job, int64_t cell, double value) {
-  const struct dataset *mask = &job->dataset[ROLE_MASK];
+static rec_status refuse_value(const struct dataset *mask, int64_t cell, double value) {
   struct grid grid;
-  TRY(grid_init(&grid, job->ndim, job->shape, job->box));
+  TRY(grid_init(&grid, mask->seen.ndim, mask->seen.shape, (const double[]){1, 1, 1}));
   const struct phrase meanings = meanings_of(mask);
   return BAD_INPUT(
       "%s holds %g at %s, where a mask is 1 if observed and 0 if not%s%s%s; list the values "
@@ -32,9 +31,9 @@ static rec_status refuse_value(const struct job *job, int64_t cell, double value
       meanings.text[0] ? " (its flags are: " : "", meanings.text, meanings.text[0] ? ")" : "");
 }
 
-static bool is_listed(const struct job *job, double value) {
-  for (int i = 0; i < job->mask_value_count; i++) {
-    if (value == job->mask_values[i]) {
+static bool is_listed(const struct data_set *set, double value) {
+  for (int i = 0; i < set->mask_value_count; i++) {
+    if (value == set->mask_values[i]) {
       return true;
     }
   }
@@ -53,23 +52,23 @@ static bool are_all_0_or_1(const double *values, int64_t count) {
 /* A fraction is left for the solver to refuse. */
 static rec_status read_mask(void *context, const int64_t *start, const int64_t *count,
                             double *values) {
-  struct job *job = context;
-  struct dataset *mask = &job->dataset[ROLE_MASK];
-  const bool is_inverted = job->arguments->flag[FLAG_INVERT_MASK];
+  const struct data_set *set = ((struct mask_reader *)context)->set;
+  struct dataset *mask = ((struct mask_reader *)context)->mask;
+  const bool is_inverted = set->arguments->flag[FLAG_INVERT_MASK];
   TRY(dataset_read(mask, start, count, values));
   int64_t first = 0;
   const int64_t cells = flatten_block(&mask->seen, start, count, &first);
-  if (!is_inverted && job->mask_value_count == 0 && are_all_0_or_1(values, cells)) {
+  if (!is_inverted && set->mask_value_count == 0 && are_all_0_or_1(values, cells)) {
     return REC_OK;
   }
   for (int64_t i = 0; i < cells; i++) {
     const double value = values[i];
-    if (isnan(value) || job->mask_value_count > 0) {
-      values[i] = !isnan(value) && is_listed(job, value) != is_inverted;
+    if (isnan(value) || set->mask_value_count > 0) {
+      values[i] = !isnan(value) && is_listed(set, value) != is_inverted;
     } else if (value == 0 || value == 1) {
       values[i] = is_inverted ? 1 - value : value;
     } else if (value == floor(value)) {
-      TRY(is_inverted ? REC_OK : refuse_value(job, first + i, value));
+      TRY(is_inverted ? REC_OK : refuse_value(mask, first + i, value));
       values[i] = 0;
     }
   }
@@ -77,7 +76,8 @@ static rec_status read_mask(void *context, const int64_t *start, const int64_t *
 }
 
 /* Whether it holds flags beyond 0 and 1, and every datum has the same one. */
-static rec_status survey_flags(struct job *job, bool *adds_nothing) {
+static rec_status survey_flags(const struct job *job, struct dataset *mask, struct dataset *data,
+                               bool *adds_nothing) {
   static double flags_here[REC_BLOCK_CELLS];
   static double data_here[REC_BLOCK_CELLS];
   struct grid grid;
@@ -86,8 +86,8 @@ static rec_status survey_flags(struct job *job, bool *adds_nothing) {
   bool has_others = false;
   bool is_uniform = true;
   for (struct block block = {0}; is_uniform && grid_next_block(&grid, &block);) {
-    TRY(dataset_read(&job->dataset[ROLE_MASK], block.start, block.count, flags_here));
-    TRY(dataset_read(&job->dataset[ROLE_DATA], block.start, block.count, data_here));
+    TRY(dataset_read(mask, block.start, block.count, flags_here));
+    TRY(dataset_read(data, block.start, block.count, data_here));
     for (int64_t i = 0; i < block.cells; i++) {
       const double flag = flags_here[i];
       has_others = has_others || (flag != 0 && flag != 1 && !isnan(flag));
@@ -98,53 +98,81 @@ static rec_status survey_flags(struct job *job, bool *adds_nothing) {
     }
   }
   *adds_nothing = has_others && is_uniform;
-  gaps_count_anew(&job->dataset[ROLE_MASK].gaps);
-  gaps_count_anew(&job->dataset[ROLE_DATA].gaps);
+  gaps_count_anew(&mask->gaps);
+  gaps_count_anew(&data->gaps);
   return REC_OK;
 }
 
-static rec_status parse_values(struct job *job) {
-  const char *text = job->arguments->flag[FLAG_MASK_VALUES];
-  job->mask_value_count =
-      text ? parse_numbers(text, ',', job->mask_values, COUNT_OF(job->mask_values)) : 0;
-  return text && job->mask_value_count == 0
+static rec_status parse_values(struct data_set *set) {
+  const char *text = set->arguments->flag[FLAG_MASK_VALUES];
+  set->mask_value_count =
+      text ? parse_numbers(text, ',', set->mask_values, COUNT_OF(set->mask_values)) : 0;
+  return text && set->mask_value_count == 0
              ? BAD_INPUT("--mask-values cannot be '%s'; give up to %d numbers between commas", text,
-                         COUNT_OF(job->mask_values))
+                         COUNT_OF(set->mask_values))
              : REC_OK;
 }
 
-rec_status job_open_mask(struct job *job) {
-  const char *const *flag = job->arguments->flag;
-  const bool is_explained = flag[FLAG_INVERT_MASK] || flag[FLAG_MASK_VALUES];
-  const bool is_declined = flag[FLAG_MASK] && strcmp(flag[FLAG_MASK], "none") == 0;
-  struct location location;
-  if (flag[FLAG_MASK] && !is_declined) {
-    location_parse(&location, flag[FLAG_MASK], "mask");
-  } else if (is_declined || !job_find_in_input(job, "mask", &location)) {
-    return is_explained ? BAD_INPUT("--%s has no mask to apply to; give --mask GRID",
-                                    flag[FLAG_INVERT_MASK] ? "invert-mask" : "mask-values")
-                        : REC_OK;
+static rec_status find_mask(const struct data_set *set, struct sources *sources) {
+  const char *text = set->arguments->flag[FLAG_MASK];
+  sources->count = 0;
+  if (text) {
+    return strcmp(text, "none") == 0 ? REC_OK : sources_parse(sources, FLAG_MASK, text, "mask");
   }
-  TRY(parse_values(job));
-  TRY(job_open_grid(job, ROLE_MASK, &location, MISSING_IN_MASK));
-  TRY(job_fit_grid(job, ROLE_MASK, "mask"));
-  struct dataset *mask = &job->dataset[ROLE_MASK];
+  TRY(sources_find_beside(sources, set, name_numbered_as_data(set, "mask").text));
+  return sources->count > 0 ? REC_OK : sources_find_beside(sources, set, "mask");
+}
+
+/* For a mask whose flags the user did not explain. */
+static rec_status consider_flags(const struct job *job, const struct data_set *set,
+                                 bool *adds_nothing) {
+  struct dataset *mask = set->mask.grid[0];
   const struct phrase meanings = meanings_of(mask);
-  bool adds_nothing = false;
-  if (!flag[FLAG_MASK] && !is_explained && meanings.text[0] && job->arguments->command == SOLVE) {
-    TRY(survey_flags(job, &adds_nothing));
+  *adds_nothing =
+      meanings.text[0] && !set->arguments->flag[FLAG_MASK] && set->arguments->command == SOLVE;
+  for (int i = 0; *adds_nothing && i < set->components; i++) {
+    TRY(survey_flags(job, set->mask.grid[i % set->mask.count], set->data.grid[i], adds_nothing));
   }
-  if (adds_nothing) {
+  if (*adds_nothing) {
     dataset_add_note(mask, "it holds flags (%s), and is left out, since all the data have one flag",
                      meanings.text);
-    return REC_OK;
-  }
-  if (!is_explained && meanings.text[0]) {
+  } else if (meanings.text[0]) {
     dataset_add_note(mask,
                      "its flags are: %s. The cells where it is 1 are taken as observed; for those "
                      "where it is 0, give --invert-mask",
                      meanings.text);
   }
-  TRY(rec_set_label(job->solver, "mask", mask->label));
-  return rec_set_reader(job->solver, "mask", read_mask, job);
+  return REC_OK;
+}
+
+static rec_status make_holes(struct job *job, struct data_set *set, const char *fraction) {
+  TRY(holes_init(&set->holes, job->ndim, job->shape, fraction, rec_get(job->solver, "seed")));
+  TRY(rec_set_label(job->solver, "mask", "--holes"));
+  return rec_set_reader(job->solver, "mask", holes_read, &set->holes);
+}
+
+rec_status job_open_mask(struct job *job, struct data_set *set) {
+  static struct sources sources;
+  const char *const *flag = set->arguments->flag;
+  const bool is_explained = flag[FLAG_INVERT_MASK] || flag[FLAG_MASK_VALUES];
+  TRY(find_mask(set, &sources));
+  if (sources.count == 0 && is_explained) {
+    return BAD_INPUT("--%s has no mask to apply to; give --mask GRID",
+                     flag[FLAG_INVERT_MASK] ? "invert-mask" : "mask-values");
+  }
+  if (sources.count == 0) {
+    return flag[FLAG_HOLES] ? make_holes(job, set, flag[FLAG_HOLES]) : REC_OK;
+  }
+  TRY(parse_values(set));
+  TRY(job_open_grids(job, set, &(struct grid_use){.flag = FLAG_MASK, .missing = MISSING_IN_MASK},
+                     &sources, &set->mask));
+  bool adds_nothing = false;
+  TRY(is_explained ? REC_OK : consider_flags(job, set, &adds_nothing));
+  TRY(adds_nothing ? REC_OK : rec_set_label(job->solver, "mask", set->mask.label));
+  for (int i = 0; !adds_nothing && i < set->mask.count; i++) {
+    set->mask_readers[i] = (struct mask_reader){set, set->mask.grid[i]};
+    TRY(rec_set_reader(job->solver, layer_name("mask", i, set->mask.count).text, read_mask,
+                       &set->mask_readers[i]));
+  }
+  return REC_OK;
 }

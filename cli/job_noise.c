@@ -1,5 +1,5 @@
-/* The job's noise: a number or a grid, from a flag or from beside the data. */
-#include "cli/job.h"
+/* A set's noise: numbers or grids, from a flag or from beside the data. */
+#include "cli/job_grids.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,43 +10,48 @@ static bool suits_likelihood(const struct job *job, enum flag noise) {
                 noise == FLAG_EXPOSURE ? "gaussian" : "poisson") != 0;
 }
 
-/* Sets job->noise_name, and *location unless the flag gave a number. */
-static rec_status find_noise(struct job *job, struct location *location) {
-  for (enum flag noise = FLAG_SIGMA; noise <= FLAG_EXPOSURE; noise++) {
-    const char *text = job->arguments->flag[noise];
-    if (text) {
-      job->noise_name = flags[job->noise_flag = noise].name;
-      if (!parse_numbers(text, ',', &job->uniform_noise, 1)) {
-        job->uniform_noise = 0;
-        location_parse(location, text, job->noise_name);
-      }
-      return REC_OK;
-    }
-  }
-  const char *file = job->dataset[ROLE_DATA].location.file;
-  for (enum flag noise = FLAG_SIGMA; noise <= FLAG_EXPOSURE; noise++) {
-    const char *name = flags[noise].name;
-    struct location found;
-    const bool is_tried = noise != FLAG_WEIGHT && suits_likelihood(job, noise);
-    if (is_tried && job_find_in_input(job, name, &found)) {
-      if (job->noise_name) {
-        return BAD_INPUT("%s has both %s and %s; choose one with --%s %s or --%s %s", file,
-                         job->noise_name, name, job->noise_name, file, name, file);
-      }
-      *location = found;
-      job->noise_name = flags[job->noise_flag = noise].name;
-    }
-  }
+/* Sets set->noise_flag if it finds any. `is_numbered` seeks sigma_2 for data_2. */
+static rec_status find_beside_data(const struct job *job, struct data_set *set, bool is_numbered,
+                                   struct sources *sources) {
   /* Files hold weights of many kinds, so these are the last resort. */
-  if (!job->noise_name && suits_likelihood(job, FLAG_WEIGHT) &&
-      job_find_in_input(job, "weight", location)) {
-    job->noise_name = flags[job->noise_flag = FLAG_WEIGHT].name;
-    dataset_add_note(&job->dataset[ROLE_NOISE], "it is taken as inverse variances");
+  static const enum flag order[] = {FLAG_SIGMA, FLAG_VARIANCE, FLAG_EXPOSURE, FLAG_WEIGHT};
+  static struct sources found;
+  const char *file = data_of(set)->location.file;
+  for (int i = 0; i < COUNT_OF(order); i++) {
+    const char *name = flags[order[i]].name;
+    if (!suits_likelihood(job, order[i]) || (order[i] == FLAG_WEIGHT && sources->count > 0)) {
+      continue;
+    }
+    TRY(sources_find_beside(&found, set,
+                            is_numbered ? name_numbered_as_data(set, name).text : name));
+    if (found.count > 0 && sources->count > 0) {
+      const char *earlier = flags[set->noise_flag].name;
+      return BAD_INPUT("%s has both %s and %s; choose one with --%s %s or --%s %s", file, earlier,
+                       name, earlier, file, name, file);
+    }
+    if (found.count > 0) {
+      *sources = found;
+      set->noise_flag = order[i];
+    }
   }
-  if (job->noise_name || job->arguments->command == PLAN ||
+  return REC_OK;
+}
+
+static rec_status find_noise(const struct job *job, struct data_set *set, struct sources *sources) {
+  for (enum flag noise = FLAG_SIGMA; noise <= FLAG_EXPOSURE; noise++) {
+    if (set->arguments->flag[noise]) {
+      set->noise_flag = noise;
+      return sources_parse(sources, noise, set->arguments->flag[noise], flags[noise].name);
+    }
+  }
+  sources->count = 0;
+  TRY(find_beside_data(job, set, true, sources));
+  TRY(sources->count > 0 ? REC_OK : find_beside_data(job, set, false, sources));
+  if (sources->count > 0 || job->arguments->command == PLAN ||
       (is_automatic(job->arguments) && suits_likelihood(job, FLAG_SIGMA))) {
     return REC_OK;
   }
+  const char *file = data_of(set)->location.file;
   const bool counts = !suits_likelihood(job, FLAG_SIGMA);
   return BAD_INPUT("%s has no %s%s", file[0] ? file : "the simulation",
                    counts ? "exposure; give --exposure"
@@ -69,49 +74,50 @@ static rec_status read_weights(void *context, const int64_t *start, const int64_
   return REC_OK;
 }
 
-static rec_status attach_weights(struct job *job) {
-  struct dataset *weights = &job->dataset[ROLE_NOISE];
-  TRY(job_fit_grid(job, ROLE_NOISE, "weight"));
-  TRY(rec_set_label(job->solver, "variance", weights->label));
-  return rec_set_reader(job->solver, "variance", read_weights, weights);
-}
-
-static rec_status set_uniform(struct job *job, const char *label) {
-  const double given = job->uniform_noise;
-  const bool is_weight = job->noise_flag == FLAG_WEIGHT;
-  if (is_weight && !(given > 0 && isfinite(given))) {
-    return BAD_INPUT("%s is %g; give a positive inverse variance", label, given);
+static rec_status attach_noise(struct job *job, const struct data_set *set) {
+  const struct layers *noise = &set->noise;
+  const bool is_weight = set->noise_flag == FLAG_WEIGHT;
+  const char *kind = flags[is_weight ? FLAG_VARIANCE : set->noise_flag].name;
+  struct phrase flag = {""};
+  append(flag.text, sizeof flag.text, "--%s", flags[set->noise_flag].name);
+  const char *label = noise->label[0] ? noise->label : flag.text;
+  TRY(rec_set_label(job->solver, kind, label));
+  for (int i = 0; i < noise->count; i++) {
+    const struct phrase name = layer_name(kind, i, noise->count);
+    const double given = noise->number[i];
+    if (noise->grid[i]) {
+      TRY(rec_set_reader(job->solver, name.text, is_weight ? read_weights : dataset_read,
+                         noise->grid[i]));
+    } else if (is_weight && !(given > 0 && isfinite(given))) {
+      return BAD_INPUT("%s is %g; give a positive inverse variance", label, given);
+    } else {
+      TRY(rec_set_uniform(job->solver, name.text, is_weight ? 1 / given : given));
+    }
   }
-  const char *name = is_weight ? "variance" : job->noise_name;
-  TRY(rec_set_label(job->solver, name, label));
-  return rec_set_uniform(job->solver, name, is_weight ? 1 / given : given);
+  return REC_OK;
 }
 
-rec_status job_open_noise(struct job *job) {
-  const char *sigma = job->arguments->flag[FLAG_SIGMA];
+rec_status job_open_noise(struct job *job, struct data_set *set) {
+  static struct sources sources;
+  const char *sigma = set->arguments->flag[FLAG_SIGMA];
   if (sigma && strcmp(sigma, "auto") == 0) {
     return job->arguments->command == SIMULATE
                ? BAD_INPUT("simulate has no data to estimate the noise from; give --sigma a number")
                : rec_set_sigma_auto(job->solver);
   }
-  struct location location = {0};
-  TRY(find_noise(job, &location));
-  const char *name = job->noise_name;
-  if (!name) {
+  TRY(find_noise(job, set, &sources));
+  if (sources.count == 0) {
     return REC_OK;
   }
-  struct dataset *dataset = &job->dataset[ROLE_NOISE];
-  job->dataset[ROLE_DATA].gaps.is_never_negative = job->noise_flag == FLAG_EXPOSURE;
-  dataset->gaps.is_never_negative = true;
-  if (location.file[0]) {
-    TRY(job_open_grid(job, ROLE_NOISE, &location, MISSING_DECLARED));
-    if (dataset->cells != 1) {
-      return job->noise_flag == FLAG_WEIGHT ? attach_weights(job)
-                                            : job_attach_grid(job, ROLE_NOISE, name);
-    }
-    TRY(dataset_read_all(dataset, &job->uniform_noise));
+  for (int i = 0; i < set->data.count; i++) {
+    set->data.grid[i]->gaps.is_never_negative = set->noise_flag == FLAG_EXPOSURE;
   }
-  struct phrase flag = {""};
-  append(flag.text, sizeof flag.text, "--%s", name);
-  return set_uniform(job, location.file[0] ? dataset->label : flag.text);
+  struct dataset *first = &job->inputs.each[job->inputs.count].dataset;
+  TRY(job_open_grids(
+      job, set, &(struct grid_use){set->noise_flag, MISSING_DECLARED, .is_never_negative = true},
+      &sources, &set->noise));
+  if (set->noise_flag == FLAG_WEIGHT && !set->arguments->flag[FLAG_WEIGHT]) {
+    dataset_add_note(first, "it is taken as inverse variances");
+  }
+  return attach_noise(job, set);
 }

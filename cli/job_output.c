@@ -11,7 +11,7 @@ static const char *output_name(struct job *job) {
   if (job->arguments->flag[FLAG_OUTPUT]) {
     return job->arguments->flag[FLAG_OUTPUT];
   }
-  const char *input = job->dataset[ROLE_DATA].location.file;
+  const char *input = data_of(job->sets)->location.file;
   const char *dot = strrchr(input, '.');
   const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - input) : strlen(input);
   snprintf(job->default_output, sizeof job->default_output, "%.*s.rec.h5", (int)stem, input);
@@ -21,7 +21,7 @@ static const char *output_name(struct job *job) {
 rec_status job_plan_output(const struct job *job, int64_t *bytes) {
   const char *name = job->arguments->flag[FLAG_OUTPUT];
   if (name && output_format(name) == &netcdf_format) {
-    return prepare_netcdf_export(&job->dataset[ROLE_DATA], bytes);
+    return prepare_netcdf_export(data_of(job->sets), bytes);
   }
   if (name && output_format(name) == &npz_format) {
     return libzip_load(bytes);
@@ -41,7 +41,7 @@ static rec_status spare_checkpoint(const char *name, const char *checkpoint) {
 }
 
 static rec_status create_output(struct job *job) {
-  if (!job->arguments->flag[FLAG_OUTPUT] && !job->dataset[ROLE_DATA].location.file[0]) {
+  if (!job->arguments->flag[FLAG_OUTPUT] && !data_of(job->sets)->location.file[0]) {
     return BAD_INPUT("the simulation has nowhere to go; give --output FILE");
   }
   const char *name = output_name(job);

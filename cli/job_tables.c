@@ -1,10 +1,8 @@
 /* The job's functions of k, each from a text table or a dataset; the prior also from a power law.
  */
-#include "cli/job.h"
+#include "cli/sources.h"
 
-#include "cli/job_header.h"
 #include "io/tables/fields.h"
-#include "io/tables/pair.h"
 #include "io/tables/source.h"
 
 #include <math.h>
@@ -14,7 +12,7 @@
 /* What the flags say of a table. */
 struct reading {
   struct power_format format;
-  struct phrase names[2]; /* of k and P; empty for a column that goes by its number */
+  struct column_names names; /* empty for a column that goes by its number */
 };
 
 static rec_status parse_form(const char *form, struct power_format *format) {
@@ -25,87 +23,118 @@ static rec_status parse_form(const char *form, struct power_format *format) {
   return format->form ? REC_OK : BAD_INPUT("--power-form cannot be '%s'; give " POWER_FORMS, form);
 }
 
+/* A cross spectrum may be 0, for none. */
+static bool parse_column(const struct phrase *field, int index, struct reading *reading) {
+  const bool is_cross = index > 0 && !is_own_spectrum(reading->format.fields, index - 1);
+  double number = 0;
+  if (!parse_numbers(field->text, ',', &number, 1)) {
+    reading->names.each[index] = *field;
+    return field->text[0];
+  }
+  const bool good = number >= !is_cross && number < 1e9 && number == floor(number);
+  reading->format.columns[index] = good ? (int)number : 0;
+  return good;
+}
+
+/* Several fields may well have one spectrum, but none is k. */
 static rec_status parse_columns(const char *columns, struct reading *reading) {
+  const int fields = reading->format.fields;
   const char *rest = columns;
-  struct phrase fields[2];
-  bool good = next_field(&rest, ',', &fields[0]) && next_field(&rest, ',', &fields[1]) && !rest &&
-              strcmp(fields[0].text, fields[1].text) != 0;
-  for (int i = 0; good && i < 2; i++) {
-    double number = 0;
-    if (parse_numbers(fields[i].text, ',', &number, 1)) {
-      good = number >= 1 && number < 1e9 && number == floor(number);
-      reading->format.columns[i] = good ? (int)number : 0;
-    } else {
-      good = fields[i].text[0];
-      reading->names[i] = fields[i];
+  struct phrase k;
+  bool good = next_field(&rest, ',', &k) && parse_column(&k, 0, reading);
+  reading->names.count = 1 + spectra_of(fields);
+  for (int i = 1; good && i < reading->names.count; i++) {
+    struct phrase field;
+    good = next_field(&rest, ',', &field) && strcmp(field.text, k.text) != 0 &&
+           parse_column(&field, i, reading);
+  }
+  if (good && !rest) {
+    return REC_OK;
+  }
+  return fields > 1
+             ? BAD_INPUT("--power-columns cannot be '%s' for %d fields; give the columns of %s, by "
+                         "name or "
+                         "counted from 1, with 0 for a cross spectrum that is zero",
+                         columns, fields, cross_column_names(fields).text)
+             : BAD_INPUT("--power-columns cannot be '%s'; give the columns of k and P, by name or "
+                         "counted from 1, such as k,P or 1,2",
+                         columns);
+}
+
+/* NULL unless every column that is read goes by its name. */
+static const struct column_names *all_names(const struct reading *reading) {
+  for (int i = 0; i < reading->names.count; i++) {
+    if (reading->format.columns[i] > 0) {
+      return NULL;
     }
   }
-  return good ? REC_OK
-              : BAD_INPUT("--power-columns cannot be '%s'; give the columns of k and P, by name or "
-                          "counted from 1, such as k,P or 1,2",
-                          columns);
-}
-
-static const struct phrase *both_names(const struct reading *reading) {
-  return reading->names[0].text[0] && reading->names[1].text[0] ? reading->names : NULL;
-}
-
-struct table_use {
-  enum flag flag;
-  enum role role;
-  const char *dataset;
-  rec_status (*set)(rec_solver *solver, int64_t rows, const double *k, const double *values);
-};
-
-static rec_status read_table(struct job *job, const struct table_use *use,
-                             const struct location *location, const struct reading *reading,
-                             struct table *table) {
-  struct dataset *origin = &job->dataset[use->role];
-  if (format_of(location->file)) {
-    return table_read_file(table, origin, location, both_names(reading));
-  }
-  const char *path = job->arguments->flag[use->flag];
-  snprintf(origin->location.file, sizeof origin->location.file, "%s", path);
-  snprintf(origin->label, sizeof origin->label, "%s", path);
-  return table_read_text(table, path);
+  return reading->names.count > 0 ? &reading->names : NULL;
 }
 
 static rec_status interpret(const struct table *table, const char *label,
                             const struct reading *reading, struct power *power) {
   struct power_format format = reading->format;
-  for (int i = 0; i < 2 && !(table->is_pair && both_names(reading)); i++) {
-    const char *name = reading->names[i].text;
-    TRY(*name ? table_find_column(table, label, name, &format.columns[i]) : REC_OK);
-  }
-  if (format.columns[0] > 0 && format.columns[0] == format.columns[1]) {
-    return BAD_INPUT(
-        "--power-columns names column %d of %s twice; give one for k and another for P",
-        format.columns[0], label);
+  for (int i = 0; i < reading->names.count; i++) {
+    const char *name = reading->names.each[i].text;
+    if (table->is_pair && all_names(reading)) {
+      format.columns[i] = *name ? i + 1 : 0;
+    } else if (*name) {
+      TRY(table_find_column(table, label, name, &format.columns[i]));
+    }
+    if (i > 0 && format.columns[i] == format.columns[0]) {
+      return BAD_INPUT(
+          "--power-columns names column %d of %s twice; give one for k and another for P",
+          format.columns[0], label);
+    }
   }
   return power_from_table(power, table, label, &format);
 }
 
+/* `path` is the flag's value, or NULL for a table in the input. */
+static rec_status load_table(struct job *job, const char *path, const struct location *location,
+                             const struct reading *reading, struct job_table *loaded) {
+  struct dataset *origin = loaded->origin = inputs_add(&job->inputs, false);
+  struct table table = {0};
+  rec_status status = REC_OK;
+  if (!path || format_of(location->file)) {
+    status = table_read_file(&table, origin, location, all_names(reading));
+  } else {
+    snprintf(origin->location.file, sizeof origin->location.file, "%s", path);
+    snprintf(origin->label, sizeof origin->label, "%s", path);
+    status = table_read_text(&table, path);
+  }
+  status = status ? status : interpret(&table, origin->label, reading, &loaded->values);
+  job->table_bytes += table.reading_bytes + (1 + spectra_of(reading->format.fields)) *
+                                                loaded->values.rows * (int64_t)sizeof(double);
+  table_free(&table);
+  TRY(status);
+  dataset_add_note(origin, "%s", loaded->values.note);
+  return loaded->values.rows > 0
+             ? REC_OK
+             : BAD_INPUT("%s has no row with %s numbers; give two or more", origin->label,
+                         reading->format.fields > 1 ? "all its" : "both");
+}
+
 /* The input's /power, or its k and P if the user named those. Unnamed, they may well be something
  * else than the prior, such as the data's own spectrum. */
-static bool find_prior_in_input(struct job *job, const struct reading *reading,
+static bool find_prior_in_input(struct dataset *data, const struct reading *reading,
                                 struct location *location) {
-  struct dataset *data = &job->dataset[ROLE_DATA];
-  if (job_find_in_input(job, "power", location)) {
-    return true;
-  }
-  if (!data->format || !data->format->find_beside) {
+  if (!data || !data->format->find_beside) {
     return false;
+  }
+  if (find_beside(data, "power", location)) {
+    return true;
   }
   *location = data->location;
   location->is_default = true;
   location->slice.text[0] = '\0';
   strrchr(location->dataset, '/')[1] = '\0';
   append(location->dataset, sizeof location->dataset, "power");
-  if (both_names(reading)) {
+  if (all_names(reading)) {
     return true;
   }
   struct pair pair;
-  const bool has_k = job_find_in_input(job, "k", &pair.k) || job_find_in_input(job, "ell", &pair.k);
+  const bool has_k = find_beside(data, "k", &pair.k) || find_beside(data, "ell", &pair.k);
   if (has_k && pair_find(&pair, location, NULL)) {
     dataset_add_note(
         data,
@@ -115,30 +144,27 @@ static bool find_prior_in_input(struct job *job, const struct reading *reading,
   return false;
 }
 
-/* Leaves `power` empty if neither a flag nor the input gives the table. */
-static rec_status load_table(struct job *job, const struct table_use *use,
-                             const struct reading *reading, struct power *power) {
+/* Leaves job->power empty if neither the flag nor the input gives it. */
+static rec_status load_power_table(struct job *job) {
+  const char *const *flag = job->arguments->flag;
+  struct reading reading = {.format = {.ndim = job->ndim, .fields = job->fields}};
+  TRY(flag[FLAG_POWER_FORM] ? parse_form(flag[FLAG_POWER_FORM], &reading.format) : REC_OK);
+  TRY(flag[FLAG_POWER_COLUMNS] ? parse_columns(flag[FLAG_POWER_COLUMNS], &reading) : REC_OK);
   struct location location;
-  if (job->arguments->flag[use->flag]) {
-    location_parse(&location, job->arguments->flag[use->flag], use->dataset);
-  } else if (use->flag != FLAG_POWER || !find_prior_in_input(job, reading, &location)) {
+  if (flag[FLAG_POWER]) {
+    location_parse(&location, flag[FLAG_POWER], "power");
+  } else if (!find_prior_in_input(job->sets->data.grid[0], &reading, &location)) {
     return REC_OK;
   }
-  const char *label = job->dataset[use->role].label;
-  struct table table = {0};
-  rec_status status = read_table(job, use, &location, reading, &table);
-  status = status ? status : interpret(&table, label, reading, power);
-  job->table_bytes += table.reading_bytes + 2 * power->rows * (int64_t)sizeof(double);
-  table_free(&table);
-  TRY(status);
-  if (power->rows == 0) {
-    return BAD_INPUT("%s has no row with both numbers; give two or more", label);
-  }
-  TRY(rec_set_label(job->solver, flags[use->flag].name, label));
-  return use->set(job->solver, power->rows, power->k, power->power);
+  TRY(load_table(job, flag[FLAG_POWER], &location, &reading, &job->power));
+  TRY(rec_set_label(job->solver, "power", job->power.origin->label));
+  const struct power *table = &job->power.values;
+  return job->fields > 1 ? rec_set_cross_power_table(job->solver, job->fields, table->rows,
+                                                     table->k, table->power)
+                         : rec_set_power_table(job->solver, table->rows, table->k, table->power);
 }
 
-static rec_status load_prior(struct job *job) {
+rec_status job_load_prior(struct job *job) {
   const char *law = job->arguments->flag[FLAG_POWER_LAW];
   if (law) {
     if (parse_numbers(law, ',', job->power_law, 2) != 2) {
@@ -156,29 +182,33 @@ static rec_status load_prior(struct job *job) {
                            "--power-law A,INDEX")
                : rec_set_power_auto(job->solver);
   }
-  const char *form = job->arguments->flag[FLAG_POWER_FORM];
-  const char *columns = job->arguments->flag[FLAG_POWER_COLUMNS];
-  struct reading reading = {.format.ndim = job->ndim};
-  TRY(form ? parse_form(form, &reading.format) : REC_OK);
-  TRY(columns ? parse_columns(columns, &reading) : REC_OK);
-  TRY(load_table(job, &(struct table_use){FLAG_POWER, ROLE_POWER, "power", rec_set_power_table},
-                 &reading, &job->power));
-  if (job->power.rows > 0 || job->arguments->command == SIMULATE) {
-    return job->power.rows > 0 ? REC_OK
-                               : BAD_INPUT("the simulation has no power spectrum; give --power "
-                                           "FILE or --power-law A,INDEX");
+  TRY(load_power_table(job));
+  if (job->power.origin || job->arguments->command == SIMULATE) {
+    return job->power.origin ? REC_OK
+                             : BAD_INPUT("the simulation has no power spectrum; give --power "
+                                         "FILE or --power-law A,INDEX");
   }
   return job->arguments->flag[FLAG_INPUT] ? rec_set_power_auto(job->solver) : REC_OK;
 }
 
-rec_status job_load_tables(struct job *job) {
-  TRY(job_read_header(job));
-  TRY(load_prior(job));
-  TRY(load_table(
-      job, &(struct table_use){FLAG_TRANSFER, ROLE_TRANSFER, "transfer", rec_set_transfer_table},
-      &(struct reading){.format = {.has_no_flags = true, .keeps_zero = true}}, &job->transfer));
-  return load_table(job,
-                    &(struct table_use){FLAG_NOISE_POWER, ROLE_NOISE_POWER, "noise_power",
-                                        rec_set_noise_power_table},
-                    &(struct reading){.format.has_no_flags = true}, &job->noise_power);
+static rec_status load_instrument_table(struct job *job, const struct data_set *set, enum flag flag,
+                                        struct job_table *table) {
+  const char *path = set->arguments->flag[flag];
+  const bool is_transfer = flag == FLAG_TRANSFER;
+  if (!path) {
+    return REC_OK;
+  }
+  struct location location;
+  location_parse(&location, path, is_transfer ? "transfer" : "noise_power");
+  const struct reading reading = {
+      .format = {.has_no_flags = true, .keeps_zero = is_transfer, .fields = 1}};
+  TRY(load_table(job, path, &location, &reading, table));
+  TRY(rec_set_label(job->solver, flags[flag].name, table->origin->label));
+  return (is_transfer ? rec_set_transfer_table : rec_set_noise_power_table)(
+      job->solver, table->values.rows, table->values.k, table->values.power);
+}
+
+rec_status job_load_tables(struct job *job, struct data_set *set) {
+  TRY(load_instrument_table(job, set, FLAG_TRANSFER, &set->transfer));
+  return load_instrument_table(job, set, FLAG_NOISE_POWER, &set->noise_power);
 }

@@ -8,9 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static rec_status run_command(struct job *job, const struct arguments *arguments) {
+static rec_status run_command(struct job *job, const struct command_line *line) {
+  const struct arguments *arguments = line->sets;
   TRY(arguments->command == PLAN ? REC_OK : processes_check());
-  TRY(job_open(job, arguments));
+  TRY(job_open(job, line));
   if (arguments->command == SIMULATE) {
     return command_simulate(job);
   }
@@ -18,22 +19,23 @@ static rec_status run_command(struct job *job, const struct arguments *arguments
 }
 
 static rec_status run(int count, char **words) {
-  static struct arguments arguments;
+  static struct command_line line;
   static struct job job;
-  TRY(arguments_parse(&arguments, count, words));
-  if (arguments.flag[FLAG_HELP]) {
+  TRY(command_line_parse(&line, count, words));
+  const struct arguments *arguments = line.sets;
+  if (arguments->flag[FLAG_HELP]) {
     print_help();
     return REC_OK;
   }
-  if (arguments.flag[FLAG_VERSION]) {
+  if (arguments->flag[FLAG_VERSION]) {
     printf("reconstruct %s\n", rec_version());
     return REC_OK;
   }
-  if (arguments.command == SELFTEST) {
-    const char *backend = given_option(&arguments, "backend");
+  if (arguments->command == SELFTEST) {
+    const char *backend = given_option(arguments, "backend");
     return selftest(backend ? backend : "auto", stdout);
   }
-  const rec_status status = run_command(&job, &arguments);
+  const rec_status status = run_command(&job, &line);
   job_close(&job);
   return status;
 }

@@ -3,6 +3,9 @@
 #include "base/module.h"
 #include "base/temporary.h"
 #include "cli/findings.h"
+#include "cli/picture_maps.h"
+#include "cli/picture_memory.h"
+#include "cli/record_tables.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -60,100 +63,71 @@ void picture_add_iteration(struct picture *picture, const rec_progress *progress
   }
 }
 
-/* The middle of a cube along one axis, or a whole map; thinned to fit an image. */
-struct slice {
-  struct job *job;
-  int across; /* the axis that is cut, or -1 */
-  int axes[2], sides[2];
-  int64_t strides[2];
-  struct image *image;
-  bool shows_data; /* in place of the grid, except where that is NaN */
-};
-
-static struct slice slice_of(struct job *job, int across) {
-  struct slice slice = {job, across, .axes = {across == 0, across == 0 || across == 1 ? 2 : 1}};
-  for (int i = 0; i < 2; i++) {
-    slice.strides[i] = divide_up(job->shape[slice.axes[i]], MOST_PIXELS);
-    slice.sides[i] = (int)divide_up(job->shape[slice.axes[i]], slice.strides[i]);
-  }
-  return slice;
-}
-
-static rec_status take_block(void *context, const int64_t *start, const int64_t *count,
-                             const double *values) {
-  static double data[REC_BLOCK_CELLS];
-  const struct slice *slice = context;
-  int64_t at[3] = {0};
-  if (slice->across >= 0) {
-    at[slice->across] = slice->job->shape[slice->across] / 2 - start[slice->across];
-    if (at[slice->across] < 0 || at[slice->across] >= count[slice->across]) {
-      return REC_OK;
-    }
-  }
-  TRY(slice->shows_data ? dataset_read(&slice->job->dataset[ROLE_DATA], start, count, data)
-                        : REC_OK);
-  const int down = slice->axes[0];
-  const int along = slice->axes[1];
-  for (int64_t row = divide_up(start[down], slice->strides[0]);
-       (at[down] = row * slice->strides[0] - start[down]) < count[down]; row++) {
-    for (int64_t column = divide_up(start[along], slice->strides[1]);
-         (at[along] = column * slice->strides[1] - start[along]) < count[along]; column++) {
-      const int64_t cell = slice->across < 0 ? at[0] * count[1] + at[1]
-                                             : (at[0] * count[1] + at[1]) * count[2] + at[2];
-      slice->image->values[row * slice->sides[1] + column] =
-          slice->shows_data && !isnan(values[cell]) ? data[cell] : values[cell];
-    }
-  }
-  return REC_OK;
-}
-
-static rec_status fill_image(struct slice slice, const char *grid, bool shows_data,
-                             struct image *image) {
-  slice.image = memset(image, 0, sizeof *image);
-  slice.shows_data = shows_data;
-  TRY(rec_stream_grid(slice.job->solver, grid, take_block, &slice));
-  processes_sum(image->values, slice.sides[0] * slice.sides[1]);
-  return REC_OK;
-}
-
-/* A survey may well miss the whole of one middle plane, so take the one that it covers best. */
-static rec_status choose_slice(struct job *job, struct image *spare, struct slice *best) {
-  *best = slice_of(job, -1);
-  int most = -1;
-  for (int axis = 0; job->ndim == 3 && axis < 3; axis++) {
-    const struct slice slice = slice_of(job, axis);
-    TRY(fill_image(slice, "residual", false, spare));
-    int observed = 0;
-    for (int i = 0; i < slice.sides[0] * slice.sides[1]; i++) {
-      observed += !isnan(spare->values[i]);
-    }
-    *best = observed > most ? slice : *best;
-    most = observed > most ? observed : most;
-  }
-  return REC_OK;
-}
-
 /* A column that holds no number gives no curve. */
-static struct curve curve_of(const rec_solver *solver, const char *x, const char *y,
-                             const char *error) {
+static struct curve band_curve(const struct job *job, const char *name, int field) {
   int64_t rows = 0;
-  struct curve curve = {0, rec_column(solver, x, &rows), rec_column(solver, y, &rows),
-                        rec_column(solver, error, &rows)};
+  struct curve curve = {0, band_column(job, "k", field, &rows),
+                        band_column(job, name, field, &rows), NULL};
   for (int i = 0; curve.y && i < rows; i++) {
     curve.count = isnan(curve.y[i]) ? curve.count : (int)rows;
   }
   return curve.count > 0 ? curve : (struct curve){0};
 }
 
+/* The field's own spectrum, from among the cross spectra. */
+static struct curve estimated_curve(const struct job *job, int field) {
+  static double own[REC_MOST_FIELDS][2][MOST_POINTS];
+  int64_t rows = 0;
+  const double *columns[] = {rec_column(job->solver, "power", &rows),
+                             rec_column(job->solver, "power_error", &rows)};
+  const double *k = rec_column(job->solver, "power_k", &rows);
+  if (!k || !columns[0] || !columns[1]) {
+    return (struct curve){0};
+  }
+  rows = least(rows, MOST_POINTS);
+  for (int i = 0; i < 2; i++) {
+    for (int64_t row = 0; row < rows; row++) {
+      own[field][i][row] =
+          columns[i][row * spectra_of(job->fields) + own_spectrum_at(job->fields, field)];
+    }
+  }
+  return (struct curve){(int)rows, k, own[field][0], own[field][1]};
+}
+
+static struct spectra spectra_of_field(const struct job *job, int field) {
+  struct spectra spectra = {.estimate = estimated_curve(job, field),
+                            .truth = band_curve(job, "truth", field),
+                            .predicted = band_curve(job, "predicted", field),
+                            .result = band_curve(job, "result", field),
+                            .correlation = band_curve(job, "correlation", field)};
+  spectra.prior = spectra.estimate.y ? spectra.prior : band_curve(job, "prior", field);
+  return spectra;
+}
+
+static struct phrase models_text(const struct job *job) {
+  struct phrase text = {""};
+  if (job->set_count > 1) {
+    append(text.text, sizeof text.text, "%d data sets", job->set_count);
+  } else {
+    append(text.text, sizeof text.text, "%s model", rec_report_text(job->solver, "model"));
+  }
+  if (job->set_count == 1 && job->sets->components > 1) {
+    append(text.text, sizeof text.text, ", %s response", rec_get(job->solver, "response"));
+  }
+  return text;
+}
+
 static void describe(const struct job *job, const struct slice *slice, struct sheet *sheet) {
   const rec_solver *solver = job->solver;
-  append(sheet->title, sizeof sheet->title, "%s", job->dataset[ROLE_DATA].label);
+  for (int i = 0; i < job->set_count; i++) {
+    append(sheet->title, sizeof sheet->title, "%s%s", i ? " and " : "", job->sets[i].data.label);
+  }
   append(sheet->subtitle, sizeof sheet->subtitle,
-         "%s cells, %.0f%% observed; %s model; %s after %.0f iterations",
+         "%s cells, %.0f%% observed; %s; %s after %.0f iterations",
          integers_text(job->shape, job->ndim, " x ").text,
-         100 * rec_report(solver, "observed_fraction"), rec_report_text(solver, "model"),
+         100 * rec_report(solver, "observed_fraction"), models_text(job).text,
          rec_report_text(solver, "stop_reason"), rec_report(solver, "iterations"));
-  if (!is_chi2_forced(solver)) {
+  if (!is_chi2_forced(job)) {
     append(sheet->subtitle, sizeof sheet->subtitle, "; chi2 %.3f per observed cell",
            rec_report(solver, "chi2_per_observed"));
   }
@@ -165,9 +139,6 @@ static void describe(const struct job *job, const struct slice *slice, struct sh
     append(sheet->subtitle, sizeof sheet->subtitle, "; the maps show one cell in %s",
            integers_text(slice->strides, 2, " x ").text);
   }
-  append(sheet->std_title, sizeof sheet->std_title, "Uncertainty (%.0f%s samples)",
-         rec_report(solver, "samples"),
-         rec_report(solver, "approximate") == 1 ? " approximate" : "");
   for (int i = 0; i < 2; i++) {
     sheet->sides[i] = slice->sides[i];
     sheet->axes[i] = slice->axes[i];
@@ -191,35 +162,35 @@ static rec_status write_sheet(const struct picture *picture, const struct sheet 
   return REC_SYSTEM_FAILURE;
 }
 
+static rec_status gather_and_write(const struct picture *picture, struct job *job,
+                                   struct map *maps) {
+  struct sheet sheet = {
+      .map_count = picture_map_count(job),
+      .fields = job->fields,
+      .maps = maps,
+      .estimated_error = {picture->points, picture->iteration, picture->error, NULL},
+      .relative_gap = {picture->points, picture->iteration, picture->gap, NULL},
+      .tolerance = strtod(rec_get(job->solver, "tolerance"), NULL)};
+  for (int field = 0; field < job->fields; field++) {
+    sheet.spectra[field] = spectra_of_field(job, field);
+  }
+  struct slice slice;
+  TRY(gather_maps(job, maps, &slice));
+  describe(job, &slice, &sheet);
+  return processes_agree(is_first_process() ? write_sheet(picture, &sheet, job->output.checkpoint)
+                                            : REC_OK);
+}
+
 rec_status picture_draw(struct picture *picture, struct job *job) {
-  static const char *const grids[] = {"residual", "field", "residual", "std"};
   if (!picture->path) {
     return REC_OK;
   }
-  const rec_solver *solver = job->solver;
-  struct sheet sheet = {
-      .has_std = rec_report(solver, "samples") > 0,
-      .has_counts = job->noise_flag == FLAG_EXPOSURE,
-      .estimate = curve_of(solver, "power_k", "power", "power_error"),
-      .truth = curve_of(solver, "band_k", "band_truth", NULL),
-      .predicted = curve_of(solver, "band_k", "band_predicted", NULL),
-      .result = curve_of(solver, "band_k", "band_result", NULL),
-      .correlation = curve_of(solver, "band_k", "band_correlation", NULL),
-      .estimated_error = {picture->points, picture->iteration, picture->error, NULL},
-      .relative_gap = {picture->points, picture->iteration, picture->gap, NULL},
-      .tolerance = strtod(rec_get(solver, "tolerance"), NULL)};
-  sheet.prior = sheet.estimate.y ? sheet.prior : curve_of(solver, "band_k", "band_prior", NULL);
-  struct slice slice;
-  TRY(choose_slice(job, picture->images, &slice));
-  for (int i = 0; i < IMAGE_COUNT - !sheet.has_std; i++) {
-    TRY(fill_image(slice, grids[i], i == IMAGE_DATA, &picture->images[i]));
-    sheet.images[i] = &picture->images[i];
-  }
-  describe(job, &slice, &sheet);
-  TRY(processes_agree(is_first_process() ? write_sheet(picture, &sheet, job->output.checkpoint)
-                                         : REC_OK));
-  if (is_first_process() && !job->arguments->flag[FLAG_QUIET]) {
+  struct map *maps = calloc((size_t)picture_map_count(job), sizeof *maps);
+  rec_status status = processes_agree(maps ? REC_OK : NO_MEMORY("--plot"));
+  status = status || !maps ? status : gather_and_write(picture, job, maps);
+  free(maps);
+  if (status == REC_OK && is_first_process() && !job->arguments->flag[FLAG_QUIET]) {
     fprintf(stderr, "wrote     %s\n", picture->path);
   }
-  return REC_OK;
+  return status;
 }

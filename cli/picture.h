@@ -11,7 +11,6 @@ struct picture {
   int points;
   int64_t stride; /* between the iterations that are kept */
   double iteration[MOST_POINTS], error[MOST_POINTS], gap[MOST_POINTS];
-  struct image images[IMAGE_COUNT];
 };
 
 /* Before the solve, so that a mistake costs no time. The picture must start zeroed. */

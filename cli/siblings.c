@@ -2,17 +2,40 @@
 
 #include "io/npy.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static const struct sibling {
   const char *dataset;
   bool of_solve, of_simulation; /* whether such a run can write it */
-} siblings[] = {
-    {"signal", true, true},    {"power", true, true},        {"std", true, false},
-    {"samples", true, false},  {"residual", true, false},    {"bands", true, false},
-    {"history", true, false},  {"power_error", true, false}, {"truth", false, true},
-    {"mask", false, true},     {"sigma", false, true},       {"variance", false, true},
-    {"exposure", false, true}, {"weight", false, true},      {"anisotropy", true, false}};
+  enum { ONE, FOR_EACH_SET, FOR_EACH_FIELD } count;
+} siblings[] = {{"signal", true, true, FOR_EACH_SET},
+                {"power", true, true, ONE},
+                {"std", true, false, ONE},
+                {"samples", true, false, ONE},
+                {"residual", true, false, FOR_EACH_SET},
+                {"bands", true, false, FOR_EACH_FIELD},
+                {"history", true, false, ONE},
+                {"power_error", true, false, ONE},
+                {"truth", false, true, ONE},
+                {"mask", false, true, FOR_EACH_SET},
+                {"sigma", false, true, FOR_EACH_SET},
+                {"variance", false, true, FOR_EACH_SET},
+                {"exposure", false, true, FOR_EACH_SET},
+                {"weight", false, true, FOR_EACH_SET},
+                {"anisotropy", true, false, ONE},
+                {"data", false, true, FOR_EACH_SET},
+                {"sets", true, false, ONE},
+                {"components", true, false, ONE}};
+
+/* The numbers that it has in a run of so many sets and fields. The first data are no sibling. */
+static int first_number(const struct sibling *sibling) {
+  return strcmp(sibling->dataset, "data") == 0;
+}
+
+static int end_number(const struct sibling *sibling, int sets, int fields) {
+  return sibling->count == FOR_EACH_SET ? sets : sibling->count == FOR_EACH_FIELD ? fields : 1;
+}
 
 static bool can_write(const struct job *job, const struct sibling *sibling) {
   return job->arguments->command == SOLVE ? sibling->of_solve : sibling->of_simulation;
@@ -20,19 +43,22 @@ static bool can_write(const struct job *job, const struct sibling *sibling) {
 
 rec_status siblings_spare_inputs(const struct job *job, const char *name) {
   for (int i = 0; i < COUNT_OF(siblings) && output_format(name) == &npy_format; i++) {
-    char path[PATH_BYTES];
-    npy_sibling(name, siblings[i].dataset, path, sizeof path);
-    TRY(can_write(job, &siblings[i]) ? job_spare_inputs(job, path, "--output") : REC_OK);
+    const struct sibling *sibling = &siblings[i];
+    for (int j = first_number(sibling); j < end_number(sibling, job->set_count, job->fields); j++) {
+      char path[PATH_BYTES];
+      npy_sibling(name, numbered_name(sibling->dataset, j).text, path, sizeof path);
+      TRY(can_write(job, sibling) ? job_spare_inputs(job, path, "--output") : REC_OK);
+    }
   }
   return REC_OK;
 }
 
 /* A simulation's mask or noise serves as an input for as long as its data do. */
-static void clear_away(const struct job *job, const struct sibling *sibling,
+static void clear_away(const struct job *job, const struct sibling *sibling, const char *dataset,
                        bool replaces_simulation) {
   char path[PATH_BYTES];
-  npy_sibling(job->output.name, sibling->dataset, path, sizeof path);
-  if (job_input_at(job, path) || access(path, F_OK) != 0) {
+  npy_sibling(job->output.name, dataset, path, sizeof path);
+  if (input_at(&job->inputs, path) || access(path, F_OK) != 0) {
     return;
   }
   const enum npy_origin origin = npy_origin_of(path);
@@ -50,8 +76,13 @@ rec_status siblings_export(struct job *job, const char *leader) {
   const bool replaces_simulation = simulates || npy_origin_of(output->name) == NPY_SIMULATED_DATA;
   TRY(export_npy(output, leader, simulates));
   for (int i = 0; i < COUNT_OF(siblings); i++) {
-    if (H5Lexists(output->file, siblings[i].dataset, H5P_DEFAULT) == 0) {
-      clear_away(job, &siblings[i], replaces_simulation);
+    const struct sibling *sibling = &siblings[i];
+    for (int j = first_number(sibling); j < end_number(sibling, REC_MOST_SETS, REC_MOST_FIELDS);
+         j++) {
+      const struct phrase dataset = numbered_name(sibling->dataset, j);
+      if (H5Lexists(output->file, dataset.text, H5P_DEFAULT) == 0) {
+        clear_away(job, sibling, dataset.text, replaces_simulation);
+      }
     }
   }
   return REC_OK;

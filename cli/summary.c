@@ -1,7 +1,11 @@
 #include "cli/summary.h"
 
 #include "cli/findings.h"
+#include "cli/json.h"
 #include "cli/record.h"
+#include "cli/repeat.h"
+#include "cli/set_report.h"
+#include "io/tables/names.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -31,13 +35,7 @@ static void print_inputs(const struct job *job) {
             job->stated_box.unit.text[0] ? "in " : "with no unit stated",
             job->stated_box.unit.text);
   }
-  const struct dataset *data = &job->dataset[ROLE_DATA];
-  if (data->format) {
-    fprintf(stderr, "data      %s%s%s\n", data->label,
-            data->is_transposed ? "; stored column-major, and read as its writer saw it" : "",
-            data->stored.ndim > job->ndim && !data->is_sliced ? "; without its axes of one cell"
-                                                              : "");
-  }
+  print_data_of_sets(job);
   fprintf(stderr,
           "observed  %.4g%% (%.0f cells); removed: %.0f by the mask, %.0f by NaN or fill data, "
           "%.0f by the noise\n",
@@ -52,13 +50,15 @@ static void print_inputs(const struct job *job) {
     fprintf(stderr, ", data %.4g, noise %.4g", rec_report(solver, "data_rms"),
             rec_report(solver, "noise_rms"));
   }
-  fputc('\n', stderr);
+  fputs(job->set_count > 1 ? " (of set 1)\n" : "\n", stderr);
 }
 
-static void print_chi2(const rec_solver *solver, bool is_convex) {
-  if (is_chi2_forced(solver)) {
+static void print_chi2(const struct job *job, bool is_convex) {
+  const rec_solver *solver = job->solver;
+  if (is_chi2_forced(job)) {
     fprintf(stderr, "chi2      is no check here, since the fit sets it%s\n",
-            isnan(rec_report(solver, "validation_rmse")) ? "; --validate is one" : "");
+            is_one_map(job) && isnan(rec_report(solver, "validation_rmse")) ? "; --validate is one"
+                                                                            : "");
     return;
   }
   fprintf(stderr, "chi2      %.4g per observed cell (%.8g in all",
@@ -69,11 +69,15 @@ static void print_chi2(const rec_solver *solver, bool is_convex) {
   fputs(")\n", stderr);
 }
 
-static void print_solution(const rec_solver *solver) {
+static void print_solution(const struct job *job) {
+  const rec_solver *solver = job->solver;
   const bool is_convex = rec_report(solver, "convex") != 0;
-  fprintf(stderr, "model     %s, %s likelihood%s\n", rec_report_text(solver, "model"),
-          rec_report_text(solver, "likelihood"),
-          is_convex ? "" : "; it is not convex, so the result is a local minimum");
+  fputs("model     ", stderr);
+  for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
+    fprintf(stderr, "%s%s%s, %s likelihood", set->index ? "; " : "", set_prefix(job, set).text,
+            set_word(job, set, "model").text, set_word(job, set, "likelihood").text);
+  }
+  fputs(is_convex ? "\n" : "; it is not convex, so the result is a local minimum\n", stderr);
   fprintf(stderr, "solver    %s: %s after %.0f iterations, estimated error %.2g\n",
           rec_report_text(solver, "method"), rec_report_text(solver, "stop_reason"),
           rec_report(solver, "iterations"), rec_report(solver, "estimated_error"));
@@ -93,8 +97,13 @@ static void print_solution(const rec_solver *solver) {
             size_text((int64_t)rec_report(solver, "streamed_bytes")).text);
   }
   fputc('\n', stderr);
-  print_chi2(solver, is_convex);
-  fprintf(stderr, "field     mean %.4g, rms %.4g", rec_report(solver, "mean"),
+  print_chi2(job, is_convex);
+  print_checks_of_sets(job);
+  fputs("field     ", stderr);
+  if (job->fields > 1) {
+    fprintf(stderr, "%d fields; the first's ", job->fields);
+  }
+  fprintf(stderr, "mean %.4g, rms %.4g", rec_report(solver, "mean"),
           rec_report(solver, "field_rms"));
   if (!isnan(rec_report(solver, "truth_error"))) {
     fprintf(stderr, "; error against the truth %.4g of the truth's rms",
@@ -112,31 +121,10 @@ static void print_checkpoints(const rec_solver *solver) {
   }
 }
 
-/* An input file says nothing of the model, so these flags must be given again. */
-static void print_flags_to_repeat(const struct job *job) {
-  static const char *const names[] = {"model",       "param", "bias",       "beam",       "wedge",
-                                      "remove-mean", "pad",   "anisotropy", "extrapolate"};
-  for (int i = 0; i < COUNT_OF(names); i++) {
-    const char *value = given_option(job->arguments, names[i]);
-    if (value) {
-      const bool is_switch = strcmp(value, "true") == 0;
-      fprintf(stderr, "          to solve it, give --%s%s%s again\n", names[i],
-              is_switch ? "" : " ", is_switch ? "" : value);
-    }
-  }
-  for (enum flag table = FLAG_TRANSFER; table <= FLAG_NOISE_POWER; table++) {
-    if (job->arguments->flag[table]) {
-      fprintf(stderr, "          to solve it, give --%s %s again\n", flags[table].name,
-              job->arguments->flag[table]);
-    }
-  }
-}
-
 void print_json_shape(const struct job *job) {
   printf("{\n  \"shape\": [%s]", integers_text(job->shape, job->ndim, ", ").text);
 }
 
-/* It holds numbers and the program's own words, and no text of the user's. */
 static void print_json(const struct job *job) {
   print_json_shape(job);
   for (int i = 0; i < job->ndim; i++) {
@@ -151,66 +139,40 @@ static void print_json(const struct job *job) {
     const char *name = rec_quantity_at(i)->name;
     const double value = rec_report(job->solver, name);
     printf(",\n  \"%s\": ", name);
-    if (!isfinite(value)) {
-      fputs("null", stdout);
-    } else if (strcmp(name, "converged") == 0 || strcmp(name, "convex") == 0 ||
-               strcmp(name, "approximate") == 0 || strcmp(name, "resumed") == 0) {
+    if (isfinite(value) && is_among(name, " converged convex approximate resumed ")) {
       fputs(value ? "true" : "false", stdout);
     } else {
-      fputs(number_text(value).text, stdout);
+      fputs(json_number_text(value).text, stdout);
     }
   }
   if (job->arguments->command == SOLVE) {
     print_json_findings(job);
   }
+  print_json_sets(job);
   puts("\n}");
 }
 
-/* Each process has read its own part of a grid, and all of anything else. */
-static struct gaps gaps_of_all_processes(const struct job *job, enum role role) {
-  struct gaps gaps = job->dataset[role].gaps;
-  for (int i = 0; role < ROLE_POWER && job->dataset[role].cells > 1 && i < gaps.count; i++) {
-    double cells = (double)gaps.markers[i].cells;
-    processes_sum(&cells, 1);
-    gaps.markers[i].cells = (int64_t)cells;
-  }
-  return gaps;
-}
-
-void print_summary(const struct job *job) {
-  struct gaps gaps[ROLE_COUNT];
-  for (enum role role = 0; role < ROLE_COUNT; role++) {
-    gaps[role] = gaps_of_all_processes(job, role);
-  }
+void print_summary(struct job *job) {
+  inputs_sum_gaps(&job->inputs);
   if (!is_first_process()) {
     return;
   }
   if (!job->arguments->flag[FLAG_QUIET]) {
     print_inputs(job);
     if (job->arguments->command == SOLVE) {
-      print_solution(job->solver);
+      print_solution(job);
       print_findings(job);
+      print_choices(job);
       print_checkpoints(job->solver);
     }
     fprintf(stderr, "wrote     %s\n", job->output.name);
     if (job->arguments->command == SIMULATE) {
-      print_flags_to_repeat(job);
+      print_flags_to_solve(job);
     }
   }
-  for (enum role role = 0; role < ROLE_COUNT; role++) {
-    gaps_print_notes(&gaps[role], job->dataset[role].label, stderr);
-    if (job->dataset[role].note[0]) {
-      fprintf(stderr, "note: %s: %s\n", job->dataset[role].label, job->dataset[role].note);
-    }
-  }
+  inputs_print_notes(&job->inputs);
   if (job->has_unit_cells && job->stated_box.doubt.text[0]) {
     fprintf(stderr, "note: cells are taken to have size 1, since %s\n", job->stated_box.doubt.text);
-  }
-  const struct power *const tables[] = {&job->power, &job->transfer, &job->noise_power};
-  for (int i = 0; i < COUNT_OF(tables); i++) {
-    if (tables[i]->note[0]) {
-      fprintf(stderr, "note: %s: %s\n", job->dataset[ROLE_POWER + i].label, tables[i]->note);
-    }
   }
   for (int i = 0; rec_note(job->solver, i); i++) {
     fprintf(stderr, "warning: %s\n", rec_note(job->solver, i));

@@ -5,7 +5,7 @@
 #include "cli/job.h"
 
 /* On stderr, and as JSON on stdout, as the flags ask. All processes call it together. */
-void print_summary(const struct job *job);
+void print_summary(struct job *job);
 
 /* Opens a JSON object with the job's shape; the caller adds members and closes it. */
 void print_json_shape(const struct job *job);

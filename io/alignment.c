@@ -52,16 +52,16 @@ static bool is_in_reverse(const struct axis_list *own, const struct axis_list *w
 
 /* Axes are matched from the last, so that one map of land serves for every time. */
 static bool find_slice(const struct dataset *other, const struct dataset *data,
-                       struct array_slice *slice) {
-  const struct axis_list own = long_axes(other, &other->stored);
-  const struct axis_list whole = long_axes(data, &data->stored);
-  const int lacking = whole.count - own.count;
+                       const struct axis_list *whole, struct array_slice *slice) {
+  const struct axes stored = dataset_whole_layer(other);
+  const struct axis_list own = long_axes(other, &stored);
+  const int lacking = whole->count - own.count;
   *slice = other->slice;
-  for (int i = 0; i < whole.count && lacking >= 0; i++) {
-    const struct range *range = &data->slice.along[whole.axis[i]];
+  for (int i = 0; i < whole->count && lacking >= 0; i++) {
+    const struct range *range = &data->slice.along[whole->axis[i]];
     const int axis = i < lacking ? -1 : own.axis[i - lacking];
     if (axis < 0 ? range->count > 1
-                 : other->stored.shape[axis] != data->stored.shape[whole.axis[i]]) {
+                 : other->stored.shape[axis] != data->stored.shape[whole->axis[i]]) {
       return false;
     }
     if (axis >= 0) {
@@ -71,9 +71,10 @@ static bool find_slice(const struct dataset *other, const struct dataset *data,
   return lacking >= 0;
 }
 
-rec_status follow_data(struct dataset *other, const struct dataset *data) {
+rec_status follow_data(struct dataset *other, const struct dataset *data, bool follows_layer) {
+  const struct axes stored = follows_layer ? data->stored : dataset_whole_layer(data);
   const struct axis_list own = taken_axes(other);
-  const struct axis_list whole = long_axes(data, &data->stored);
+  const struct axis_list whole = long_axes(data, &stored);
   if (is_in_reverse(&own, &whole)) {
     other->is_transposed = !other->is_transposed;
     TRY(dataset_rearrange(other));
@@ -81,7 +82,9 @@ rec_status follow_data(struct dataset *other, const struct dataset *data) {
   const bool is_ready = !is_same_file(other->location.file, data->location.file) &&
                         same_but_for_singletons(&other->seen, &data->seen);
   struct array_slice slice;
-  if (!data->is_sliced || other->is_sliced || is_ready || !find_slice(other, data, &slice)) {
+  if (!data->is_sliced || other->location.slice.text[0] || is_ready ||
+      !find_slice(other, data, &whole, &slice) ||
+      is_same_slice(&slice, &other->slice, other->stored.ndim)) {
     return REC_OK;
   }
   other->slice = slice;
@@ -166,12 +169,8 @@ static struct phrase name_in_file(const struct dataset *dataset) {
 }
 
 bool is_same_array(const struct dataset *one, const struct dataset *other) {
-  bool is_same = is_same_file(one->location.file, other->location.file) &&
-                 strcmp(name_in_file(one).text, name_in_file(other).text) == 0;
-  for (int i = 0; i < one->stored.ndim; i++) {
-    const struct range *a = &one->slice.along[i];
-    const struct range *b = &other->slice.along[i];
-    is_same = is_same && a->start == b->start && a->step == b->step && a->count == b->count;
-  }
-  return is_same;
+  return is_same_file(one->location.file, other->location.file) &&
+         strcmp(name_in_file(one).text, name_in_file(other).text) == 0 &&
+         (!one->is_complex || one->part == other->part) &&
+         is_same_slice(&one->slice, &other->slice, one->stored.ndim);
 }

@@ -5,8 +5,9 @@
 #include "io/dataset.h"
 
 /* Before the first read. Turns `other` round if it has the data's named axes in reverse, and gives
- * it their slice if it has none of its own and covers their whole array. */
-rec_status follow_data(struct dataset *other, const struct dataset *data);
+ * it their slice if it has none of its own and covers their whole array. If the data are a layer,
+ * that includes their layer only if `follows_layer`. */
+rec_status follow_data(struct dataset *other, const struct dataset *data, bool follows_layer);
 
 /* For grids of one shape: refuses `other` if both state their axes or coordinates, and disagree. */
 rec_status check_aligned(struct dataset *other, const struct dataset *data);

@@ -10,8 +10,8 @@
 enum sided { ALL_AXES, LONG_AXES, TAKEN_AXES };
 
 static bool has_side(const struct dataset *dataset, enum sided sided, int axis) {
-  return sided == ALL_AXES ||
-         (sided == LONG_AXES ? dataset->stored.shape[axis] : dataset->slice.along[axis].count) > 1;
+  return sided == ALL_AXES || (sided == LONG_AXES ? dataset_whole_layer(dataset).shape[axis]
+                                                  : dataset->slice.along[axis].count) > 1;
 }
 
 static bool cut_sides(const struct dataset *dataset, enum sided sided, struct stated_box *box) {
@@ -76,5 +76,24 @@ rec_status dataset_find_box(struct dataset *dataset, struct stated_box *box) {
     *box = measured;
     dataset_add_note(dataset, "%s", note);
   }
+  return REC_OK;
+}
+
+rec_status dataset_find_cells(struct dataset *dataset, struct stated_cells *cells) {
+  const struct axes *seen = &dataset->seen;
+  const size_t noted = strlen(dataset->note);
+  struct stated_box box = {0};
+  TRY(dataset_find_box(dataset, &box));
+  dataset->note[noted] = '\0';
+  *cells = (struct stated_cells){.unit = box.unit};
+  if (box.count != 1 && box.count != seen->ndim && box.count != without_singletons(seen).ndim) {
+    return REC_OK;
+  }
+  for (int side = 0; cells->count < seen->ndim; cells->count++) {
+    const int64_t length = seen->shape[cells->count];
+    cells->sizes[cells->count] = length > 1 ? box.sides[side] / (double)length : 0;
+    side += box.count > 1 && (length > 1 || box.count == seen->ndim);
+  }
+  cells->are_measured = box.is_of_slice;
   return REC_OK;
 }

@@ -63,8 +63,8 @@ static void read_variable(const struct dataset *dataset, struct stated_box *box)
 }
 
 void box_from_attributes(const struct dataset *dataset, struct stated_box *box) {
-  const struct axes whole =
-      dataset->is_transposed ? reversed_axes(&dataset->stored) : dataset->stored;
+  const struct axes stored = dataset_whole_layer(dataset);
+  const struct axes whole = dataset->is_transposed ? reversed_axes(&stored) : stored;
   const struct axes axes = without_singletons(&whole);
   const bool is_cube =
       axes.shape[0] == axes.shape[1] && (axes.ndim < 3 || axes.shape[0] == axes.shape[2]);

@@ -1,5 +1,7 @@
 #include "io/chunk_cache.h"
 
+#include "io/complex.h"
+
 #include <math.h>
 
 /* Measured upper bounds on HDF5's own bookkeeping. */
@@ -23,7 +25,7 @@ static double chunks_met(const struct dataset *dataset, int axis, int64_t chunk)
  * across the first axis of which more than one cell is read. */
 struct chunk_cache plan_chunk_cache(struct dataset *dataset, const int64_t *chunk,
                                     bool is_encoded) {
-  double chunk_bytes = dataset->element.bytes;
+  double chunk_bytes = (double)stored_cell_bytes(dataset);
   double in_layer = 1;
   double in_all = 1;
   double in_block = 1;

@@ -61,6 +61,25 @@ rec_status dataset_rearrange(struct dataset *dataset) {
   return dataset->format->prepare ? dataset->format->prepare(dataset) : REC_OK;
 }
 
+rec_status dataset_take_layer(struct dataset *dataset, int layer) {
+  for (int i = dataset->stored.ndim - 1; i >= 0; i--) {
+    const int axis = dataset_stored_axis(dataset, i);
+    dataset->layer_axis = dataset->slice.along[axis].count > 1 ? axis : dataset->layer_axis;
+  }
+  struct range *range = &dataset->slice.along[dataset->layer_axis];
+  *range = (struct range){range->start + layer * range->step, 1, 1, true};
+  dataset->is_layer = dataset->is_sliced = true;
+  return dataset_rearrange(dataset);
+}
+
+struct axes dataset_whole_layer(const struct dataset *dataset) {
+  struct axes axes = dataset->stored;
+  if (dataset->is_layer) {
+    axes.shape[dataset->layer_axis] = 1;
+  }
+  return axes;
+}
+
 /* The user writes it for the axes that the array's writer saw. */
 static rec_status take_slice(struct dataset *dataset) {
   const char *text = dataset->location.slice.text;
@@ -165,11 +184,26 @@ static rec_status gather_slice(struct dataset *dataset, int64_t first, int64_t c
   return REC_OK;
 }
 
+/* Whether the slice only picks among leading axes, as a layer does. */
+static bool is_in_one_piece(const struct dataset *dataset) {
+  bool is_whole = true;
+  for (int i = dataset->stored.ndim - 1; i >= 0; i--) {
+    const struct range *range = &dataset->slice.along[i];
+    const bool takes_all = range->step == 1 && range->count == dataset->stored.shape[i];
+    if (range->count > 1 && !(is_whole && takes_all)) {
+      return false;
+    }
+    is_whole = is_whole && takes_all;
+  }
+  return dataset->slice.along[dataset->stored.ndim - 1].count > 1;
+}
+
 /* The cells are consecutive in the slice, and fill a box of its stored axes. */
 static rec_status read_run(struct dataset *dataset, int64_t first, int64_t cells, double *values) {
-  if (dataset->is_sliced) {
+  if (dataset->is_sliced && !is_in_one_piece(dataset)) {
     return gather_slice(dataset, first, cells, values);
   }
+  first = dataset->is_sliced ? slice_locate(&dataset->slice, &dataset->stored, first) : first;
   int64_t start[MOST_AXES];
   int64_t count[MOST_AXES];
   unflatten_block(&dataset->stored, first, cells, start, count);

@@ -35,6 +35,9 @@ struct held_cells {
   int64_t first, end;
 };
 
+/* Of complex numbers. With NO_PART they are refused. */
+enum part { NO_PART, REAL_PART, IMAGINARY_PART };
+
 struct dataset;
 
 struct format {
@@ -66,12 +69,16 @@ extern const struct format hdf5_format, netcdf_format, npy_format, npz_format, r
 struct dataset {
   struct location location;
   struct raw_layout raw; /* set before it is opened */
+  enum part part;        /* likewise */
   char label[2 * PATH_BYTES];
   const struct format *format;
   struct axes stored;       /* slowest first */
   bool is_transposed;       /* so that its writer saw those axes in reverse */
   struct array_slice slice; /* along the stored axes; all of each unless `is_sliced` */
   bool is_sliced;
+  bool is_layer; /* one of several components or fields, which lie along the stored `layer_axis` */
+  int layer_axis;
+  bool is_complex;
   struct axes seen;      /* as it is read */
   int64_t cells;         /* or INT64_MAX */
   int64_t reading_bytes; /* that may be held for it */
@@ -105,6 +112,16 @@ void dataset_close(struct dataset *dataset);
 /* Between the opening and the first read, after a change to `slice` or `is_transposed`. */
 rec_status dataset_rearrange(struct dataset *dataset);
 
+/* Likewise: narrows it to one layer of its first axis that has more than one cell. */
+rec_status dataset_take_layer(struct dataset *dataset, int layer);
+
+static inline bool is_layer_axis(const struct dataset *dataset, int axis) {
+  return dataset->is_layer && axis == dataset->layer_axis;
+}
+
+/* The stored axes, with one cell along that of the layers. */
+struct axes dataset_whole_layer(const struct dataset *dataset);
+
 /* How many cells it takes along each stored axis. */
 struct axes dataset_taken(const struct dataset *dataset);
 
@@ -131,8 +148,14 @@ rec_status dataset_read_all(struct dataset *dataset, double *values);
 rec_status transfer_block(hid_t dataset, const int64_t *start, const int64_t *count, double *read,
                           const double *write);
 
-/* Reads it into the caller's selection in memory. */
+/* Memory to read into, and the HDF5 type that it is to hold. */
+struct elements {
+  void *room;
+  hid_t type;
+};
+
+/* Reads a block into the caller's selection in memory. */
 rec_status read_selection(hid_t dataset, const int64_t *start, const int64_t *count,
-                          hid_t in_memory, double *values);
+                          hid_t in_memory, struct elements elements);
 
 #endif

@@ -1,6 +1,7 @@
 #include "io/export.h"
 
 #include "base/grid.h"
+#include "io/tables/names.h"
 
 #include <string.h>
 
@@ -31,11 +32,22 @@ rec_status export_end(const struct output *output, struct output *own) {
   return status;
 }
 
+struct axes grid_of_leader(const struct output *output, const struct item *leader) {
+  struct axes grid = {(int)hdf5_read_attribute(output->file, "box", (double[3]){0}, 3), {0}};
+  grid.ndim = grid.ndim > 0 ? grid.ndim : leader->axes.ndim;
+  memcpy(grid.shape, leader->axes.shape + leader->axes.ndim - grid.ndim,
+         sizeof(int64_t) * (size_t)grid.ndim);
+  return grid;
+}
+
+bool item_is_of_field(const struct item *item) {
+  return is_among(item->name.text, " field std samples truth ");
+}
+
 /* A small map may have the shape of a table or a matrix. */
 bool item_is_grid(const struct item *item, const struct axes *grid) {
   const int extra = item->axes.ndim - grid->ndim;
-  return extra >= 0 && strcmp(item->name.text, "power") != 0 &&
-         strcmp(item->name.text, "anisotropy") != 0 &&
+  return extra >= 0 && !is_among(item->name.text, " power power_error anisotropy ") &&
          memcmp(item->axes.shape + extra, grid->shape, sizeof(int64_t) * (size_t)grid->ndim) == 0;
 }
 

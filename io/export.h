@@ -4,7 +4,9 @@
 
 #include "io/output.h"
 
-enum { MOST_EXPORTED = 16 }; /* more datasets than any run writes */
+enum {
+  MOST_EXPORTED = 16 + 4 * REC_MOST_SETS + REC_MOST_FIELDS
+}; /* more datasets than any run writes */
 
 /* By the name's ending. */
 const struct format *output_format(const char *name);
@@ -29,6 +31,12 @@ struct item {
   struct axes axes;
   int columns; /* 0 for an array */
 };
+
+/* The shape of one grid, from the main dataset, which may be a stack of them. */
+struct axes grid_of_leader(const struct output *output, const struct item *leader);
+
+/* Whether it is the field, or has an axis of fields as that does. */
+bool item_is_of_field(const struct item *item);
 
 /* Whether it is a grid of this shape, or a stack of them. */
 bool item_is_grid(const struct item *item, const struct axes *grid);

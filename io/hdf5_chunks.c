@@ -86,7 +86,7 @@ static bool is_written(const struct dataset *dataset, const struct piece *piece)
 }
 
 static rec_status read_piece(const struct dataset *dataset, const struct piece *piece,
-                             const int64_t *start, const int64_t *count, double *values) {
+                             const int64_t *start, const int64_t *count, struct elements elements) {
   hsize_t within[MOST_AXES];
   for (int i = 0; i < dataset->stored.ndim; i++) {
     within[i] = (hsize_t)(piece->start[i] - start[i]);
@@ -94,21 +94,16 @@ static rec_status read_piece(const struct dataset *dataset, const struct piece *
   const hid_t in_memory = H5Screate_simple(dataset->stored.ndim, (const hsize_t *)count, NULL);
   H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, within, NULL, (const hsize_t *)piece->count, NULL);
   const rec_status status =
-      read_selection(dataset->id, piece->start, piece->count, in_memory, values);
+      read_selection(dataset->id, piece->start, piece->count, in_memory, elements);
   H5Sclose(in_memory);
   return status;
 }
 
 /* Unwritten chunks stay out of HDF5's cache, where the survey of another input that is the same
  * dataset would take them for written. */
-rec_status chunks_read(struct dataset *dataset, const int64_t *start, const int64_t *count,
-                       double *values) {
+rec_status chunks_read_written(struct dataset *dataset, const int64_t *start, const int64_t *count,
+                               struct elements elements) {
   TRY(dataset->chunks.is_written ? REC_OK : survey(dataset));
-  const int64_t cells = flatten_block(&dataset->stored, start, count, &(int64_t){0});
-  const double unwritten = gaps_unwritten_value(&dataset->gaps);
-  for (int64_t i = 0; i < cells; i++) {
-    values[i] = unwritten;
-  }
   const int last = dataset->stored.ndim - 1;
   struct piece piece;
   struct piece next;
@@ -122,7 +117,17 @@ rec_status chunks_read(struct dataset *dataset, const int64_t *start, const int6
          i++) {
       piece.count[last] += next.count[last];
     }
-    TRY(read_piece(dataset, &piece, start, count, values));
+    TRY(read_piece(dataset, &piece, start, count, elements));
   }
   return REC_OK;
+}
+
+rec_status chunks_read(struct dataset *dataset, const int64_t *start, const int64_t *count,
+                       double *values) {
+  const int64_t cells = flatten_block(&dataset->stored, start, count, &(int64_t){0});
+  const double unwritten = gaps_unwritten_value(&dataset->gaps);
+  for (int64_t i = 0; i < cells; i++) {
+    values[i] = unwritten;
+  }
+  return chunks_read_written(dataset, start, count, (struct elements){values, H5T_NATIVE_DOUBLE});
 }

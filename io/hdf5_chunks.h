@@ -12,4 +12,8 @@ rec_status chunks_inspect(struct dataset *dataset, hid_t creation);
 rec_status chunks_read(struct dataset *dataset, const int64_t *start, const int64_t *count,
                        double *values);
 
+/* Likewise, but it leaves the elements of unwritten chunks as they are. */
+rec_status chunks_read_written(struct dataset *dataset, const int64_t *start, const int64_t *count,
+                               struct elements elements);
+
 #endif

@@ -1,8 +1,10 @@
 /* A numeric HDF5 dataset, as h5py, MATLAB and 21cmFAST write them. */
 #include "io/chunk_cache.h"
+#include "io/complex.h"
 #include "io/conventions.h"
 #include "io/hdf5_attributes.h"
 #include "io/hdf5_chunks.h"
+#include "io/hdf5_complex.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +17,12 @@ static rec_status read_type(struct dataset *dataset) {
                                  : H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
                                                                      : 'i');
   dataset->element.bytes = (int)H5Tget_size(type);
+  const int part_bytes = hdf5_complex_part_bytes(type);
   H5Tclose(type);
+  if (part_bytes > 0) {
+    dataset->element = (struct element){'=', 'f', part_bytes};
+    return dataset_accept_complex(dataset);
+  }
   if (class == H5T_FLOAT || class == H5T_INTEGER || class == H5T_ENUM) {
     return REC_OK;
   }
@@ -139,7 +146,8 @@ static rec_status read_block(struct dataset *dataset, const int64_t *start, cons
   if (!dataset->is_written) {
     return BAD_INPUT("%s was created but never written; save its values", dataset->label);
   }
-  const rec_status status = dataset->chunks.all > 0
+  const rec_status status = dataset->is_complex ? hdf5_read_complex(dataset, start, count, values)
+                            : dataset->chunks.all > 0
                                 ? chunks_read(dataset, start, count, values)
                                 : transfer_block(dataset->id, start, count, values, NULL);
   if (status != REC_OK && status != REC_NO_MEMORY) {

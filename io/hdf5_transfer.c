@@ -25,8 +25,8 @@ static rec_status transfer(hid_t dataset, const int64_t *start, const int64_t *c
 }
 
 rec_status read_selection(hid_t dataset, const int64_t *start, const int64_t *count,
-                          hid_t in_memory, double *values) {
-  return transfer(dataset, start, count, H5T_NATIVE_DOUBLE, in_memory, values, NULL);
+                          hid_t in_memory, struct elements elements) {
+  return transfer(dataset, start, count, elements.type, in_memory, elements.room, NULL);
 }
 
 enum stored_as { FLOATS, SIGNED_BYTES, BYTES, OTHER };

@@ -21,7 +21,7 @@ static bool is_last_resort(const struct listing *listing, const char *path) {
  * group. */
 static bool is_candidate(const struct listing *listing, const char *path, const struct axes *axes) {
   static const char taken[] =
-      " data sigma variance weight exposure mask power truth field box anisotropy ";
+      " data sigma variance weight exposure mask power truth field box anisotropy psf ";
   const bool is_grid = !axes || without_singletons(axes).ndim >= 2;
   const bool is_matlabs_own = path[1] == '#';
   return strcmp(strrchr(path, '/'), listing->location->dataset) == 0 ||

@@ -1,5 +1,7 @@
 #include "io/npy.h"
 
+#include "io/complex.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -37,6 +39,11 @@ static rec_status parse_type(struct dataset *dataset, const char *descr) {
   struct phrase type = {""};
   append(type.text, sizeof type.text, "%s", descr);
   type.text[1 + strcspn(type.text + 1, "'\"")] = '\0';
+  const bool is_single = strcmp(type.text + 1, "c8") == 0;
+  if (is_single || strcmp(type.text + 1, "c16") == 0) {
+    dataset->element = (struct element){type.text[0], 'f', is_single ? 4 : 8};
+    return dataset_accept_complex(dataset);
+  }
   if (!element_parse(type.text, &dataset->element)) {
     return BAD_INPUT("%s holds %s (dtype %s); save it as real numbers of at most 8 bytes",
                      dataset->label,
@@ -81,7 +88,7 @@ rec_status npy_take_header(struct dataset *dataset, const char *start, int64_t s
   TRY(parse_layout(dataset, text));
   dataset->header_bytes = end;
   TRY(parse_type(dataset, value_of(text, "descr")));
-  const double bytes = dataset->element.bytes * (double)count_cells(&dataset->stored);
+  const double bytes = (double)stored_cell_bytes(dataset) * (double)count_cells(&dataset->stored);
   return (double)(size - end) < bytes
              ? BAD_INPUT("%s is truncated: its shape needs %.0f bytes; copy or save it again",
                          dataset->label, bytes)
@@ -150,11 +157,11 @@ static rec_status read_block(struct dataset *dataset, const int64_t *start, cons
                              double *values) {
   int64_t first = 0;
   const size_t cells = (size_t)flatten_block(&dataset->stored, start, count, &first);
-  const size_t size = (size_t)dataset->element.bytes;
+  const size_t size = (size_t)stored_cell_bytes(dataset);
   const bool good =
       fseeko(dataset->handle, dataset->header_bytes + first * (int64_t)size, SEEK_SET) == 0 &&
-      fread(values, size, cells, dataset->handle) == cells &&
-      element_widen(&dataset->element, (int64_t)cells, values);
+      fread(room_for_stored_cells(dataset, values), size, cells, dataset->handle) == cells &&
+      widen_stored_cells(dataset, (int64_t)cells, values);
   return good ? REC_OK
               : BAD_INPUT("cannot read %s to its end; copy or save it again", dataset->label);
 }

@@ -111,6 +111,12 @@ void output_discard(struct output *output) {
   output->temporary[0] = '\0';
 }
 
+struct phrase numbered_name(const char *name, int index) {
+  struct phrase phrase = {""};
+  append(phrase.text, sizeof phrase.text, index > 0 ? "%s_%d" : "%s", name, index + 1);
+  return phrase;
+}
+
 hid_t output_group(struct output *output, const char *name) {
   return output_check(output,
                       H5Gcreate2(output->file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
@@ -127,8 +133,8 @@ hid_t output_dataset(struct output *output, const char *name, hid_t type, int nd
 
 hid_t output_stack(struct output *output, const char *name, hid_t type, int ndim,
                    const int64_t *shape, int64_t most) {
-  hsize_t sides[4] = {(hsize_t)most};
-  hsize_t chunk[4] = {1};
+  hsize_t sides[MOST_AXES] = {(hsize_t)most};
+  hsize_t chunk[MOST_AXES] = {1};
   int64_t cells = 1;
   for (int i = ndim - 1; i >= 0; i--) {
     cells *= shape[i];

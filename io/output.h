@@ -36,6 +36,9 @@ rec_status output_status(const struct output *output);
 /* Notes a failure if an HDF5 call's result is negative, and returns the result. */
 hid_t output_check(struct output *output, hid_t result);
 
+/* What a data set or field, counted from 0, calls a dataset of its own: data, data_2, data_3. */
+struct phrase numbered_name(const char *name, int index);
+
 /* These stay open until the commit. */
 hid_t output_group(struct output *output, const char *name);
 hid_t output_dataset(struct output *output, const char *name, hid_t type, int ndim,

@@ -102,6 +102,16 @@ struct array_slice slice_reversed(const struct array_slice *slice, int ndim) {
   return reversed;
 }
 
+bool is_same_slice(const struct array_slice *one, const struct array_slice *other, int ndim) {
+  bool is_same = true;
+  for (int i = 0; i < ndim; i++) {
+    const struct range *a = &one->along[i];
+    const struct range *b = &other->along[i];
+    is_same = is_same && a->start == b->start && a->step == b->step && a->count == b->count;
+  }
+  return is_same;
+}
+
 int64_t slice_locate(const struct array_slice *slice, const struct axes *whole, int64_t cell) {
   int64_t place = 0;
   int64_t stride = 1;

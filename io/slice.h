@@ -22,6 +22,8 @@ rec_status slice_parse(struct array_slice *slice, const char *text, const struct
 /* For the same array with its axes in reverse. */
 struct array_slice slice_reversed(const struct array_slice *slice, int ndim);
 
+bool is_same_slice(const struct array_slice *one, const struct array_slice *other, int ndim);
+
 /* The number in the whole array of a cell of the slice. */
 int64_t slice_locate(const struct array_slice *slice, const struct axes *whole, int64_t cell);
 

@@ -1,32 +1,58 @@
-/* The layout: a row of maps over a row of graphs. */
+/* The layout: rows of maps over rows of graphs. */
 #include "plot/panels.h"
 
 #include <stddef.h>
+#include <stdio.h>
 
-enum {
-  WIDTH = 1760,
-  HEIGHT = 900,
-  MARGIN = 84,
-  MAP = 300,
-  MAP_PITCH = 424,
-  MAP_TOP = 116,
-  GRAPH_TOP = 530,
-  GRAPH_HEIGHT = 300
-};
+enum { MARGIN = 84, PANEL_HEIGHT = 300, MAP_PITCH = 424, FIRST_TOP = 116 };
 enum { BLUE = 0x1f5fb4, ORANGE = 0xe07b1a, GREEN = 0x2a9150, GREY = 0x707070, BLACK = 0x202020 };
 
 static void draw_maps(cairo_t *canvas, const struct sheet *sheet) {
-  const char *const titles[] = {"Data (grey: not observed)", "Result", "Residual, in sigma",
-                                sheet->std_title};
-  for (int i = 0; i < IMAGE_COUNT; i++) {
-    const struct frame room = {MARGIN + i * MAP_PITCH, MAP_TOP, MAP, .height = MAP};
-    if (i != IMAGE_STD || sheet->has_std) {
-      draw_map(canvas, sheet, i, room, titles[i]);
+  for (int i = 0; i < sheet->map_count; i++) {
+    const struct map *map = &sheet->maps[i];
+    const int row = i / MAPS_IN_ROW;
+    const struct frame room = {MARGIN + i % MAPS_IN_ROW * MAP_PITCH, FIRST_TOP + row * ROW_HEIGHT,
+                               PANEL_HEIGHT, .height = PANEL_HEIGHT};
+    if (map->is_computed) {
+      draw_map(canvas, sheet, map, room);
     } else {
-      draw_text(canvas, room.left, room.top - 16, 0, 16, "Uncertainty");
-      draw_text(canvas, room.left, room.top + MAP / 2.0, 0, 14, "Not computed: add --samples 20");
+      draw_text(canvas, room.left, room.top - 16, 0, 16, map->title);
+      draw_text(canvas, room.left, room.top + room.height / 2, 0, 14,
+                "Not computed: add --samples 20");
     }
   }
+}
+
+static int count_graphs(const struct sheet *sheet) {
+  int count = sheet->fields + 1;
+  for (int i = 0; i < sheet->fields; i++) {
+    count += sheet->spectra[i].correlation.y != NULL;
+  }
+  return count;
+}
+
+/* With a logarithmic scale along each axis. */
+static struct frame frame_of_graph(const struct sheet *sheet, int number) {
+  const int in_row = count_graphs(sheet) < GRAPHS_IN_ROW ? count_graphs(sheet) : GRAPHS_IN_ROW;
+  const int row = rows_for(sheet->map_count, MAPS_IN_ROW) + number / in_row;
+  const double pitch = (SHEET_WIDTH - 30.0) / in_row;
+  return (struct frame){MARGIN + number % in_row * pitch,
+                        FIRST_TOP + row * ROW_HEIGHT,
+                        pitch - 100,
+                        PANEL_HEIGHT,
+                        {.is_log = true},
+                        {.is_log = true}};
+}
+
+struct title {
+  char text[64];
+};
+
+static struct title title_for_field(const struct sheet *sheet, int field, const char *title) {
+  struct title whole;
+  snprintf(whole.text, sizeof whole.text, sheet->fields > 1 ? "%s: field %d" : "%s", title,
+           field + 1);
+  return whole;
 }
 
 static bool has_negative(const struct curve *curve) {
@@ -38,23 +64,29 @@ static bool has_negative(const struct curve *curve) {
   return false;
 }
 
-static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
-  const struct line spectra[] = {{"prior", sheet->prior, BLACK, SOLID},
-                                 {"prior, estimated from the data", sheet->estimate, BLACK, DOTS},
-                                 {"truth", sheet->truth, GREEN, SOLID},
-                                 {"result", sheet->result, BLUE, DOTS},
-                                 {"predicted for the result", sheet->predicted, ORANGE, DASHED}};
-  const int thirds = sheet->correlation.y ? 3 : 2;
-  const double pitch = (WIDTH - 30.0) / thirds;
-  struct frame frame = {MARGIN,       GRAPH_TOP,        pitch - 100,
-                        GRAPH_HEIGHT, {.is_log = true}, {.is_log = true}};
-  draw_graph(canvas, frame, spectra, 5, (const char *[]){"Power spectra", "k", "P(k)"});
-  if (sheet->correlation.y) {
-    frame.left += pitch;
-    frame.y = (struct scale){has_negative(&sheet->correlation) ? -1.05 : 0, 1.05, false};
-    draw_graph(canvas, frame, &(struct line){NULL, sheet->correlation, BLUE, SOLID}, 1,
-               (const char *[]){"Correlation of the result with the truth", "k", "r(k)"});
-  }
+static void draw_spectra(cairo_t *canvas, const struct sheet *sheet, int field,
+                         struct frame frame) {
+  const struct spectra *own = &sheet->spectra[field];
+  const struct line lines[] = {{"prior", own->prior, BLACK, SOLID},
+                               {"prior, estimated from the data", own->estimate, BLACK, DOTS},
+                               {"truth", own->truth, GREEN, SOLID},
+                               {"result", own->result, BLUE, DOTS},
+                               {"predicted for the result", own->predicted, ORANGE, DASHED}};
+  const struct title title = title_for_field(sheet, field, "Power spectra");
+  draw_graph(canvas, frame, lines, 5, (const char *[]){title.text, "k", "P(k)"});
+}
+
+static void draw_correlation(cairo_t *canvas, const struct sheet *sheet, int field,
+                             struct frame frame) {
+  const struct curve *correlation = &sheet->spectra[field].correlation;
+  const struct title title =
+      title_for_field(sheet, field, "Correlation of the result with the truth");
+  frame.y = (struct scale){has_negative(correlation) ? -1.05 : 0, 1.05, false};
+  draw_graph(canvas, frame, &(struct line){NULL, *correlation, BLUE, SOLID}, 1,
+             (const char *[]){title.text, "k", "r(k)"});
+}
+
+static void draw_convergence(cairo_t *canvas, const struct sheet *sheet, struct frame frame) {
   const struct curve *errors = &sheet->estimated_error;
   const double ends[] = {0, errors->count > 0 ? errors->x[errors->count - 1] : 1};
   const struct line convergence[] = {
@@ -64,15 +96,27 @@ static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
        {2, ends, (const double[]){sheet->tolerance, sheet->tolerance}, NULL},
        GREY,
        DASHED}};
-  frame.left += pitch;
   frame.x.is_log = false;
-  frame.y = (struct scale){.is_log = true};
   draw_graph(canvas, frame, convergence, 3,
              (const char *[]){"Error estimates during the solve", "iteration", ""});
 }
 
+static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
+  int number = 0;
+  for (int field = 0; field < sheet->fields; field++) {
+    draw_spectra(canvas, sheet, field, frame_of_graph(sheet, number++));
+  }
+  for (int field = 0; field < sheet->fields; field++) {
+    if (sheet->spectra[field].correlation.y) {
+      draw_correlation(canvas, sheet, field, frame_of_graph(sheet, number++));
+    }
+  }
+  draw_convergence(canvas, sheet, frame_of_graph(sheet, number));
+}
+
 const char *reconstruct_plot(const struct sheet *sheet, const char *path) {
-  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
+  cairo_surface_t *surface = cairo_image_surface_create(
+      CAIRO_FORMAT_RGB24, SHEET_WIDTH, sheet_height(sheet->map_count, count_graphs(sheet)));
   cairo_t *canvas = cairo_create(surface);
   set_colour(canvas, 0xffffff);
   cairo_paint(canvas);

@@ -79,15 +79,15 @@ static void state_clipping(cairo_t *canvas, const struct frame *frame, const str
   }
 }
 
-void draw_map(cairo_t *canvas, const struct sheet *sheet, int which, struct frame room,
-              const char *title) {
+void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map,
+              struct frame room) {
   static uint32_t pixels[MOST_PIXELS * MOST_PIXELS];
-  const struct image *image = sheet->images[which];
+  const struct image *image = &map->image;
   const int count = sheet->sides[0] * sheet->sides[1];
-  const bool diverges = which != IMAGE_STD && !(which == IMAGE_DATA && sheet->has_counts);
+  const bool diverges = map->kind != MAP_STD && map->kind != MAP_COUNTS;
   const unsigned *stops = diverges ? diverging : sequential;
   const struct frame bar = {room.left + room.width + 10, room.top, 14, room.height,
-                            .y = range_of(image, count, diverges, which == IMAGE_RESIDUAL)};
+                            .y = range_of(image, count, diverges, map->kind == MAP_RESIDUAL)};
   for (int i = 0; i < count; i++) {
     pixels[i] = isnan(image->values[i])
                     ? UNOBSERVED
@@ -103,7 +103,8 @@ void draw_map(cairo_t *canvas, const struct sheet *sheet, int which, struct fram
   for (int i = 0; i < 2; i++) {
     snprintf(labels[i], sizeof labels[i], "axis %d", sheet->axes[i]);
   }
-  draw_frame(canvas, &room, title, labels[1], which == IMAGE_DATA ? labels[0] : "");
+  const bool starts_row = (map - sheet->maps) % MAPS_IN_ROW == 0;
+  draw_frame(canvas, &room, map->title, labels[1], starts_row ? labels[0] : "");
   state_clipping(canvas, &room, image, count, &bar.y);
 
   for (int i = 0; i < MOST_PIXELS; i++) {

@@ -4,9 +4,8 @@
 #include "plot/axes.h"
 #include "plot/sheet.h"
 
-/* One of the sheet's images, within `room`, and its colour bar to the right. */
-void draw_map(cairo_t *canvas, const struct sheet *sheet, int which, struct frame room,
-              const char *title);
+/* One of the sheet's maps, within `room`, and its colour bar to the right. */
+void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map, struct frame room);
 
 enum style { SOLID, DASHED, DOTS };
 

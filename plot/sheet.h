@@ -2,6 +2,7 @@
 #ifndef PLOT_SHEET_H
 #define PLOT_SHEET_H
 
+#include <reconstruct.h>
 #include <stdbool.h>
 
 enum { MOST_PIXELS = 400, MOST_POINTS = 512 };
@@ -11,7 +12,14 @@ struct image {
   double values[MOST_PIXELS * MOST_PIXELS];
 };
 
-enum { IMAGE_DATA, IMAGE_FIELD, IMAGE_RESIDUAL, IMAGE_STD, IMAGE_COUNT };
+enum map_kind { MAP_DATA, MAP_COUNTS, MAP_RESIDUAL, MAP_FIELD, MAP_STD };
+
+struct map {
+  enum map_kind kind;
+  char title[64];
+  bool is_computed; /* only an uncertainty may not be */
+  struct image image;
+};
 
 /* With NULL `y` it is left out. */
 struct curve {
@@ -19,16 +27,39 @@ struct curve {
   const double *x, *y, *error;
 };
 
+struct spectra {
+  struct curve prior, estimate, truth, predicted, result, correlation;
+};
+
 struct sheet {
-  char title[512], subtitle[256], std_title[64];
+  char title[512], subtitle[256];
   int sides[2], axes[2]; /* of the images: rows, then columns */
   double lengths[2];
-  bool has_std, has_counts;
-  const struct image *images[IMAGE_COUNT];
-  struct curve prior, estimate, truth, predicted, result, correlation;
+  int map_count, fields;
+  const struct map *maps;
+  struct spectra spectra[REC_MOST_FIELDS];
   struct curve estimated_error, relative_gap;
   double tolerance;
 };
+
+/* Rows of maps lie over rows of graphs. */
+enum {
+  SHEET_WIDTH = 1760,
+  HEADING_HEIGHT = 72,
+  ROW_HEIGHT = 414,
+  MAPS_IN_ROW = 4,
+  GRAPHS_IN_ROW = 3
+};
+
+/* Each field's spectra and correlation, and the convergence. */
+static inline int most_graphs(int fields) { return 2 * fields + 1; }
+
+static inline int rows_for(int panels, int in_row) { return (panels + in_row - 1) / in_row; }
+
+static inline int sheet_height(int maps, int graphs) {
+  return HEADING_HEIGHT +
+         ROW_HEIGHT * (rows_for(maps, MAPS_IN_ROW) + rows_for(graphs, GRAPHS_IN_ROW));
+}
 
 /* The module's export. Returns NULL, or why it failed. */
 const char *reconstruct_plot(const struct sheet *sheet, const char *path);

@@ -18,12 +18,12 @@ void __wrap_cairo_show_text(cairo_t *canvas, const char *text) {
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static const double k[] = {1, 2, 3, 4};
-static struct image image; /* of 20 x 20 cells */
+static struct map map = {.is_computed = true}; /* of 20 x 20 cells */
 
 static void draw(struct sheet sheet) {
-  for (int i = 0; i < IMAGE_COUNT; i++) {
-    sheet.images[i] = &image;
-  }
+  sheet.maps = &map;
+  sheet.map_count = 1;
+  sheet.fields += sheet.fields == 0;
   sheet.sides[0] = sheet.sides[1] = 20;
   sheet.lengths[0] = sheet.lengths[1] = sheet.tolerance = 1;
   words[0] = '\0';
@@ -33,33 +33,45 @@ static void draw(struct sheet sheet) {
 static struct curve curve_of(const double *values) { return (struct curve){4, k, values, NULL}; }
 
 TEST(the_title_of_the_spectra_passes_no_verdict) {
-  draw((struct sheet){.truth = curve_of(k), .result = curve_of((double[]){10, 20, 30, 40})});
+  draw((struct sheet){
+      .spectra = {{.truth = curve_of(k), .result = curve_of((double[]){10, 20, 30, 40})}}});
   assert_holds(words, "|Power spectra|");
   assert_null(strstr(words, "not shown"));
   assert_null(strstr(words, "clipped"));
 }
 
 TEST(the_axis_of_the_correlation_reaches_below_zero) {
-  draw((struct sheet){.correlation = curve_of((double[]){1, 0.2, -0.9, NAN})});
+  draw((struct sheet){.spectra = {{.correlation = curve_of((double[]){1, 0.2, -0.9, NAN})}}});
   assert_holds(strstr(words, "|P(k)|"), "|-1|");
   assert_null(strstr(words, "not shown"));
 }
 
 TEST(what_a_scale_leaves_out_is_stated) {
-  image.values[7] = 50;
-  draw((struct sheet){.result = curve_of((double[]){1, 0, 1e-20, 2}),
-                      .estimate = {4, k, k, (double[]){0.1, 0.1, 30, INFINITY}},
+  map.image.values[7] = 50;
+  draw((struct sheet){.spectra = {{.result = curve_of((double[]){1, 0, 1e-20, 2}),
+                                   .estimate = {4, k, k, (double[]){0.1, 0.1, 30, INFINITY}}}},
                       .estimated_error = curve_of((double[]){INFINITY, 1, 0.1, 0.01})});
-  image.values[7] = 0;
+  map.image.values[7] = 0;
   assert_holds(words, "|not shown: 2 points off the scale, and the ends of 2 error bars|");
   assert_holds(words, "|not shown: 1 point off the scale|");
   assert_holds(words, "|values 0 to 50; the colour bar is clipped|");
+}
+
+TEST(each_field_has_its_graphs) {
+  draw((struct sheet){
+      .fields = 2,
+      .spectra = {{.result = curve_of(k)}, {.correlation = curve_of((double[]){1, 1, 1, 1})}}});
+  assert_holds(words, "|Power spectra: field 1|");
+  assert_holds(words, "|Power spectra: field 2|");
+  assert_holds(words, "with the truth: field 2|");
+  assert_null(strstr(words, "with the truth: field 1|"));
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_title_of_the_spectra_passes_no_verdict),
       cmocka_unit_test(the_axis_of_the_correlation_reaches_below_zero),
+      cmocka_unit_test(each_field_has_its_graphs),
       cmocka_unit_test(what_a_scale_leaves_out_is_stated),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);

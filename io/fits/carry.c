@@ -1,6 +1,7 @@
 #include "io/fits/carry.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SIP_ORDER = 9 };
@@ -14,6 +15,31 @@ static bool is_of_coordinates(char *card) {
   }
   const int class = fits_get_keyclass(card);
   return class == TYP_WCS_KEY || class == TYP_REFSYS_KEY;
+}
+
+/* As CTYPE3, CRVAL3A, PC1_3 and PV3_1 are of axis 3. */
+static bool is_of_axis(char *card, int number) {
+  char *end = NULL;
+  const size_t letters = strspn(card, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  const long first = strtol(card + letters, &end, 10);
+  const bool is_matrix = letters == 2 && (card[0] == 'C' || card[1] == 'C');
+  if (is_matrix && *end != '_') { /* the old PC001003 */
+    return first / 1000 == number || first % 1000 == number;
+  }
+  return fits_get_keyclass(card) == TYP_WCS_KEY &&
+         (first == number || (is_matrix && strtol(end + 1, NULL, 10) == number));
+}
+
+/* The axis of the components is none of the output's. Unless it was the header's last, it keeps its
+ * place in the matrices. */
+static bool is_of_layers(char *card, const struct dataset *origin) {
+  if (!origin->is_layer) {
+    return false;
+  }
+  const bool is_last = origin->layer_axis == 0;
+  return (is_last && strncmp(card, "WCSAXES", 7) == 0) ||
+         (is_of_axis(card, origin->stored.ndim - origin->layer_axis) &&
+          (is_last || strncmp(card, "CTYPE", 5) == 0));
 }
 
 /* One of a header's descriptions, as it is being changed. */
@@ -78,7 +104,7 @@ static void scale_axis(const struct description *description, int axis, int ndim
 }
 
 static void follow_slice(const struct description *description, const struct dataset *origin) {
-  const int ndim = origin->stored.ndim;
+  const int ndim = origin->stored.ndim - is_layer_axis(origin, 0);
   for (int axis = 1; axis <= ndim; axis++) {
     const struct range range = range_along(origin, axis);
     const struct phrase reference = key_of(description, "CRPIX%d", axis);
@@ -117,7 +143,7 @@ void carry_coordinates(fitsfile *file, const struct dataset *origin, int *status
   for (int i = 1; i <= cards; i++) {
     char card[FLEN_CARD] = "";
     fits_read_record(file_of(origin), i, card, status);
-    if (is_of_coordinates(card)) {
+    if (is_of_coordinates(card) && !is_of_layers(card, origin)) {
       fits_write_record(file, card, status);
     }
   }

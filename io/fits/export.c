@@ -14,7 +14,7 @@ struct writer {
   int status;
   const struct dataset *origin;
   const struct item *item;
-  struct axes grid; /* of the main dataset */
+  struct axes grid; /* of one field or component */
 };
 
 static int column_type(const struct item *item, int column) {
@@ -50,11 +50,12 @@ static void create_table(struct writer *writer, const struct item *item) {
 }
 
 /* The input's axes, of one cell too, so that its coordinates still apply. Those that a slice's
- * leading indices remove are the header's last, whose coordinates need no axis. */
+ * leading indices remove are the header's last, whose coordinates need no axis. A first axis of
+ * components has none left. */
 static struct axes axes_of_origin(const struct dataset *origin, bool keeps_all) {
   const struct axes taken = dataset_taken(origin);
   struct axes axes = {0};
-  for (int i = 0; i < taken.ndim; i++) {
+  for (int i = is_layer_axis(origin, 0); i < taken.ndim; i++) {
     axes.shape[axes.ndim] = taken.shape[i];
     axes.ndim += keeps_all || axes.ndim > 0 || !origin->slice.along[i].is_index;
   }
@@ -68,13 +69,13 @@ static void create_image(struct writer *writer, const struct item *item) {
                               writer->origin->format == &fits_format &&
                               without_singletons(&taken).ndim > 1;
   const struct axes *axes = follows_origin ? &taken : &item->axes;
-  LONGLONG sides[MOST_AXES + 1] = {1};
+  LONGLONG sides[MOST_AXES + 2] = {1};
   int ndim = axes->ndim;
   for (int i = 0; i < ndim; i++) {
     sides[ndim - 1 - i] = axes->shape[i];
   }
-  if (follows_origin && extra > 0) {
-    sides[ndim++] = item->axes.shape[0];
+  for (int i = extra - 1; follows_origin && i >= 0; i--) {
+    sides[ndim++] = item->axes.shape[i];
   }
   const int bits = 8 * (int)H5Tget_size(item->type);
   fits_create_imgll(writer->file, bits == 8 ? BYTE_IMG : -bits, ndim > 0 ? ndim : 1, sides,
@@ -107,30 +108,23 @@ static herr_t write_attribute(hid_t object, const char *name,
   return 0;
 }
 
-/* The signal is what the data measure, unless they are counts. So is the field, if nothing scales
- * it. */
-static bool has_unit_of_data(const struct output *output, const struct item *item) {
-  const char *name = item->name.text;
+/* A bias may have a unit of its own. */
+static bool has_bias(const struct output *output) {
   double bias = 1;
   double fitted_bias = 1;
   const hid_t options = H5Gopen2(output->file, "options", H5P_DEFAULT);
   hdf5_read_attribute(options, "bias", &bias, 1);
   H5Gclose(options);
   hdf5_read_attribute(output->file, "bias", &fitted_bias, 1);
-  const bool is_unscaled = strcmp(hdf5_read_text(output->file, "model").text, "linear") == 0 &&
-                           bias == 1 && fitted_bias == 1;
-  const bool is_of_field =
-      strcmp(name, "field") == 0 || strcmp(name, "std") == 0 || strcmp(name, "samples") == 0;
-  return strcmp(hdf5_read_text(output->file, "likelihood").text, "gaussian") == 0 &&
-         (is_of_field ? is_unscaled : strcmp(name, "signal") == 0);
+  return bias != 1 || fitted_bias != 1;
 }
 
 /* A header is ASCII, so a unit with any other sign than these is left out. */
-static void write_unit(struct writer *writer) {
+static void write_unit(struct writer *writer, const char *stated) {
   static const char *const spellings[][2] = {
       {"\u00B0", "deg"}, {"\u00B5", "u"}, {"\u03BC", "u"}, {"\u00B2", "2"}, {"\u00B3", "3"}};
   struct phrase unit = {""};
-  for (const char *at = writer->origin->unit.text; *at;) {
+  for (const char *at = stated; *at;) {
     const char own[] = {*at, '\0'};
     const char *spelling = *at >= ' ' && *at <= '~' ? own : NULL;
     for (int i = 0; i < COUNT_OF(spellings); i++) {
@@ -148,14 +142,15 @@ static void write_unit(struct writer *writer) {
 static void write_item(struct output *output, const struct item *item, void *context) {
   struct writer *writer = context;
   const bool is_main = writer->grid.ndim == 0;
-  writer->grid = is_main ? item->axes : writer->grid;
+  writer->grid = is_main ? grid_of_leader(output, item) : writer->grid;
   writer->item = item;
   (item->columns > 0 ? create_table : create_image)(writer, item);
   struct phrase name = item->name;
   fits_uppercase(name.text);
   fits_update_key(writer->file, TSTRING, "EXTNAME", name.text, NULL, &writer->status);
-  if (writer->origin->unit.text[0] && has_unit_of_data(output, item)) {
-    write_unit(writer);
+  const struct phrase unit = hdf5_read_text(item->id, "units");
+  if (unit.text[0] && !(item_is_of_field(item) && has_bias(output))) {
+    write_unit(writer, unit.text);
   }
   if (is_main) {
     H5Aiterate2(output->file, H5_INDEX_NAME, H5_ITER_INC, NULL, write_attribute, writer);

@@ -3,10 +3,12 @@
 #include "io/fits/geometry.h"
 #include "io/fits/tiles.h"
 #include "io/fits/units.h"
+#include "io/tables/names.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { WCS_MODULE_BYTES = 2 << 20 }; /* with wcslib, and a header as it parses it */
 
@@ -68,13 +70,15 @@ static bool find_beside(const struct dataset *dataset, const char *name,
   fitsfile *file = file_of(dataset);
   const int own = unit_number(dataset);
   struct unit unit;
-  const bool found = own == 0 && is_our_file(file) && find_unit(file, HOLDS_IMAGE, name, &unit);
+  const bool is_data = own == 0 || strncasecmp(dataset->location.dataset, "/data_", 6) == 0;
+  const bool found = is_data && is_our_file(file) && find_unit(file, HOLDS_IMAGE, name, &unit);
   unit_at(file, own, &unit);
   location_set(location, dataset->location.file, strlen(dataset->location.file), name);
   return found;
 }
 
-/* The data may be their own truth or start. As anything else, the user must name them. */
+/* The data may be their own truth or start, or another set's. As anything else, the user must name
+ * them. */
 static rec_status check_beside_data(const struct dataset *data, const struct dataset *other) {
   const char *role = other->location.dataset + 1;
   bool is_data = is_same_file(data->location.file, other->location.file) &&
@@ -82,8 +86,7 @@ static rec_status check_beside_data(const struct dataset *data, const struct dat
   for (int number = 1; number <= data->stored.ndim; number++) {
     is_data = is_data && range_along(data, number).start == range_along(other, number).start;
   }
-  if (is_data && other->location.is_default && strcmp(role, "truth") != 0 &&
-      strcmp(role, "field") != 0) {
+  if (is_data && other->location.is_default && !is_among(role, " data truth field ")) {
     return BAD_INPUT("%s has no image that is sure to be the %s, and image %d is the data; it has "
                      "%s; give another file, or name an image by its EXTNAME or number, as %s:1",
                      other->location.file, role, unit_number(data), list_units(file_of(data)).text,

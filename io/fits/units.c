@@ -67,6 +67,7 @@ static const char *role_of(fitsfile *file, const struct unit *unit) {
                {"exposure", " EXPOSURE ", ""},
                {"truth", " TRUTH ", ""},
                {"power", " POWER ", ""},
+               {"psf", " PSF ", ""},
                {"noise", " UNCERT UNC NOISE STAT WHT EXP ", " INVRMSE "},
                {"flags", " MASK DQ FLAGS QUALITY QUAL BPM ", ""},
                {"data", " SCI DATA IMAGE FLUX ", ""}};

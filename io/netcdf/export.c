@@ -14,7 +14,7 @@ struct writer {
   struct frame frame;
   const struct dataset *origin;
   const char *box_unit;
-  struct axes grid; /* of the main dataset */
+  struct axes grid; /* of one field or component */
 
   /* What is being written: a group or a variable; or the first of a table's. */
   int group, id, columns;
@@ -112,16 +112,46 @@ static void define_table(struct writer *writer, const struct item *item) {
   }
 }
 
+/* Of an axis before the grid's own. Later sets' components go by the ending of their datasets. */
+static struct phrase leading_name(const struct item *item, int axis) {
+  const char *name = item->name.text;
+  const bool is_of_samples = axis == 0 && strcmp(name, "samples") == 0;
+  struct phrase phrase = {""};
+  append(phrase.text, sizeof phrase.text, "%s%s",
+         is_of_samples            ? "sample"
+         : item_is_of_field(item) ? "fields"
+                                  : "component",
+         name + strcspn(name, "_"));
+  return phrase;
+}
+
+/* Datasets share it, unless the input has taken its name. */
+static bool find_leading_dimension(struct writer *writer, const struct item *item, int axis,
+                                   int *dimension) {
+  const struct phrase name = leading_name(item, axis);
+  if (nc->inq_dimid(writer->group, name.text, dimension) != NC_NOERR) {
+    *dimension = define_dimension(writer, name.text, item->axes.shape[axis]);
+    return true;
+  }
+  for (int i = 0; i < writer->frame.axes.ndim; i++) {
+    if (writer->frame.dimensions[i] == *dimension) {
+      return false;
+    }
+  }
+  writer->axes.shape[writer->axes.ndim++] = item->axes.shape[axis];
+  return true;
+}
+
 static void define_array(struct writer *writer, const struct item *item) {
   const struct frame *frame = &writer->frame;
   const bool is_grid = item_is_grid(item, &writer->grid);
   const int own = item->axes.ndim - (is_grid ? writer->grid.ndim : 0);
-  const bool is_free = nc->inq_dimid(writer->group, "sample", &(int){0}) != NC_NOERR;
   int dimensions[2 * MOST_AXES];
   for (int i = 0; i < own; i++) {
     const struct phrase name = joined(item->name.text, i == 0 ? "row" : "column");
-    dimensions[i] =
-        define_dimension(writer, is_grid && is_free ? "sample" : name.text, item->axes.shape[i]);
+    if (!is_grid || !find_leading_dimension(writer, item, i, &dimensions[i])) {
+      dimensions[i] = define_dimension(writer, name.text, item->axes.shape[i]);
+    }
   }
   for (int i = 0; is_grid && i < frame->axes.ndim && writer->axes.ndim < MOST_AXES; i++) {
     dimensions[writer->axes.ndim] = frame->dimensions[i];
@@ -139,7 +169,7 @@ static void define_array(struct writer *writer, const struct item *item) {
 static void write_item(struct output *output, const struct item *item, void *context) {
   struct writer *writer = context;
   if (writer->grid.ndim == 0) {
-    writer->grid = item->axes;
+    writer->grid = grid_of_leader(output, item);
     frame_write(&writer->frame, &writer->grid, writer->origin, writer->box_unit);
   }
   writer->axes.ndim = 0;
@@ -155,8 +185,12 @@ static void write_all(struct writer *writer, const char *leader) {
   each_item(output, leader, write_item, writer);
   writer->id = NC_GLOBAL;
   copy_attributes(writer, output->file, "/");
-  check(writer, nc->def_grp(writer->frame.root, "options", &writer->group));
-  copy_attributes(writer, output->file, "/options");
+  for (int set = 0; H5Lexists(output->file, numbered_name("options", set).text, H5P_DEFAULT) > 0;
+       set++) {
+    check(writer,
+          nc->def_grp(writer->frame.root, numbered_name("options", set).text, &writer->group));
+    copy_attributes(writer, output->file, numbered_name("options", set).text);
+  }
   check(writer, nc->close(writer->frame.root));
 }
 

@@ -50,7 +50,7 @@ static void add_companion(struct companions *all, const struct dataset *origin, 
     while (axis >= 0 && handle->variable.dimensions[axis] != variable->dimensions[i]) {
       axis--;
     }
-    is_new = axis >= 0;
+    is_new = axis >= 0 && !is_layer_axis(origin, axis);
     found.origin_axis[i] = axis;
     found.slice.along[i] = origin->slice.along[is_new ? axis : 0];
   }

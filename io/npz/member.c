@@ -1,4 +1,5 @@
 /* A member of NumPy's .npz, which is a zip archive of .npy files. */
+#include "io/complex.h"
 #include "io/listing.h"
 #include "io/npy.h"
 #include "io/npz/library.h"
@@ -140,8 +141,9 @@ static rec_status read_block(struct dataset *dataset, const int64_t *start, cons
   struct member *member = dataset->handle;
   int64_t first = 0;
   const int64_t cells = flatten_block(&dataset->stored, start, count, &first);
-  const int64_t place = dataset->header_bytes + first * dataset->element.bytes;
-  const int64_t bytes = cells * dataset->element.bytes;
+  const int64_t place = dataset->header_bytes + first * stored_cell_bytes(dataset);
+  const int64_t bytes = cells * stored_cell_bytes(dataset);
+  char *room = room_for_stored_cells(dataset, values);
   if (member->is_read_backwards && !member->whole) {
     if (!(member->whole = malloc((size_t)member->bytes))) {
       return NO_MEMORY(dataset->label);
@@ -149,10 +151,10 @@ static rec_status read_block(struct dataset *dataset, const int64_t *start, cons
     TRY(read_bytes(member, 0, member->bytes, member->whole) ? REC_OK : damaged(dataset->label));
   }
   if (member->whole) {
-    memcpy(values, member->whole + place, (size_t)bytes);
+    memcpy(room, member->whole + place, (size_t)bytes);
   }
-  return (member->whole || read_bytes(member, place, bytes, (char *)values)) &&
-                 element_widen(&dataset->element, cells, values)
+  return (member->whole || read_bytes(member, place, bytes, room)) &&
+                 widen_stored_cells(dataset, cells, values)
              ? REC_OK
              : damaged(dataset->label);
 }

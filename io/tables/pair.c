@@ -48,19 +48,19 @@ static bool find_only_list(struct location *found, const char *file, const char 
   return count == 1;
 }
 
-bool pair_find(struct pair *pair, const struct location *place, const struct phrase *names) {
+bool pair_find(struct pair *pair, const struct location *place, const struct column_names *names) {
   const int rank = rank_at(place);
   if (place->slice.text[0] && (names || rank != 1)) {
     return false; /* a slice is of one array */
   }
-  char group[PATH_BYTES] = "";
-  append(group, sizeof group, "%s", place->dataset);
+  char *group = memcpy(pair->group, place->dataset, sizeof pair->group);
+  pair->names = names;
   if (rank >= 0 || group[strlen(group) - 1] == '/') {
     *strrchr(group, '/') = '\0';
   }
   if (names) {
-    return find_list(&pair->k, place->file, group, names[0].text) &&
-           find_list(&pair->power, place->file, group, names[1].text);
+    return find_list(&pair->k, place->file, group, names->each[0].text) &&
+           find_list(&pair->power, place->file, group, names->each[1].text);
   }
   pair->power = *place;
   if (rank > 1 || !find_only_list(&pair->k, place->file, group, wavenumber_names)) {
@@ -73,20 +73,48 @@ bool pair_find(struct pair *pair, const struct location *place, const struct phr
                                  pair->power.dataset[strlen(group)] == '/')));
 }
 
-static rec_status read_both(struct table *table, struct dataset *k, struct dataset *power) {
-  if (k->cells != power->cells) {
+static rec_status read_list(struct table *table, int column, double *room, const struct dataset *k,
+                            struct dataset *list) {
+  if (k->cells != list->cells) {
     return BAD_INPUT("%s has %lld values, but %s has %lld; give one k for each%s", k->label,
-                     (long long)k->cells, power->label, (long long)power->cells,
-                     k->cells == power->cells + 1 ? ", at the bins' centres and not their edges"
-                                                  : "");
+                     (long long)k->cells, list->label, (long long)list->cells,
+                     k->cells == list->cells + 1 ? ", at the bins' centres and not their edges"
+                                                 : "");
   }
-  double *column = NULL;
-  TRY(table_allocate(table, k->cells, 2, power->label, &column));
-  struct dataset *const lists[] = {k, power};
-  for (int i = 0; i < 2; i++) {
-    TRY(dataset_read_all(lists[i], column));
-    table_set_column(table, i, strrchr(lists[i]->location.dataset, '/') + 1, NULL);
-    table->reading_bytes += lists[i]->reading_bytes;
+  TRY(dataset_read_all(list, room));
+  table_set_column(table, column, strrchr(list->location.dataset, '/') + 1, NULL);
+  table->reading_bytes += list->reading_bytes;
+  return REC_OK;
+}
+
+static rec_status read_further_list(struct table *table, int column, double *room,
+                                    const struct dataset *k, const struct pair *pair) {
+  const char *name = pair->names->each[column].text;
+  if (!*name) {
+    memset(room, 0, sizeof(double) * (size_t)table->rows);
+    table_set_column(table, column, "", NULL);
+    return REC_OK;
+  }
+  struct location location;
+  if (!find_list(&location, pair->k.file, pair->group, name)) {
+    return BAD_INPUT("%s has no list of numbers named '%s' beside %s; correct --power-columns",
+                     pair->k.file, name, pair->k.dataset);
+  }
+  struct dataset list = {0};
+  rec_status status = dataset_open(&list, &location, MISSING_OR_FILL);
+  status = status ? status : read_list(table, column, room, k, &list);
+  dataset_close(&list);
+  return status;
+}
+
+static rec_status read_all(struct table *table, struct dataset *k, struct dataset *power,
+                           const struct pair *pair) {
+  double *room = NULL;
+  TRY(table_allocate(table, k->cells, pair->names ? pair->names->count : 2, power->label, &room));
+  TRY(read_list(table, 0, room, k, k));
+  TRY(read_list(table, 1, room, k, power));
+  for (int column = 2; column < table->columns; column++) {
+    TRY(read_further_list(table, column, room, k, pair));
   }
   table->is_pair = true;
   return REC_OK;
@@ -96,7 +124,7 @@ rec_status pair_read(struct table *table, struct dataset *origin, const struct p
   struct dataset k = {0};
   rec_status status = dataset_open(&k, &pair->k, MISSING_OR_FILL);
   status = status ? status : dataset_open(origin, &pair->power, MISSING_OR_FILL);
-  status = status ? status : read_both(table, &k, origin);
+  status = status ? status : read_all(table, &k, origin, pair);
   dataset_close(&k);
   return status;
 }

@@ -2,7 +2,6 @@
 
 #include "io/fits/table.h"
 #include "io/tables/hdf5_records.h"
-#include "io/tables/pair.h"
 
 /* Leaves the table without numbers if there is none of named fields. */
 static rec_status read_fields(struct table *table, struct dataset *origin,
@@ -16,7 +15,7 @@ static rec_status read_fields(struct table *table, struct dataset *origin,
 }
 
 rec_status table_read_file(struct table *table, struct dataset *origin,
-                           const struct location *location, const struct phrase *names) {
+                           const struct location *location, const struct column_names *names) {
   TRY(read_fields(table, origin, location));
   if (table->numbers) {
     return location->slice.text[0]

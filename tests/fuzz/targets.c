@@ -21,11 +21,13 @@ static void write_file(const char *path, const void *bytes, size_t count) {
 
 static void fuzz_table(unsigned choice, const uint8_t *bytes, size_t count) {
   static const char *const forms[] = {NULL, "linear", "log10", "delta2", "log10-delta2", "dl"};
-  const struct power_format format = {{choice & 8 ? 3 : 0, choice & 8 ? 1 : 0},
-                                      forms[choice % COUNT_OF(forms)],
-                                      choice & 16 ? 2 : 3,
-                                      choice & 32,
-                                      choice & 64};
+  const struct power_format format = {
+      {choice & 8 ? 3 : 0, choice & 8 ? 1 : 0, 0, choice & 8 ? 2 : 0},
+      forms[choice % COUNT_OF(forms)],
+      choice & 16 ? 2 : 3,
+      choice & 32,
+      choice & 64,
+      choice & 128 ? 2 : 1};
   write_file("table", bytes, count);
   struct table table = {0};
   struct power power = {0};
@@ -35,8 +37,10 @@ static void fuzz_table(unsigned choice, const uint8_t *bytes, size_t count) {
   rec_solver *solver = NULL;
   EXPECT(rec_create(&solver, 2, (int64_t[]){3, 4}, (double[]){1, 1}) == REC_OK);
   if (status == REC_OK && power.rows > 0 &&
-      (format.keeps_zero ? rec_set_transfer_table : rec_set_power_table)(
-          solver, power.rows, power.k, power.power) == REC_OK) {
+      (format.fields > 1
+           ? rec_set_cross_power_table(solver, format.fields, power.rows, power.k, power.power)
+           : (format.keeps_zero ? rec_set_transfer_table : rec_set_power_table)(
+                 solver, power.rows, power.k, power.power)) == REC_OK) {
     for (int64_t i = 0; i < power.rows; i++) {
       EXPECT(isfinite(power.k[i]) && isfinite(power.power[i]) &&
              (i == 0 || power.k[i] > power.k[i - 1]));
@@ -66,7 +70,7 @@ static void fuzz_npy(const uint8_t *bytes, size_t count) {
 
 /* Words between blanks, as a command line; then its options, into a plan. */
 static void fuzz_options(const uint8_t *bytes, size_t count) {
-  static struct arguments arguments;
+  static struct command_line line;
   char *text = strndup((const char *)bytes, count);
   char *words[64] = {"reconstruct"};
   int word_count = 1;
@@ -74,11 +78,11 @@ static void fuzz_options(const uint8_t *bytes, size_t count) {
     words[word_count++] = strsep(&rest, " ");
   }
   rec_solver *solver = NULL;
-  if (arguments_parse(&arguments, word_count, words) == REC_OK) {
+  if (command_line_parse(&line, word_count, words) == REC_OK) {
     EXPECT(rec_create(&solver, 3, (int64_t[]){4, 5, 6}, (double[]){1, 2, 3}) == REC_OK);
     for (int i = 0; rec_option_at(i); i++) {
       const char *name = rec_option_at(i)->name;
-      (void)rec_set(solver, name, arguments.option[i]);
+      (void)rec_set(solver, name, line.sets[line.set_count - 1].option[i]);
       EXPECT(rec_set(solver, name, rec_get(solver, name)) == REC_OK);
     }
     int64_t planned = 0;

@@ -1,0 +1,23 @@
+#include "cli/picture_memory.h"
+
+#include "plot/sheet.h"
+
+/* Cairo with its fonts and buffers. */
+static const int64_t drawing_bytes = INT64_C(29) << 20;
+
+int picture_map_count(const struct job *job) {
+  int count = 2 * job->fields;
+  for (int i = 0; i < job->set_count; i++) {
+    count += 2 * job->sets[i].components;
+  }
+  return count;
+}
+
+int64_t picture_bytes(const struct job *job) {
+  enum { BYTES_PER_PIXEL = 4 };
+  const int maps = picture_map_count(job);
+  const int64_t pixels = (int64_t)SHEET_WIDTH * sheet_height(maps, most_graphs(job->fields));
+  return job->arguments->flag[FLAG_PLOT]
+             ? drawing_bytes + maps * (int64_t)sizeof(struct image) + pixels * BYTES_PER_PIXEL
+             : 0;
+}
