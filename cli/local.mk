@@ -3,3 +3,5 @@ cli_sources += cli/flag_line.c cli/flag_line.h cli/inputs.c cli/inputs.h cli/job
   cli/picture_maps.c cli/picture_maps.h cli/picture_memory.c cli/picture_memory.h \
   cli/record_options.c cli/record_options.h cli/record_tables.c cli/record_tables.h cli/repeat.c \
   cli/repeat.h cli/set_report.c cli/set_report.h cli/sources.c cli/sources.h
+EXTRA_DIST += bench/deconvolution.py examples/deconvolution.py examples/mass_map.sh \
+  tests/python/dense_sets.py tests/python/test_responses.py tests/python/test_sets.py
