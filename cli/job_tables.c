@@ -104,8 +104,8 @@ static rec_status load_table(struct job *job, const char *path, const struct loc
     status = table_read_text(&table, path);
   }
   status = status ? status : interpret(&table, origin->label, reading, &loaded->values);
-  job->table_bytes += table.reading_bytes + (1 + spectra_of(reading->format.fields)) *
-                                                loaded->values.rows * (int64_t)sizeof(double);
+  job->table_bytes += table.reading_bytes +
+                      (1 + spectra_of(job->fields)) * loaded->values.rows * (int64_t)sizeof(double);
   table_free(&table);
   TRY(status);
   dataset_add_note(origin, "%s", loaded->values.note);
@@ -200,8 +200,7 @@ static rec_status load_instrument_table(struct job *job, const struct data_set *
   }
   struct location location;
   location_parse(&location, path, is_transfer ? "transfer" : "noise_power");
-  const struct reading reading = {
-      .format = {.has_no_flags = true, .keeps_zero = is_transfer, .fields = 1}};
+  const struct reading reading = {.format = {.has_no_flags = true, .keeps_zero = is_transfer}};
   TRY(load_table(job, path, &location, &reading, table));
   TRY(rec_set_label(job->solver, flags[flag].name, table->origin->label));
   return (is_transfer ? rec_set_transfer_table : rec_set_noise_power_table)(

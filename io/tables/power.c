@@ -264,7 +264,9 @@ static rec_status interpret(struct power *power, const struct table *table, cons
 
 rec_status power_from_table(struct power *power, const struct table *table, const char *label,
                             const struct power_format *format) {
-  const rec_status status = interpret(power, table, label, format);
+  struct power_format whole = *format;
+  whole.fields += whole.fields == 0;
+  const rec_status status = interpret(power, table, label, &whole);
   const char *remedy = strrchr(rec_error(), ';');
   if (status == REC_BAD_INPUT && format->has_no_flags && remedy) {
     set_error("%.*s; save it as two plain columns, k and then its value",

@@ -12,7 +12,7 @@ struct power_format {
   int ndim;          /* Delta^2 is k^3 P / 2 pi^2 in a cube, and k^2 P / 2 pi on a map */
   bool has_no_flags; /* with which the user could say more of it */
   bool keeps_zero;   /* a row at k = 0 */
-  int fields;        /* at least 1. Among the columns of several, 0 is a cross spectrum of zeros */
+  int fields; /* 0 stands for 1. Among the columns of several, 0 is a cross spectrum of zeros */
 };
 
 struct power {
