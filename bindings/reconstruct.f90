@@ -2,6 +2,11 @@
 !
 ! The axes are the array's own: field(i, j, k) has shape(1) cells along i, over box(1). Grids are
 ! borrowed, so an input must be contiguous, have the target attribute, and outlive the last solve.
+!
+! The axes of a point-spread function, of a wave vector, and of the components of a gradient or a
+! velocity are in that same order. For shear and polarisation, x is the last of them. Several fields
+! or components lie along one more axis, after those. Sets, and the numbers in names such as
+! 'data[0]', count from 0, as the library's columns do.
 module reconstruct
   use, intrinsic :: iso_c_binding
   implicit none
@@ -9,14 +14,45 @@ module reconstruct
   public :: rec_solver, rec_create, rec_destroy, rec_set, rec_set_power_table, rec_set_power_law, &
             rec_set_power_auto, rec_set_sigma_auto, rec_set_grid, rec_set_uniform, rec_plan, &
             rec_solve, rec_simulate, rec_sample, rec_get_grid, rec_report, rec_report_text, rec_error
+  public :: rec_select_set, rec_components, rec_set_cross_power_table, rec_set_psf, &
+            rec_set_multiplier, rec_multiplier, rec_set_operator, rec_linear_map, rec_column, rec_note
 
   integer, parameter, public :: REC_OK = 0, REC_SYSTEM_FAILURE = 1, REC_BAD_INPUT = 2, &
                                 REC_STOPPED_EARLY = 3, REC_NO_MEMORY = 4
+  integer, parameter, public :: REC_MOST_SETS = 8, REC_MOST_FIELDS = 8
+
+  ! Your own functions return REC_OK, or a status that ends the call in progress.
+  abstract interface
+    ! Sets factor(component, i) for the wave vectors k(axis, i).
+    integer function rec_multiplier(k, factor)
+      import
+      real(c_double), intent(in) :: k(:, :)
+      complex(c_double_complex), intent(out) :: factor(:, :)
+    end function
+    ! The cells, with any padding, are in array element order.
+    integer function rec_linear_map(from, to)
+      import
+      real(c_double), intent(in) :: from(:)
+      real(c_double), intent(out) :: to(:)
+    end function
+  end interface
+
+  ! Those of one data set, with the sizes of their arguments.
+  type :: own_functions
+    procedure(rec_multiplier), pointer, nopass :: multiplier => null()
+    procedure(rec_linear_map), pointer, nopass :: forward => null(), adjoint => null()
+    type(c_ptr) :: handle = c_null_ptr
+    integer(c_int64_t), allocatable :: shape(:)
+    integer(c_int64_t) :: length = 0
+    integer :: components = 1
+  end type
 
   ! `handle` is the C library's rec_solver, for functions that have no wrapper here.
   type :: rec_solver
     type(c_ptr) :: handle = c_null_ptr
     integer(c_int64_t), allocatable :: shape(:)
+    integer, private :: selected = 0
+    type(own_functions), pointer, private :: sets(:) => null()
   end type
 
   interface rec_set
@@ -27,6 +63,9 @@ module reconstruct
   end interface
   interface rec_get_grid
     module procedure get_doubles, get_floats
+  end interface
+  interface rec_set_psf
+    module procedure set_psf_2d, set_psf_3d, remove_psf
   end interface
 
   abstract interface
@@ -47,16 +86,24 @@ module reconstruct
       integer(c_int), value :: element
       integer(c_int64_t) :: strides(*)
     end function
+    type(c_ptr) function c_named_text(handle, name) bind(c)
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char) :: name(*)
+    end function
   end interface
   procedure(c_run), bind(c, name='rec_solve') :: c_solve
   procedure(c_run), bind(c, name='rec_simulate') :: c_simulate
   procedure(c_run), bind(c, name='rec_sample') :: c_sample
+  procedure(c_run), bind(c, name='rec_components') :: c_components
   procedure(c_run), bind(c, name='rec_set_power_auto') :: c_set_power_auto
   procedure(c_run), bind(c, name='rec_set_sigma_auto') :: c_set_sigma_auto
   procedure(c_named_number), bind(c, name='rec_set_number') :: c_set_number
   procedure(c_named_number), bind(c, name='rec_set_uniform') :: c_set_uniform
   procedure(c_grid), bind(c, name='rec_set_grid') :: c_set_grid
   procedure(c_grid), bind(c, name='rec_get_grid') :: c_get_grid
+  procedure(c_named_text), bind(c, name='rec_get') :: c_get
+  procedure(c_named_text), bind(c, name='rec_report_text') :: c_report_text
 
   interface
     integer(c_int) function c_create(handle, ndim, shape, box) bind(c, name='rec_create')
@@ -81,6 +128,39 @@ module reconstruct
       integer(c_int64_t), value :: rows
       real(c_double) :: k(*), power(*)
     end function
+    integer(c_int) function c_set_cross_table(handle, fields, rows, k, power) &
+      bind(c, name='rec_set_cross_power_table')
+      import
+      type(c_ptr), value :: handle
+      integer(c_int), value :: fields
+      integer(c_int64_t), value :: rows
+      real(c_double) :: k(*), power(*)
+    end function
+    integer(c_int) function c_select_set(handle, number) bind(c, name='rec_select_set')
+      import
+      type(c_ptr), value :: handle
+      integer(c_int), value :: number
+    end function
+    integer(c_int) function c_set_psf(handle, shape, values) bind(c, name='rec_set_psf')
+      import
+      type(c_ptr), value :: handle
+      integer(c_int64_t), optional :: shape(*)
+      real(c_double), optional :: values(*)
+    end function
+    integer(c_int) function c_set_multiplier(handle, components, multiplier, context) &
+      bind(c, name='rec_set_multiplier')
+      import
+      type(c_ptr), value :: handle, context
+      integer(c_int), value :: components
+      type(c_funptr), value :: multiplier
+    end function
+    integer(c_int) function c_set_operator(handle, length, forward, adjoint, context) &
+      bind(c, name='rec_set_operator')
+      import
+      type(c_ptr), value :: handle, context
+      integer(c_int64_t), value :: length
+      type(c_funptr), value :: forward, adjoint
+    end function
     integer(c_int) function c_set_law(handle, amplitude, slope) bind(c, name='rec_set_power_law')
       import
       type(c_ptr), value :: handle
@@ -96,10 +176,16 @@ module reconstruct
       type(c_ptr), value :: handle
       character(kind=c_char) :: name(*)
     end function
-    type(c_ptr) function c_report_text(handle, name) bind(c, name='rec_report_text')
+    type(c_ptr) function c_column(handle, name, rows) bind(c, name='rec_column')
       import
       type(c_ptr), value :: handle
       character(kind=c_char) :: name(*)
+      integer(c_int64_t) :: rows
+    end function
+    type(c_ptr) function c_note(handle, number) bind(c, name='rec_note')
+      import
+      type(c_ptr), value :: handle
+      integer(c_int), value :: number
     end function
     type(c_ptr) function c_error() bind(c, name='rec_error')
       import
@@ -158,6 +244,7 @@ contains
   subroutine rec_destroy(solver)
     type(rec_solver), intent(inout) :: solver
     call c_destroy(solver%handle)
+    if (associated(solver%sets)) deallocate (solver%sets)
     solver = rec_solver()
   end subroutine
 
@@ -204,24 +291,237 @@ contains
     rec_set_power_law = passed_on(c_set_law(solver%handle, amplitude, slope))
   end function
 
-  ! Passes a column-major array to c_set_grid or c_get_grid.
+  ! power(row, :) holds P11, P12, ..., P22, ... at k(row).
+  integer function rec_set_cross_power_table(solver, k, power) result(status)
+    type(rec_solver), intent(in) :: solver
+    real(c_double), intent(in) :: k(:), power(:, :)
+    integer :: fields
+    fields = int(sqrt(2d0*size(power, 2)))
+    if (size(power, 1) /= size(k) .or. 2*size(power, 2) /= fields*(fields + 1)) then
+      status = refused('the spectra do not fit; for K fields give power(size(k), K*(K + 1)/2)')
+    else
+      status = passed_on(c_set_cross_table(solver%handle, fields, size(k, kind=c_int64_t), k, &
+                                           transpose(power)))
+    end if
+  end function
+
+  integer function rec_select_set(solver, number)
+    type(rec_solver), intent(inout) :: solver
+    integer, intent(in) :: number
+    rec_select_set = passed_on(c_select_set(solver%handle, number))
+    if (rec_select_set == REC_OK) solver%selected = number
+  end function
+
+  integer function rec_components(solver)
+    type(rec_solver), intent(in) :: solver
+    rec_components = c_components(solver%handle)
+  end function
+
+  ! From column-major order to C's; with the sides reversed, back again.
+  function in_c_order(values, sides) result(reordered)
+    real(c_double), intent(in) :: values(*)
+    integer(c_int64_t), intent(in) :: sides(:)
+    real(c_double), allocatable :: reordered(:)
+    integer(c_int64_t) :: reversed(3)
+    reversed = 1
+    reversed(4 - size(sides):) = sides(size(sides):1:-1)
+    reordered = [reshape(values(:product(sides)), reversed, order=[3, 2, 1])]
+  end function
+
+  integer function set_psf(solver, sides, psf) result(status)
+    type(rec_solver), intent(in) :: solver
+    integer(c_int64_t), intent(in) :: sides(:)
+    real(c_double), intent(in) :: psf(*)
+    logical :: fits
+    fits = allocated(solver%shape)
+    if (fits) fits = size(sides) == size(solver%shape)
+    if (fits) then
+      status = passed_on(c_set_psf(solver%handle, sides, in_c_order(psf, sides)))
+    else
+      status = refused('the point-spread function does not fit; give it the solver''s rank')
+    end if
+  end function
+
+  ! Its centre is at shape(psf)/2 + 1.
+  integer function set_psf_2d(solver, psf)
+    type(rec_solver), intent(in) :: solver
+    real(c_double), intent(in) :: psf(:, :)
+    set_psf_2d = set_psf(solver, shape(psf, c_int64_t), psf)
+  end function
+
+  integer function set_psf_3d(solver, psf)
+    type(rec_solver), intent(in) :: solver
+    real(c_double), intent(in) :: psf(:, :, :)
+    set_psf_3d = set_psf(solver, shape(psf, c_int64_t), psf)
+  end function
+
+  integer function remove_psf(solver)
+    type(rec_solver), intent(in) :: solver
+    remove_psf = passed_on(c_set_psf(solver%handle))
+  end function
+
+  function of_selected_set(solver) result(own)
+    type(rec_solver), intent(inout) :: solver
+    type(own_functions), pointer :: own
+    if (.not. associated(solver%sets)) allocate (solver%sets(0:REC_MOST_SETS - 1))
+    own => solver%sets(solver%selected)
+    own%handle = solver%handle
+    if (allocated(solver%shape)) own%shape = solver%shape
+  end function
+
+  integer(c_int) function call_multiplier(context, count, k, factor) bind(c, name='')
+    type(c_ptr), value :: context, k, factor
+    integer(c_int64_t), value :: count
+    type(own_functions), pointer :: own
+    real(c_double), pointer :: vectors(:, :)
+    complex(c_double_complex), pointer :: factors(:, :)
+    call c_f_pointer(context, own)
+    call c_f_pointer(k, vectors, [size(own%shape, kind=c_int64_t), count])
+    call c_f_pointer(factor, factors, [int(own%components, c_int64_t), count])
+    call_multiplier = own%multiplier(vectors, factors)
+  end function
+
+  ! Without the last two arguments, removes it.
+  integer function rec_set_multiplier(solver, components, multiplier) result(status)
+    type(rec_solver), intent(inout) :: solver
+    integer, intent(in), optional :: components
+    procedure(rec_multiplier), optional :: multiplier
+    type(own_functions), pointer :: own
+    own => of_selected_set(solver)
+    if (present(components) .neqv. present(multiplier)) then
+      status = refused('a multiplier needs its components and its function; give both, or neither')
+    else if (present(multiplier)) then
+      status = passed_on(c_set_multiplier(solver%handle, components, c_funloc(call_multiplier), &
+                                          c_loc(own)))
+      if (status == REC_OK) own%multiplier => multiplier
+      if (status == REC_OK) own%components = components
+    else
+      status = passed_on(c_set_multiplier(solver%handle, 1, c_null_funptr, c_null_ptr))
+    end if
+  end function
+
+  ! The option holds one count, or one for each axis. A caller's operator is never padded unasked.
+  function padded_shape(own) result(sides)
+    type(own_functions), intent(in) :: own
+    integer(c_int64_t) :: sides(size(own%shape))
+    real(c_double) :: padding(size(own%shape))
+    character(:), allocatable :: counts
+    counts = repeat(from_c(c_get(own%handle, 'pad'//c_null_char))//',', size(padding))
+    padding = 0
+    if (index(counts, 'auto') == 0) read (counts, *) padding
+    sides = own%shape + nint(padding, c_int64_t)
+  end function
+
+  integer(c_int) function call_forward(context, cells, data) bind(c, name='')
+    type(c_ptr), value :: context
+    real(c_double), intent(in) :: cells(*)
+    real(c_double), intent(out) :: data(*)
+    type(own_functions), pointer :: own
+    integer(c_int64_t), allocatable :: sides(:)
+    call c_f_pointer(context, own)
+    allocate (sides, source=padded_shape(own))
+    call_forward = own%forward(in_c_order(cells, sides(size(sides):1:-1)), data(:own%length))
+  end function
+
+  integer(c_int) function call_adjoint(context, data, cells) bind(c, name='')
+    type(c_ptr), value :: context
+    real(c_double), intent(in) :: data(*)
+    real(c_double), intent(out) :: cells(*)
+    type(own_functions), pointer :: own
+    integer(c_int64_t), allocatable :: sides(:)
+    call c_f_pointer(context, own)
+    allocate (sides, source=padded_shape(own))
+    call_adjoint = own%adjoint(data(:own%length), cells(:product(sides)))
+    cells(:product(sides)) = in_c_order(cells, sides)
+  end function
+
+  ! Its data, noise and mask are then arrays of `length` elements, in any shape. Without the last
+  ! three arguments, removes it.
+  integer function rec_set_operator(solver, length, forward, adjoint) result(status)
+    type(rec_solver), intent(inout) :: solver
+    integer, intent(in), optional :: length
+    procedure(rec_linear_map), optional :: forward, adjoint
+    type(own_functions), pointer :: own
+    own => of_selected_set(solver)
+    if (present(length) .and. present(forward) .and. present(adjoint)) then
+      status = passed_on(c_set_operator(solver%handle, int(length, c_int64_t), &
+                                        c_funloc(call_forward), c_funloc(call_adjoint), c_loc(own)))
+      if (status /= REC_OK) return
+      own%forward => forward
+      own%adjoint => adjoint
+      own%length = length
+    else if (present(length) .or. present(forward) .or. present(adjoint)) then
+      status = refused('an operator needs its length and both functions; give all three, or none')
+    else
+      status = passed_on(c_set_operator(solver%handle, 0_c_int64_t, c_null_funptr, c_null_funptr, &
+                                        c_null_ptr))
+      own%length = 0
+    end if
+  end function
+
+  ! That of the selected set's operator, if the grid is among its data; or 0.
+  integer(c_int64_t) function length_of(solver, name)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: name
+    character(*), parameter :: among_data(6) = [character(8) :: 'data', 'sigma', 'variance', &
+                                                'exposure', 'mask', 'residual']
+    length_of = 0
+    if (associated(solver%sets) .and. any(among_data == name(:index(name//'[', '[') - 1))) &
+      length_of = solver%sets(solver%selected)%length
+  end function
+
+  ! Passes a column-major array to c_set_grid or c_get_grid, by number if it has one more axis.
   integer function pass_grid(c_function, solver, name, array, element, bytes) result(status)
     procedure(c_grid) :: c_function
     type(rec_solver), intent(in) :: solver
     character(*), intent(in) :: name
     type(*), target :: array(..)
     integer, intent(in) :: element, bytes
-    integer :: axis
+    integer(c_int64_t), allocatable :: sides(:), strides(:)
+    integer(c_int8_t), pointer :: parts(:, :)
+    integer :: axis, part
     logical :: fits
-    fits = allocated(solver%shape) .and. is_contiguous(array)
-    if (fits) fits = rank(array) == size(solver%shape)
-    if (fits) fits = all(shape(array) == solver%shape)
-    if (.not. fits) then
-      status = refused(trim(name)//' does not fit; pass a contiguous array of the solver''s shape')
+    if (length_of(solver, name) > 0) then
+      if (is_contiguous(array) .and. size(array, kind=c_int64_t) == length_of(solver, name)) then
+        status = pass(name, c_loc(array), [int(bytes, c_int64_t)])
+      else
+        status = refused(trim(name)//' does not fit; pass a contiguous array of the operator''s length')
+      end if
       return
     end if
-    status = passed_on(c_function(solver%handle, trim(name)//c_null_char, c_loc(array), element, &
-                                  [(bytes*product(solver%shape(:axis - 1)), axis=1, rank(array))]))
+    sides = shape(array, c_int64_t)
+    fits = allocated(solver%shape) .and. is_contiguous(array) .and. all(sides > 0)
+    if (fits) fits = any(rank(array) - size(solver%shape) == [0, 1])
+    if (fits) fits = all(sides(:size(solver%shape)) == solver%shape)
+    if (.not. fits) then
+      status = refused(trim(name)//' does not fit; pass a contiguous array of the solver''s shape, '// &
+                       'with any fields or components along one more axis')
+      return
+    end if
+    strides = [(bytes*product(solver%shape(:axis - 1)), axis=1, size(solver%shape))]
+    if (rank(array) == size(solver%shape)) then
+      status = pass(name, c_loc(array), strides)
+      return
+    end if
+    call c_f_pointer(c_loc(array), parts, [bytes*product(solver%shape), sides(rank(array))])
+    do part = 1, size(parts, 2)
+      status = pass(numbered(name, part - 1), c_loc(parts(1, part)), strides)
+      if (status /= REC_OK) return
+    end do
+  contains
+    integer function pass(whole_name, values, steps)
+      character(*), intent(in) :: whole_name
+      type(c_ptr), intent(in) :: values
+      integer(c_int64_t), intent(in) :: steps(:)
+      pass = passed_on(c_function(solver%handle, trim(whole_name)//c_null_char, values, element, steps))
+    end function
+  end function
+
+  function numbered(name, number) result(text)
+    character(*), intent(in) :: name
+    integer, intent(in) :: number
+    character(len(name) + 12) :: text
+    write (text, '(a, "[", i0, "]")') trim(name), number
   end function
 
   integer function set_doubles(solver, name, array)
@@ -308,6 +608,29 @@ contains
     character(*), intent(in) :: name
     character(:), allocatable :: text
     text = from_c(c_report_text(solver%handle, trim(name)//c_null_char))
+  end function
+
+  ! Empty if the last solve made none of that name.
+  function rec_column(solver, name) result(values)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: name
+    real(c_double), allocatable :: values(:)
+    real(c_double), pointer :: column(:)
+    integer(c_int64_t) :: rows
+    type(c_ptr) :: address
+    address = c_column(solver%handle, trim(name)//c_null_char, rows)
+    allocate (values(0))
+    if (.not. c_associated(address)) return
+    call c_f_pointer(address, column, [rows])
+    values = column
+  end function
+
+  ! From 0; empty past the last.
+  function rec_note(solver, number) result(text)
+    type(rec_solver), intent(in) :: solver
+    integer, intent(in) :: number
+    character(:), allocatable :: text
+    text = from_c(c_note(solver%handle, number))
   end function
 
 end module

@@ -7,11 +7,16 @@
 #include <fftw3-mpi.h>
 #include <reconstruct_petsc.h>
 
-enum { MOST_VECS = 5 };
+/* Each set has a family of routes for each of the 5 input grids: one for the name without a number,
+ * and one for each number. */
+enum {
+  FAMILIES_OF_A_SET = 5,
+  ROUTES_OF_A_FAMILY = 1 + REC_MOST_FIELDS,
+  MOST_VECS = REC_MOST_SETS * FAMILIES_OF_A_SET * ROUTES_OF_A_FAMILY
+};
 
 /* A caller's Vec, and its cells in this rank's slab. */
 struct route {
-  char name[16];
   Vec vec, slab;
   VecScatter scatter;
   int64_t first, count; /* in C order, without padding */

@@ -1,6 +1,7 @@
 /* Between a DMDA's Vecs and the solver's slabs. */
 #include "mpi/ranks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void route_free(struct route *route) {
@@ -126,24 +127,51 @@ static void count_copies(struct ranks *ranks) {
   }
 }
 
+enum family { FAMILY_DATA, FAMILY_INITIAL, FAMILY_TRUTH, FAMILY_MASK, FAMILY_NOISE };
+
+/* Of a name that the library has accepted. */
+static enum family family_of(const char *name) {
+  static const char *const stems[] = {"data", "initial", "truth", "mask"};
+  enum family family = FAMILY_DATA;
+  while (family < FAMILY_NOISE && strncmp(name, stems[family], strlen(stems[family])) != 0) {
+    family++;
+  }
+  return family;
+}
+
+/* As in the library, a name without a number displaces the numbered ones, and stands for number 0
+ * unless it is a noise or a mask. */
+static struct route *make_room(struct ranks *ranks, const char *name) {
+  const enum family family = family_of(name);
+  const bool is_common = family == FAMILY_INITIAL || family == FAMILY_TRUTH;
+  const int set = is_common ? 0 : rec_private.selected_set(ranks->solver);
+  struct route *routes =
+      &ranks->inputs[(ptrdiff_t)(set * FAMILIES_OF_A_SET + (int)family) * ROUTES_OF_A_FAMILY];
+  const char *bracket = strchr(name, '[');
+  if (bracket) {
+    return &routes[1 + strtol(bracket + 1, NULL, 10)];
+  }
+  struct route *own = &routes[family < FAMILY_MASK];
+  for (struct route *route = routes; route < routes + ROUTES_OF_A_FAMILY; route++) {
+    if (route != own) {
+      route_free(route);
+    }
+  }
+  return own;
+}
+
 rec_status rec_petsc_set_vec(rec_solver *solver, const char *name, Vec vec) {
   struct ranks *ranks = NULL;
   TRY(ranks_of(solver, &ranks));
   TRY(rec_set_grid(solver, name, NULL, REC_FLOAT64, NULL));
-  const char *input =
-      strcmp(name, "variance") == 0 || strcmp(name, "exposure") == 0 ? "sigma" : name;
-  struct route *route = ranks->inputs;
-  while (route->name[0] && strcmp(route->name, input) != 0) {
-    route++;
-  }
-  snprintf(route->name, sizeof route->name, "%s", input);
-  if (!vec) {
+  struct route *route = make_room(ranks, name);
+  if (vec) {
+    TRY(take_vec(ranks, name, vec, route));
+  } else {
     route_free(route);
-    return REC_OK;
   }
-  TRY(take_vec(ranks, name, vec, route));
   count_copies(ranks);
-  return rec_set_reader(solver, name, read_block, route);
+  return vec ? rec_set_reader(solver, name, read_block, route) : REC_OK;
 }
 
 rec_status ranks_gather_inputs(struct communicator *self, const struct grid *grid) {

@@ -4,9 +4,19 @@ result = reconstruct.solve(data, box=1000, sigma=0.5, power=(k, P), samples=20)
 result.field, result.std
 """
 
-from ._callbacks import CellModel, Model, PowerOfVector, Progress
+from ._callbacks import CellModel, Model, Multiplier, Operator, PowerOfVector, Progress
+from ._data_set import DataSet
 from ._library import library as _library
-from ._result import BadInput, Error, NoMemory, Result, Simulation, StoppedEarly, SystemFailure
+from ._result import (
+    BadInput,
+    Error,
+    NoMemory,
+    Result,
+    SetResult,
+    Simulation,
+    StoppedEarly,
+    SystemFailure,
+)
 from ._solver import Solver, solve
 
 __version__: str = _library.rec_version().decode()
@@ -14,12 +24,16 @@ __version__: str = _library.rec_version().decode()
 __all__ = [
     "BadInput",
     "CellModel",
+    "DataSet",
     "Error",
     "Model",
+    "Multiplier",
     "NoMemory",
+    "Operator",
     "PowerOfVector",
     "Progress",
     "Result",
+    "SetResult",
     "Simulation",
     "Solver",
     "StoppedEarly",

@@ -1,5 +1,6 @@
 """Python functions that the library calls. The arrays that they are given are lent for the call."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _library as c
+from ._grids import Form
 from ._library import Array
+from ._result import BadInput
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,26 @@ class PowerOfVector:
     """An anisotropic spectrum: `function(k)` takes one wave vector in each row."""
 
     function: Callable[[Array], ArrayLike]
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    """A response: `function(k)` takes one wave vector in each row, and returns for each a row of
+    complex factors on the wave exp(i k x), one for each component of the data."""
+
+    function: Callable[[Array], ArrayLike]
+    components: int = 1
+
+
+@dataclass(frozen=True)
+class Operator:
+    """A linear map from the grid to real or complex data of any shape, and its transpose.
+
+    For complex data the transpose is the real part of the conjugate transpose.
+    """
+
+    forward: Callable[[Array], ArrayLike]
+    adjoint: Callable[[Any], ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -93,7 +116,39 @@ class Callbacks:
         def evaluate(count: int, k: Any, out: Any) -> None:
             fill(out, (count,), power.function(lend(k, (count, len(self.padded_shape)))))
 
-        return c.ON_POWER(self.guard(evaluate))
+        return c.ON_WAVE_VECTORS(self.guard(evaluate))
+
+    def for_multiplier(self, multiplier: Multiplier) -> object:
+        def evaluate(count: int, k: Any, out: Any) -> None:
+            rows = np.asarray(multiplier.function(lend(k, (count, len(self.padded_shape)))))
+            shape = (count, multiplier.components)
+            rows = rows[:, None] if rows.shape == (count,) else rows
+            if rows.shape != shape:
+                raise BadInput(
+                    f"the response returned the shape {rows.shape} for {count} wave vectors; "
+                    f"return {shape}, or give Multiplier(function, components) their number"
+                )
+            fill(out, (*shape, 2), np.stack([rows.real, rows.imag], -1))
+
+        return c.ON_WAVE_VECTORS(self.guard(evaluate))
+
+    def for_operator(
+        self, operator: Operator, shape: tuple[int, ...], data: Form
+    ) -> tuple[object, object]:
+        def forward(cells: Any, out: Any) -> None:
+            values = np.asarray(operator.forward(lend(cells, shape)))
+            fill(out, data.whole_shape, [values.real, values.imag] if data.is_complex else values)
+
+        def adjoint(weights: Any, out: Any) -> None:
+            cells = np.real(operator.adjoint(data.joined(lend(weights, data.whole_shape))))
+            if cells.shape not in (shape, (math.prod(shape),)):
+                raise BadInput(
+                    f"the operator's adjoint returned the shape {cells.shape}; return {shape}, "
+                    "which includes any padding"
+                )
+            fill(out, cells.shape, cells)
+
+        return c.ON_FORWARD(self.guard(forward)), c.ON_FORWARD(self.guard(adjoint))
 
     def for_cells(self, model: CellModel) -> object:
         def evaluate(_first: int, count: int, field: Any, signal: Any, derivative: Any) -> None:

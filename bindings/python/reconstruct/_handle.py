@@ -41,6 +41,12 @@ class Handle:
             raise BadInput(self._refusal)
         return self._pointer
 
+    def select_set(self, index: int) -> None:
+        check(library.rec_select_set(self.pointer, index))
+
+    def option(self, name: str) -> str:
+        return str(library.rec_get(self.pointer, name.encode()).decode())
+
     def close(self) -> None:
         self._worker.shutdown()
         self._destroy()

@@ -1,13 +1,12 @@
 """xarray's DataArray, in and out. Only a caller who has imported xarray can pass one."""
 
-import dataclasses
 import sys
 from typing import Any
 
 import numpy as np
 
 from ._coordinates import Coordinate, sides_of
-from ._result import BadInput, Result
+from ._result import BadInput
 
 
 def is_labelled(grid: object) -> bool:
@@ -66,22 +65,37 @@ def aligned(name: str, grid: Any, data: Any) -> Any:
     return grid.variable.set_dims(dict(data.sizes)).values
 
 
-def labelled_like(data: Any, result: Result) -> Result:
-    """Under a nonlinear model it is the signal that has the data's unit, and not the field."""
-    if not is_labelled(data):
-        return result
-    in_data_units: tuple[str, ...] = ("field", "std", "samples")
-    if result.report["model"] != "linear":
-        in_data_units = ("signal",) if result.report["likelihood"] == "gaussian" else ()
-    grids = {}
-    for name in ("field", "signal", "std", "samples", "residual"):
-        if (values := getattr(result, name)) is not None:
-            has_unit = name in in_data_units and "units" in data.attrs
-            grids[name] = sys.modules["xarray"].DataArray(
-                values,
-                coords=data.coords,
-                dims=("sample", *data.dims) if name == "samples" else data.dims,
-                name=name,
-                attrs={"units": data.attrs["units"]} if has_unit else {},
-            )
-    return dataclasses.replace(result, **grids)
+def labelled_parts(grid: Any, count: int, labels: Any) -> list[Any]:
+    """Split along a dimension of that length which `labels` lack, if there is one."""
+    extra = [dim for dim in grid.dims if dim not in labels.dims and grid.sizes[dim] == count]
+    return list(grid.transpose(extra[0], ...)) if extra else [grid]
+
+
+def check_components(name: str, grid: Any, data: Any) -> None:
+    """Where the data name their components, another grid must name them in the same order."""
+    if not (is_labelled(grid) and is_labelled(data)) or np.iscomplexobj(data):
+        return
+    own, wanted = (each.indexes.get(data.dims[0]) for each in (grid, data))
+    if own is not None and wanted is not None and not own.equals(wanted):
+        raise BadInput(
+            f"{name} and the data differ in the coordinate {data.dims[0]}; put it on theirs, as "
+            "with .reindex_like(data)"
+        )
+
+
+def unit_of(data: Any) -> Any:
+    first = data[0] if isinstance(data, list | tuple) else data
+    return first.attrs.get("units") if is_labelled(first) else None
+
+
+def labelled(name: str, values: Any, labels: Any, leading: tuple[str, ...], unit: Any) -> Any:
+    """`values` have as many of the `leading` dimensions as they need, before those of `labels`."""
+    if values is None or not is_labelled(labels):
+        return values
+    return sys.modules["xarray"].DataArray(
+        values,
+        coords=labels.coords,
+        dims=(*leading[: values.ndim - labels.ndim], *labels.dims),
+        name=name,
+        attrs={} if unit is None else {"units": unit},
+    )

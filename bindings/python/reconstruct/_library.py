@@ -29,13 +29,24 @@ class RawProgress(ctypes.Structure):
     )
 
 
+class Option(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("argument", c_char_p),
+        ("default_value", c_char_p),
+        ("help", c_char_p),
+        ("is_flag", c_int),
+        ("is_of_set", c_int),
+    )
+
+
 class Quantity(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("is_integer", c_int))
 
 
 doubles = POINTER(c_double)
 ON_PROGRESS = CFUNCTYPE(c_int, c_void_p, POINTER(RawProgress))
-ON_POWER = CFUNCTYPE(c_int, c_void_p, c_int64, doubles, doubles)
+ON_WAVE_VECTORS = CFUNCTYPE(c_int, c_void_p, c_int64, doubles, doubles)
 ON_CELLS = CFUNCTYPE(c_int, c_void_p, c_int64, c_int64, doubles, doubles, doubles)
 ON_FORWARD = CFUNCTYPE(c_int, c_void_p, doubles, doubles)
 ON_ADJOINT = CFUNCTYPE(c_int, c_void_p, doubles, doubles, doubles)
@@ -52,7 +63,8 @@ def _declare(names: str, result: type | None, *arguments: type) -> None:
 _declare("error version", c_char_p)
 _declare("create", c_int, c_void_p, c_int, c_void_p, c_void_p)
 _declare("destroy", None, c_void_p)
-_declare("solve simulate sample set_power_auto set_sigma_auto", c_int, c_void_p)
+_declare("solve simulate sample set_power_auto set_sigma_auto components", c_int, c_void_p)
+_declare("select_set", c_int, c_void_p, c_int)
 _declare("plan check_gradient", c_int, c_void_p, c_void_p)
 _declare("set", c_int, c_void_p, c_char_p, c_char_p)
 _declare("get report_text", c_char_p, c_void_p, c_char_p)
@@ -66,9 +78,15 @@ _declare(
     c_void_p,
     c_void_p,
 )
-_declare("set_power_function set_cell_model set_progress", c_int, c_void_p, c_void_p, c_void_p)
+_declare("set_cross_power_table", c_int, c_void_p, c_int, c_int64, c_void_p, c_void_p)
+_declare(
+    "set_power_function set_cell_model set_progress set_psf", c_int, c_void_p, c_void_p, c_void_p
+)
+_declare("set_multiplier", c_int, c_void_p, c_int, c_void_p, c_void_p)
+_declare("set_operator", c_int, c_void_p, c_int64, c_void_p, c_void_p, c_void_p)
 _declare("set_model", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
 _declare("report", c_double, c_void_p, c_char_p)
 _declare("note", c_char_p, c_void_p, c_int)
 _declare("column", doubles, c_void_p, c_char_p, c_void_p)
+_declare("option_at", POINTER(Option), c_int)
 _declare("quantity_at", POINTER(Quantity), c_int)

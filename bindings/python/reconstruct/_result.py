@@ -1,12 +1,10 @@
 """What a run returns or raises."""
 
-import ctypes
-import itertools
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from ._library import BAD_INPUT, NO_MEMORY, STOPPED_EARLY, SYSTEM_FAILURE, Array, library
 
@@ -14,8 +12,33 @@ Grid = Any  # an array; or if the data were an xarray.DataArray, one of those
 
 
 @dataclass(frozen=True)
+class SetResult:
+    """The numbers of one data set. `chi2` and `observed` have one for each component.
+
+    `b_mode` is the power of the B modes over that of the noise.
+    """
+
+    model: str
+    likelihood: str
+    chi2: Array
+    observed: npt.NDArray[np.int64]
+    bias: float | None = None
+    bias_error: float | None = None
+    noise_factor: float | None = None
+    noise_factor_error: float | None = None
+    sigma: float | None = None
+    sigma_error: float | None = None
+    b_mode: float | None = None
+    b_mode_error: float | None = None
+
+
+@dataclass(frozen=True)
 class Result:
-    """What was not asked for, or does not apply, is None."""
+    """What was not asked for, or does not apply, is None.
+
+    Several fields or components lie along a leading axis. For a list of `DataSet`, `signal` and
+    `residual` are lists too.
+    """
 
     field: Grid
     report: dict[str, Any]
@@ -29,6 +52,7 @@ class Result:
     bands: dict[str, Array] | None = None
     anisotropy: Array | None = None
     anisotropy_error: Array | None = None
+    sets: tuple[SetResult, ...] = ()
 
     @property
     def converged(self) -> bool:
@@ -37,8 +61,10 @@ class Result:
 
 @dataclass(frozen=True)
 class Simulation:
+    """For a list of `DataSet`, `data` is a list of arrays."""
+
     truth: Array
-    data: Array
+    data: Any
 
 
 class Error(Exception):
@@ -75,39 +101,3 @@ def check(status: int) -> None:
     """On the thread that got the status, since the message is that thread's."""
     if status:
         raise ERRORS[status](library.rec_error().decode(errors="replace"))
-
-
-def read_report(handle: ctypes.c_void_p) -> dict[str, Any]:
-    words = (
-        b"stop_reason",
-        b"model",
-        b"likelihood",
-        b"method",
-        b"fft",
-        b"precision",
-        b"backend",
-        b"backend_detail",
-        b"pad",
-        b"anisotropy",
-        b"trend",
-    )
-    report = {name.decode(): library.rec_report_text(handle, name).decode() for name in words}
-    for quantity in itertools.takewhile(bool, map(library.rec_quantity_at, itertools.count())):
-        value = library.rec_report(handle, quantity[0].name)
-        if not math.isnan(value):
-            report[quantity[0].name.decode()] = int(value) if quantity[0].is_integer else value
-    return report
-
-
-def read_notes(handle: ctypes.c_void_p) -> list[str]:
-    notes = (library.rec_note(handle, index) for index in itertools.count())
-    return [note.decode() for note in itertools.takewhile(bool, notes)]
-
-
-def read_columns(handle: ctypes.c_void_p, prefix: str, names: str) -> dict[str, Array]:
-    rows = ctypes.c_int64()
-    columns = {}
-    for name in names.split():
-        if values := library.rec_column(handle, (prefix + name).encode(), ctypes.byref(rows)):
-            columns[name] = np.array(values[: rows.value])
-    return columns

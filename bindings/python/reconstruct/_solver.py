@@ -2,58 +2,35 @@
 
 import ctypes
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from types import TracebackType
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._callbacks import Callbacks, CellModel, Model, PowerOfVector
-from ._grids import filled, observed_by, variance_of
+from ._callbacks import Callbacks
+from ._data_set import OF_A_SET, DataSet, are_data_sets, first_component, shape_of
 from ._handle import Handle
-from ._labelled import aligned, box_of, is_labelled, labelled_like
-from ._library import TYPES, Array, library
-from ._result import (
-    BadInput,
-    Result,
-    Simulation,
-    StoppedEarly,
-    check,
-    read_columns,
-    read_notes,
-    read_report,
-)
+from ._inputs import CommonInputs, SetInputs
+from ._labelled import box_of, is_labelled
+from ._library import Array, library
+from ._outputs import read_grid, read_report, read_result
+from ._result import BadInput, Result, Simulation, StoppedEarly
+from ._settings import check_one_noise, option_text, record
 
-NOISES = ("sigma", "variance", "weight", "exposure")
-GRIDS = ("data", *NOISES, "mask", "initial", "truth")
-
-
-def option_text(value: Any) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, Mapping):
-        return ",".join(f"{name}={number}" for name, number in value.items())
-    return ",".join(map(str, np.ravel(value))) if np.ndim(value) > 0 else str(value)
-
-
-def table_columns(name: str, table: Any) -> tuple[Array, Array]:
-    """A tuple is (k, values). An array holds those in two columns or two rows."""
-    array = np.asarray(table, float)
-    is_pair = isinstance(table, tuple)
-    if array.ndim != 2 or 2 not in array.shape or (array.shape == (2, 2) and not is_pair):
-        raise BadInput(f"{name} has the shape {array.shape}; give the tuple (k, values)")
-    k, values = np.ascontiguousarray(array if len(array) == 2 else array.T)
-    return k, values
+Data = ArrayLike | DataSet | Sequence[DataSet]
 
 
 class Solver:
     """Keeps its memory, its inputs and its options from one solve to the next.
 
     Settings are the grids `data`, `sigma`, `variance`, `weight`, `exposure`, `mask`, `initial` and
-    `truth`; `power`, `transfer`, `noise_power`, `model` and `progress`; and the program's other
-    flags, with underscores. None restores a default. Arrays are borrowed, and read anew at each
-    solve. Without a box, the data's coordinates give it.
+    `truth`; `power`, `transfer`, `noise_power`, `psf`, `response`, `operator`, `model` and
+    `progress`; and the program's other flags, with underscores. None restores a default. Arrays are
+    borrowed, and read anew at each solve. Without a box, the data's coordinates give it.
+
+    `data` may be a list of `DataSet`. After that, a list of arrays gives each set new data.
     """
 
     def __init__(
@@ -66,9 +43,10 @@ class Solver:
         self._has_own_box = box is not None
         self._box_notes: list[str] = []
         self._callbacks = Callbacks(self.shape)
-        self._grids: dict[str, tuple[str, Any]] = {}
-        self._settings: dict[str, Any] = {}
-        self._borrowed: dict[str, object] = {"progress": self._callbacks.for_progress()}
+        self._common = CommonInputs(self.shape, self._callbacks)
+        self._sets = [SetInputs(self.shape, self._callbacks, 0)]
+        self._shared: dict[str, Any] = {}  # by the sets that do not say otherwise
+        self._is_listed = False
         self._create(np.resize(sides, len(shape)))
         self.set(**settings)
 
@@ -88,15 +66,20 @@ class Solver:
         self.close()
 
     def set(self, **settings: Any) -> None:
-        if sum(settings.get(name) is not None for name in NOISES) > 1:
-            raise BadInput("sigma, variance, weight and exposure exclude each other; give one")
+        check_one_noise(settings)
+        settings = {name.replace("-", "_"): value for name, value in settings.items()}
         with self._handle.in_use():
             for name, value in settings.items():
-                self._set_one(name, value)
-                if name not in GRIDS:
-                    self._settings[name] = value
-        pad = self._option("pad").replace("auto", "0")  # a caller's model is never padded unasked
-        padding = np.array(pad.split(","), float).astype(int)
+                if name not in OF_A_SET:
+                    self._common.set(name, value)
+                elif name != "data":
+                    for inputs in self._sets:
+                        inputs.share(name, value)
+                    record(self._shared, name, value)
+            if "data" in settings:
+                self._set_data(settings["data"])
+        # A caller's model or operator is never padded unasked.
+        padding = np.array(self._handle.option("pad").replace("auto", "0").split(","), float)
         self._callbacks.padded_shape = tuple(map(int, self.shape + padding))
 
     def plan(self) -> int:
@@ -106,22 +89,23 @@ class Solver:
         return size.value
 
     def solve(
-        self, data: ArrayLike | None = None, *, keep_samples: bool = False, **settings: Any
+        self, data: Data | None = None, *, keep_samples: bool = False, **settings: Any
     ) -> Result:
         """With the setting `samples`, also draws that many, for `std`."""
         self.set(**settings, **({} if data is None else {"data": data}))
         self._find_box()
-        count = int(float(self._option("samples")))
-        self._set_option("keep-samples", keep_samples)
-        samples = np.empty((count, *self.shape)) if keep_samples else None
+        count = int(float(self._handle.option("samples")))
+        self._common.set("keep_samples", keep_samples)
+        fields = self._common.form
+        samples = np.empty((count, *fields.whole_shape)) if keep_samples else None
         drawn = 0
         try:
             self._run(library.rec_solve)
             while drawn < count:
                 self._run(library.rec_sample)
-                drawn = int(read_report(self._handle.pointer)["samples"])
+                drawn = int(read_report(self._handle)["samples"])
                 if samples is not None:
-                    self._grid("sample", samples[drawn - 1])
+                    read_grid(self._handle, "sample", fields, samples[drawn - 1])
         except StoppedEarly as stop:
             stop.result = self._result(None if samples is None else samples[:drawn])
             raise
@@ -131,13 +115,18 @@ class Solver:
         """Further samples, one at a time, after a solve with the setting `samples`."""
         for _ in range(count):
             self._run(library.rec_sample)
-            yield self._grid("sample")
+            yield read_grid(self._handle, "sample", self._common.form)
 
     def simulate(self, **settings: Any) -> Simulation:
         self.set(**settings)
         self._find_box()
         self._run(library.rec_simulate)
-        return Simulation(self._grid("truth"), self._grid("data"))
+        data = []
+        for inputs in self._sets:
+            inputs.select()
+            data.append(read_grid(self._handle, "data", inputs.form))
+        truth = read_grid(self._handle, "truth", self._common.form)
+        return Simulation(truth, data if self._is_listed else data[0])
 
     def check_gradient(self) -> float:
         """The model's relative error against finite differences; BadInput if it is over 1e-4."""
@@ -147,161 +136,104 @@ class Solver:
         return error.value
 
     @property
-    def _data(self) -> Any:
-        return self._grids.get("data", ("data", None))[1]
+    def _labels(self) -> Any:
+        """The first DataArray on the grid among the data, or None."""
+        grids = (first_component(inputs.settings) for inputs in self._sets)
+        return next(filter(is_labelled, grids), None)
 
     def _create(self, sides: Array) -> None:
         self._handle = Handle(self.shape, sides, self._callbacks)
         self._sides = sides
-        check(library.rec_set_progress(self._handle.pointer, self._borrowed["progress"], None))
-        for name, value in self._settings.items():
-            self._set_one(name, value)
+        for inputs in (self._common, *self._sets):
+            inputs.attach(self._handle)
+
+    def _create_again(self, sides: Array) -> None:
+        """The library's solver keeps its box and its data sets for life."""
+        earlier = self._handle
+        self._create(sides)
+        earlier.close()
+
+    def _set_data(self, data: Any) -> None:
+        if isinstance(data, DataSet):
+            self._set_data(None)
+            self.set(**data.settings)
+        elif are_data_sets(data):
+            self._replace_sets(data)
+            self._is_listed = True
+        elif not self._is_listed:
+            self._sets[0].set("data", data)
+        elif data is None:
+            self._replace_sets([DataSet()])
+            self._is_listed = False
+        elif isinstance(data, list | tuple) and len(data) == len(self._sets):
+            for inputs, own in zip(self._sets, data, strict=True):
+                inputs.set("data", own)
+        else:
+            raise BadInput(
+                f"the solver has a list of {len(self._sets)} DataSet; give a list with the data "
+                "of each, or another list of DataSet"
+            )
+
+    def _replace_sets(self, sets: Sequence[DataSet]) -> None:
+        if len(sets) < len(self._sets):
+            del self._sets[len(sets) :]
+            self._create_again(self._sides)
+        for index, data_set in enumerate(sets):
+            if index == len(self._sets):
+                added = SetInputs(self.shape, self._callbacks, index)
+                added.attach(self._handle)
+                self._sets.append(added)
+                self._is_listed = True
+            self._sets[index].replace(self._shared, data_set.settings)
 
     def _find_box(self) -> None:
-        """The library's solver has one box for life, so another box takes another."""
         if self._has_own_box:
             return
-        if is_labelled(self._data) and self._data.shape != self.shape:
-            raise BadInput(f"data has the shape {self._data.shape}; give one of {self.shape}")
+        labels = self._labels
+        if labels is not None and labels.shape != self.shape:
+            raise BadInput(f"data has the shape {labels.shape}; give one of {self.shape}")
         try:
-            sides, note = box_of(self._data)
+            sides, note = box_of(labels)
         except BadInput as doubt:
-            power = self._settings.get("power")
+            power = self._common.settings.get("power")
             is_estimated = power is None or isinstance(power, str)
-            if option_text(self._settings.get("auto")) != "true" or not is_estimated:
+            if option_text(self._common.settings.get("auto")) != "true" or not is_estimated:
                 raise BadInput(f"there is no box, since {doubt}; give box=L") from None
             sides = list(map(float, self.shape))
-            note = f"cells are taken to have size 1, since {doubt}" * is_labelled(self._data)
+            note = f"cells are taken to have size 1, since {doubt}" * is_labelled(labels)
         self._box_notes = [note] if note else []
         if not np.array_equal(sides, self._sides):
-            earlier = self._handle
-            self._create(np.array(sides))
-            earlier.close()
-
-    def _set_one(self, name: str, value: Any) -> None:
-        if name in GRIDS:
-            role = "noise" if name in NOISES else name
-            if value is not None or self._grids.get(role, (name,))[0] == name:
-                self._grids[role] = name, value
-        elif name == "power":
-            self._set_power(value)
-        elif name in ("transfer", "noise_power"):
-            self._set_table(name, value)
-        elif name == "model":
-            self._set_model(value)
-        elif name == "progress":
-            self._callbacks.on_progress = value
-        elif name != "invert_mask":
-            self._set_option(name.replace("_", "-"), value)
-
-    def _option(self, name: str) -> str:
-        return str(library.rec_get(self._handle.pointer, name.encode()).decode())
-
-    def _set_option(self, name: str, value: Any) -> None:
-        text = None if value is None else option_text(value).encode()
-        check(library.rec_set(self._handle.pointer, name.encode(), text))
-
-    def _set_table(self, name: str, table: Any) -> None:
-        k, values = (np.empty(0), np.empty(0)) if table is None else table_columns(name, table)
-        setter = getattr(library, f"rec_set_{name}_table")
-        check(setter(self._handle.pointer, len(k), k.ctypes, values.ctypes))
-
-    def _set_power(self, power: Any) -> None:
-        if power is None or (isinstance(power, str) and power == "auto"):
-            check(library.rec_set_power_auto(self._handle.pointer))
-        elif isinstance(power, PowerOfVector) or callable(power):
-            of_vector = (
-                power
-                if isinstance(power, PowerOfVector)
-                else PowerOfVector(lambda k: power(np.linalg.norm(k, axis=1)))
-            )
-            self._borrowed["power"] = self._callbacks.for_power(of_vector)
-            check(
-                library.rec_set_power_function(self._handle.pointer, self._borrowed["power"], None)
-            )
-        else:
-            self._set_table("power", power)
-
-    def _set_model(self, model: Any) -> None:
-        self._set_option("model", None if isinstance(model, Model | CellModel) else model)
-        if isinstance(model, CellModel):
-            self._borrowed["model"] = self._callbacks.for_cells(model)
-            check(library.rec_set_cell_model(self._handle.pointer, self._borrowed["model"], None))
-        else:
-            pair = self._callbacks.for_model(model) if isinstance(model, Model) else (None, None)
-            self._borrowed["model"] = pair
-            check(library.rec_set_model(self._handle.pointer, *pair, None))
-
-    def _lend(self, name: str, grid: Any) -> None:
-        if name == "sigma" and isinstance(grid, str) and grid == "auto":
-            check(library.rec_set_sigma_auto(self._handle.pointer))
-            return
-        grid = filled(name, aligned(name, grid, self._data))
-        if name == "weight":
-            name, grid = "variance", None if grid is None else variance_of(grid)
-        elif name == "mask" and grid is not None:
-            grid = observed_by(grid, bool(self._settings.get("invert_mask")))
-        if grid is None:
-            check(library.rec_set_grid(self._handle.pointer, name.encode(), None, 0, None))
-        elif np.ndim(grid) == 0:
-            check(library.rec_set_uniform(self._handle.pointer, name.encode(), float(grid)))
-        else:
-            array = np.asarray(grid)
-            if array.shape != self.shape:
-                raise BadInput(f"{name} has the shape {array.shape}; give one of {self.shape}")
-            self._borrowed[name] = array = array if array.dtype in TYPES else array.astype(float)
-            strides = np.array(array.strides, np.int64)
-            check(
-                library.rec_set_grid(
-                    self._handle.pointer,
-                    name.encode(),
-                    array.ctypes,
-                    TYPES[array.dtype],
-                    strides.ctypes,
-                )
-            )
+            self._create_again(np.array(sides))
 
     def _run(self, function: Callable[..., int], *arguments: object) -> None:
         with self._handle.in_use():
             if function is not library.rec_sample:
-                for name, grid in self._grids.values():
-                    self._lend(name, grid)
+                labels = self._labels
+                for inputs in self._sets:
+                    inputs.lend(labels)
+                self._common.lend(labels)
             self._handle.call(function, *arguments)
 
-    def _grid(self, name: str, out: Array | None = None) -> Array:
-        out = np.empty(self.shape) if out is None else out
-        self._handle.call(library.rec_get_grid, name.encode(), out.ctypes, TYPES[out.dtype], None)
-        return out
-
     def _result(self, samples: Array | None) -> Result:
-        report = read_report(self._handle.pointer)
-        notes = self._box_notes + read_notes(self._handle.pointer)
-        for note in notes:
+        result = read_result(
+            self._handle, self._common.form, self._sets, self._is_listed, self._labels, samples
+        )
+        result.notes[:0] = self._box_notes
+        for note in result.notes:
             warnings.warn(note, stacklevel=3)
-        fitted = read_columns(self._handle.pointer, "", "power_k power power_error")
-        bands = read_columns(
-            self._handle.pointer, "band_", "k modes prior result predicted truth correlation"
-        )
-        entries = read_columns(self._handle.pointer, "", "anisotropy anisotropy_error")
-        matrices = {name: each.reshape(len(self.shape), -1) for name, each in entries.items()}
-        result = Result(
-            self._grid("field"),
-            report,
-            notes,
-            signal=None if report["model"] == "linear" else self._grid("signal"),
-            std=self._grid("std") if report.get("samples") else None,
-            samples=samples,
-            residual=self._grid("residual") if self._option("diagnostics") == "true" else None,
-            power=np.column_stack([fitted["power_k"], fitted["power"]]) if fitted else None,
-            power_error=fitted.get("power_error"),
-            bands=bands or None,
-            anisotropy=matrices.get("anisotropy"),
-            anisotropy_error=matrices.get("anisotropy_error"),
-        )
-        return labelled_like(self._data, result)
+        return result
 
 
-def solve(data: ArrayLike, box: ArrayLike | None = None, **settings: Any) -> Result:
-    """The field behind `data`. `Solver` describes the settings; `auto=True` needs no other."""
-    with Solver(np.shape(data), box) as solver:
+def solve(
+    data: Data,
+    box: ArrayLike | None = None,
+    *,
+    shape: tuple[int, ...] | None = None,
+    **settings: Any,
+) -> Result:
+    """The field behind `data`. `Solver` describes the settings; `auto=True` needs no other.
+
+    `shape` is the grid's, for when all the data come through an `Operator`.
+    """
+    with Solver(shape_of(data, settings) if shape is None else shape, box) as solver:
         return solver.solve(data, **settings)

@@ -1,0 +1,221 @@
+"""Passes settings to the library, and keeps alive what it borrows."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ._callbacks import Callbacks, CellModel, Model, Multiplier, Operator, PowerOfVector
+from ._grids import Form, converted, filled
+from ._handle import Handle
+from ._labelled import check_components
+from ._library import TYPES, library
+from ._result import BadInput, check
+from ._settings import NOISES, fields_with, option_text, record, spectra_columns, table_columns
+
+READ_AT_EACH_RUN = ("data", *NOISES, "mask", "invert_mask", "initial", "truth")
+
+
+class Inputs:
+    """Some of a solver's settings, which `attach` gives again to each new handle."""
+
+    def __init__(self, shape: tuple[int, ...], callbacks: Callbacks) -> None:
+        self.settings: dict[str, Any] = {}
+        self._shape = shape
+        self._callbacks = callbacks
+        self._borrowed: dict[str, object] = {}
+
+    def attach(self, handle: Handle) -> None:
+        self._handle = handle
+        for name, value in self.settings.items():
+            self._send(name, value)
+
+    def set(self, name: str, value: Any) -> None:
+        self._send(name, value)
+        record(self.settings, name, value)
+
+    def _call(self, function: Any, *arguments: object) -> None:
+        check(function(self._handle.pointer, *arguments))
+
+    def _send(self, name: str, value: Any) -> None:
+        if name not in READ_AT_EACH_RUN:
+            text = None if value is None else option_text(value).encode()
+            self._call(library.rec_set, name.replace("_", "-").encode(), text)
+
+    def _lend(self, name: str, form: Form, labels: Any) -> None:
+        grid = self.settings.get(name)
+        inverts_mask = bool(self.settings.get("invert_mask"))
+        parts = [] if grid is None else converted(name, grid, form, labels, inverts_mask)
+        name = "variance" if name == "weight" else name
+        parts = [np.asarray(part) for part in parts]
+        parts = [part if part.dtype in TYPES else part.astype(float) for part in parts]
+        self._call(library.rec_set_grid, name.encode(), None, 0, None)
+        self._borrowed["sigma" if name in NOISES else name] = parts
+        for index, part in enumerate(parts):
+            numbered = (name if len(parts) == 1 else f"{name}[{index}]").encode()
+            if part.ndim == 0:
+                self._call(library.rec_set_uniform, numbered, float(part))
+            else:
+                strides = np.array(part.strides, np.int64)
+                self._call(
+                    library.rec_set_grid, numbered, part.ctypes, TYPES[part.dtype], strides.ctypes
+                )
+
+
+class CommonInputs(Inputs):
+    """Those that belong to no data set."""
+
+    def attach(self, handle: Handle) -> None:
+        super().attach(handle)
+        self._borrowed.setdefault("progress", self._callbacks.for_progress())
+        self._call(library.rec_set_progress, self._borrowed["progress"], None)
+
+    @property
+    def form(self) -> Form:
+        return Form(self._shape, int(float(self._handle.option("fields"))))
+
+    def lend(self, labels: Any) -> None:
+        for name in ("initial", "truth"):
+            self._lend(name, self.form, labels)
+
+    def _send(self, name: str, value: Any) -> None:
+        if name == "power":
+            self._send_power(value)
+        elif name == "progress":
+            self._callbacks.on_progress = value
+        else:
+            super()._send(name, value)
+
+    def _send_power(self, power: Any) -> None:
+        if power is None or (isinstance(power, str) and power == "auto"):
+            self._call(library.rec_set_power_auto)
+        elif isinstance(power, PowerOfVector) or callable(power):
+            of_vector = (
+                power
+                if isinstance(power, PowerOfVector)
+                else PowerOfVector(lambda k: power(np.linalg.norm(k, axis=1)))
+            )
+            self._borrowed["power"] = self._callbacks.for_power(of_vector)
+            self._call(library.rec_set_power_function, self._borrowed["power"], None)
+        else:
+            k, rows = spectra_columns(power)
+            fields = fields_with(rows.shape[1])
+            if fields == 1:
+                self._call(library.rec_set_power_table, len(k), k.ctypes, rows.ctypes)
+            else:
+                self._call(library.rec_set_cross_power_table, fields, len(k), k.ctypes, rows.ctypes)
+
+
+class SetInputs(Inputs):
+    """Those of the library's data set number `index`."""
+
+    def __init__(self, shape: tuple[int, ...], callbacks: Callbacks, index: int) -> None:
+        super().__init__(shape, callbacks)
+        self._index = index
+        self._own: dict[str, Any] = {}
+        self._operator_takes: tuple[int, ...] = ()
+        self.form = Form(shape)
+
+    def attach(self, handle: Handle) -> None:
+        handle.select_set(self._index)
+        super().attach(handle)
+
+    def replace(self, shared: dict[str, Any], own: dict[str, Any]) -> None:
+        """The data come last, so that a set whose settings were refused cannot be solved."""
+        for name in list(self.settings):
+            self.set(name, None)
+        self.settings, self._own = {}, own
+        for name, value in (*shared.items(), *own.items()):
+            self.set(name, value)
+
+    def share(self, name: str, value: Any) -> None:
+        """A setting of the solver, which yields to the set's own."""
+        if not self._own.keys() & (NOISES if name in NOISES else [name]):
+            self.set(name, value)
+        elif name == "param":
+            self.set(name, value)
+            self.set(name, self._own[name])
+
+    def select(self) -> None:
+        self._handle.select_set(self._index)
+
+    def lend(self, labels: Any) -> None:
+        self.select()
+        on_grid = Form(self._shape, library.rec_components(self._handle.pointer))
+        data = self.settings.get("data")
+        if self.settings.get("operator") is None:
+            self.form = on_grid
+        else:
+            self._lend_operator(Form(self._callbacks.padded_shape, on_grid.count).whole_shape)
+            labels = data
+        noise = next((name for name in NOISES if name in self.settings), "sigma")
+        for name in ("data", noise, "mask"):
+            grid = self.settings.get(name)
+            if name == "sigma" and isinstance(grid, str) and grid == "auto":
+                self._call(library.rec_set_sigma_auto)
+                continue
+            if self.form.count > 1:
+                check_components(name, grid, data)
+            self._lend(name, self.form, labels)
+
+    def _call(self, function: Any, *arguments: object) -> None:
+        self.select()
+        super()._call(function, *arguments)
+
+    def _send(self, name: str, value: Any) -> None:
+        if name in ("transfer", "noise_power"):
+            k, values = (np.empty(0),) * 2 if value is None else table_columns(name, value)
+            self._call(getattr(library, f"rec_set_{name}_table"), len(k), k.ctypes, values.ctypes)
+        elif name == "model":
+            self._send_model(value)
+        elif name == "response":
+            self._send_response(Multiplier(value) if callable(value) else value)
+        elif name == "psf":
+            self._send_psf(value)
+        elif name == "operator":
+            if not isinstance(value, Operator | None):
+                raise BadInput("operator is not an Operator; give Operator(forward, adjoint)")
+            self._call(library.rec_set_operator, 0, None, None, None)
+            self._operator_takes = ()
+        else:
+            super()._send(name, value)
+
+    def _send_model(self, model: Any) -> None:
+        super()._send("model", None if isinstance(model, Model | CellModel) else model)
+        if isinstance(model, CellModel):
+            self._borrowed["model"] = self._callbacks.for_cells(model)
+            self._call(library.rec_set_cell_model, self._borrowed["model"], None)
+        else:
+            pair = self._callbacks.for_model(model) if isinstance(model, Model) else (None, None)
+            self._borrowed["model"] = pair
+            self._call(library.rec_set_model, *pair, None)
+
+    def _send_response(self, response: Any) -> None:
+        if isinstance(response, Multiplier):
+            function = self._callbacks.for_multiplier(response)
+            self._call(library.rec_set_multiplier, response.components, function, None)
+            self._borrowed["response"] = function
+            super()._send("response", None)
+        else:
+            super()._send("response", response)
+            self._call(library.rec_set_multiplier, 1, None, None)
+
+    def _send_psf(self, psf: Any) -> None:
+        if psf is None:
+            self._call(library.rec_set_psf, None, None)
+            return
+        image = np.ascontiguousarray(filled("psf", psf), float)
+        if image.ndim != len(self._shape):
+            raise BadInput(f"psf has the shape {image.shape}; give it {len(self._shape)} axes")
+        self._call(library.rec_set_psf, np.array(image.shape, np.int64).ctypes, image.ctypes)
+
+    def _lend_operator(self, shape: tuple[int, ...]) -> None:
+        """One call of it shows what form its data have."""
+        if shape == self._operator_takes:
+            return
+        operator = self.settings["operator"]
+        image = np.atleast_1d(operator.forward(np.zeros(shape)))
+        form = Form(image.shape, 1 + np.iscomplexobj(image), is_flat=True)
+        pair = self._callbacks.for_operator(operator, shape, form)
+        self._call(library.rec_set_operator, math.prod(form.whole_shape), *pair, None)
+        self._borrowed["operator"], self._operator_takes, self.form = pair, shape, form

@@ -1,0 +1,165 @@
+"""Reads the results of a run from the library."""
+
+import ctypes
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ._grids import Form
+from ._handle import Handle
+from ._inputs import SetInputs
+from ._labelled import is_labelled, labelled, unit_of
+from ._library import TYPES, Array, library
+from ._result import Result, SetResult
+
+WORDS = (
+    "stop_reason model likelihood method fft precision backend backend_detail pad anisotropy trend"
+)
+NUMBERS_OF_A_SET = ("bias", "noise_factor", "sigma", "b_mode")
+RESPONSES_THAT_KEEP_THE_UNIT = (None, "scalar", "shear", "polarisation")
+
+
+def read_word(handle: Handle, name: str) -> str:
+    return str(library.rec_report_text(handle.pointer, name.encode()).decode())
+
+
+def read_report(handle: Handle) -> dict[str, Any]:
+    handle.select_set(0)
+    report: dict[str, Any] = {name: read_word(handle, name) for name in WORDS.split()}
+    for quantity in itertools.takewhile(bool, map(library.rec_quantity_at, itertools.count())):
+        value = library.rec_report(handle.pointer, quantity[0].name)
+        if not math.isnan(value):
+            report[quantity[0].name.decode()] = int(value) if quantity[0].is_integer else value
+    return report
+
+
+def read_notes(handle: Handle) -> list[str]:
+    notes = (library.rec_note(handle.pointer, index) for index in itertools.count())
+    return [note.decode() for note in itertools.takewhile(bool, notes)]
+
+
+def read_column(handle: Handle, name: str) -> Array | None:
+    rows = ctypes.c_int64()
+    values = library.rec_column(handle.pointer, name.encode(), ctypes.byref(rows))
+    return np.array(values[: rows.value]) if values else None
+
+
+def read_grid(handle: Handle, name: str, form: Form, out: Array | None = None) -> Any:
+    out = np.empty(form.whole_shape) if out is None else out
+    is_one = form.count == 1 or form.is_flat
+    parts = {name: out} if is_one else {f"{name}[{i}]": part for i, part in enumerate(out)}
+    for numbered, part in parts.items():
+        handle.call(library.rec_get_grid, numbered.encode(), part.ctypes, TYPES[part.dtype], None)
+    return form.joined(out)
+
+
+def read_power(handle: Handle) -> tuple[Array | None, Array | None]:
+    k, power, error = (read_column(handle, name) for name in ("power_k", "power", "power_error"))
+    if k is None or power is None or error is None:
+        return None, None
+    table = np.column_stack([k, power.reshape(len(k), -1)])
+    return table, error if len(error) == len(k) else error.reshape(len(k), -1)
+
+
+def read_bands(handle: Handle, fields: int) -> dict[str, Array] | None:
+    bands = {}
+    for name in ("k", "modes", "prior", "result", "predicted", "truth", "correlation"):
+        is_one = fields == 1 or name in ("k", "modes")
+        numbers = [""] if is_one else [f"[{index}]" for index in range(fields)]
+        columns = [read_column(handle, f"band_{name}{number}") for number in numbers]
+        if columns[0] is not None:
+            bands[name] = columns[0] if is_one else np.array(columns)
+    return bands or None
+
+
+def read_set(handle: Handle, index: int, report: dict[str, Any]) -> SetResult:
+    """A plain scalar map has no columns for sets, and the report serves instead."""
+    handle.select_set(index)
+    sets, chi2, observed = (
+        read_column(handle, f"component_{name}") for name in ("set", "chi2", "observed")
+    )
+    if sets is None or chi2 is None or observed is None:
+        sets = np.zeros(1)
+        chi2, observed = (np.array([report.get(name, 0)]) for name in ("chi2_data", "observed"))
+    numbers = {}
+    for name in (stem + end for stem in NUMBERS_OF_A_SET for end in ("", "_error")):
+        column = read_column(handle, f"set_{name}")
+        value = report.get(name, math.nan) if column is None else float(column[index])
+        numbers[name] = None if math.isnan(value) else value
+    return SetResult(
+        read_word(handle, "model"),
+        read_word(handle, "likelihood"),
+        chi2[sets == index],
+        observed[sets == index].astype(np.int64),
+        **numbers,
+    )
+
+
+def unit_seen_by(inputs: SetInputs, found: SetResult) -> Any:
+    """That of the set's signal."""
+    settings = inputs.settings
+    keeps_unit = settings.get("response") in RESPONSES_THAT_KEEP_THE_UNIT
+    is_kept = keeps_unit and found.likelihood == "gaussian" and not inputs.form.is_flat
+    return unit_of(settings.get("data")) if is_kept else None
+
+
+def read_residual(handle: Handle, inputs: SetInputs, labels: Any) -> Any:
+    """Components keep the data's own dimension, if they came along one."""
+    values, data = read_grid(handle, "residual", inputs.form), inputs.settings["data"]
+    if inputs.form.is_flat:
+        return labelled("residual", values, data, (), None)
+    if not (is_labelled(data) and data.ndim == values.ndim > len(inputs.form.shape)):
+        return labelled("residual", values, labels, ("component",), None)
+    along = data.dims[0]
+    residual = labelled("residual", values, labels, (along,), None)
+    return residual.assign_coords({along: data[along]} if along in data.coords else {})
+
+
+def read_result(
+    handle: Handle,
+    fields: Form,
+    sets: Sequence[SetInputs],
+    is_listed: bool,
+    labels: Any,
+    samples: Array | None,
+) -> Result:
+    """Under a nonlinear model it is the signal that has the data's unit, and not the field."""
+    report = read_report(handle)
+    found, signals, residuals, units = [], [], [], set()
+    diagnoses = handle.option("diagnostics") == "true"
+    for index, inputs in enumerate(sets):
+        found.append(read_set(handle, index, report))
+        unit, is_linear = unit_seen_by(inputs, found[-1]), found[-1].model == "linear"
+        units.add(unit if is_linear else None)
+        is_plain = is_linear and fields.count == 1 and not is_listed
+        signal = None if is_plain else read_grid(handle, "signal", Form(fields.shape))
+        signals.append(labelled("signal", signal, labels, (), unit))
+        residuals.append(read_residual(handle, inputs, labels) if diagnoses else None)
+    unit = units.pop() if len(units) == 1 else None
+
+    def of_fields(name: str) -> Any:
+        return labelled(name, read_grid(handle, name, fields), labels, ("field_index",), unit)
+
+    def matrix(name: str) -> Array | None:
+        entries = read_column(handle, name)
+        return None if entries is None else entries.reshape(len(fields.shape), -1)
+
+    power, power_error = read_power(handle)
+    return Result(
+        of_fields("field"),
+        report,
+        read_notes(handle),
+        signal=signals if is_listed else signals[0],
+        std=of_fields("std") if report.get("samples") else None,
+        samples=labelled("samples", samples, labels, ("sample", "field_index"), unit),
+        residual=residuals if is_listed and diagnoses else residuals[0],
+        power=power,
+        power_error=power_error,
+        bands=read_bands(handle, fields.count),
+        anisotropy=matrix("anisotropy"),
+        anisotropy_error=matrix("anisotropy_error"),
+        sets=tuple(found),
+    )
