@@ -477,7 +477,8 @@ contains
     character(*), intent(in) :: name
     type(*), target :: array(..)
     integer, intent(in) :: element, bytes
-    integer(c_int64_t), allocatable :: sides(:), strides(:)
+    integer(c_int64_t) :: sides(rank(array))
+    integer(c_int64_t), allocatable :: strides(:)
     integer(c_int8_t), pointer :: parts(:, :)
     integer :: axis, part
     logical :: fits
