@@ -151,11 +151,14 @@ static bool parse_mix(__attribute__((unused)) const struct option *option, const
   struct mix *mix = &options->mix;
   bool sees_any = false;
   *mix = (struct mix){0};
+  if (strcmp(text, "none") == 0) {
+    return true;
+  }
   mix->count = parse_numbers(text, ',', mix->weight, MOST_FIELDS);
   for (int i = 0; i < mix->count; i++) {
     sees_any = sees_any || mix->weight[i] != 0;
   }
-  return sees_any || strcmp(text, "none") == 0;
+  return sees_any;
 }
 
 static bool add_parameter(struct options *options, char *setting) {
