@@ -70,14 +70,14 @@ struct dataset {
   struct location location;
   struct raw_layout raw; /* set before it is opened */
   enum part part;        /* likewise */
+  int layer_axis;        /* the stored one along which components or fields lie, if `is_layer` */
   char label[2 * PATH_BYTES];
   const struct format *format;
   struct axes stored;       /* slowest first */
   bool is_transposed;       /* so that its writer saw those axes in reverse */
   struct array_slice slice; /* along the stored axes; all of each unless `is_sliced` */
   bool is_sliced;
-  bool is_layer; /* one of several components or fields, which lie along the stored `layer_axis` */
-  int layer_axis;
+  bool is_layer; /* one of several components or fields */
   bool is_complex;
   struct axes seen;      /* as it is read */
   int64_t cells;         /* or INT64_MAX */

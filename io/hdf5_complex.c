@@ -21,7 +21,8 @@ int hdf5_complex_part_bytes(hid_t type) {
   const bool is_complex = H5Tget_class(type) == H5T_COMPOUND && H5Tget_nmembers(type) == 2 &&
                           names_of_parts(type) && H5Tget_member_class(type, 0) == H5T_FLOAT &&
                           H5Tget_member_class(type, 1) == H5T_FLOAT;
-  return !is_complex ? 0 : H5Tget_size(type) <= 2 * sizeof(float) ? sizeof(float) : sizeof(double);
+  const size_t bytes = H5Tget_size(type) <= 2 * sizeof(float) ? sizeof(float) : sizeof(double);
+  return is_complex ? (int)bytes : 0;
 }
 
 /* It is the stored type as a rule, so that HDF5 need not convert each record. */

@@ -113,7 +113,7 @@ static rec_status read_all(struct table *table, struct dataset *k, struct datase
   TRY(table_allocate(table, k->cells, pair->names ? pair->names->count : 2, power->label, &room));
   TRY(read_list(table, 0, room, k, k));
   TRY(read_list(table, 1, room, k, power));
-  for (int column = 2; column < table->columns; column++) {
+  for (int column = 2; pair->names && column < pair->names->count; column++) {
     TRY(read_further_list(table, column, room, k, pair));
   }
   table->is_pair = true;
