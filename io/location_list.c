@@ -30,8 +30,7 @@ size_t first_entry_length(const char *text) {
   const char *at = text + file;
   for (; *at; at++) {
     depth += (*at == '[') - (*at == ']');
-    if (*at == ',' && depth <= 0 &&
-        (is_whole || file_length(at + 1) > 0 || starts_with_number(at + 1))) {
+    if (*at == ',' && depth <= 0 && (is_whole || file_length(at + 1) > 0)) {
       break;
     }
   }

@@ -6,7 +6,7 @@
 #include "io/location.h"
 
 /* How long the first entry is. A comma is part of it if it lies in a slice, in the name of a file
- * that exists, or in a dataset's name with no file or number after it. */
+ * that exists, or in a dataset's name with no file after it. */
 size_t first_entry_length(const char *text);
 
 #endif

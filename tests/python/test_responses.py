@@ -166,7 +166,7 @@ def test_components_that_are_refused(shear, refusal, program):
         "complex.npy",
         "g1.h5,g2.h5",
         "data.npy --box 1,2",
-        "data.npy --box 1 --sigma g2.h5",
+        "data.npy --box 1 --sigma g2.h5:data",
     ):
         assert "--response" in refusal(words)
     assert "a cube of two planes" in program("--input data.npy --box 1 --sigma 1 --power-law 1,0")
