@@ -1,5 +1,7 @@
 #include "io/tables/cross.h"
 
+#include "base/grid.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -22,16 +24,50 @@ struct column_list cross_column_names(int fields) {
   return list;
 }
 
-/* As P22, C_1_1, BB or ExE do, before any unit. */
-static bool names_one_field_twice(const char *name) {
-  char last[2] = {0};
+struct field_pair {
+  char first, second;
+};
+
+/* The last two letters or digits before any unit, as of P12, C_1_2, EB or ExB. */
+static struct field_pair pair_in_name(const char *name) {
+  struct field_pair pair = {0};
   for (; *name && !strchr("[(", *name); name++) {
     if (isalnum((unsigned char)*name) && *name != 'x') {
-      last[0] = last[1];
-      last[1] = *name;
+      pair = (struct field_pair){pair.second, *name};
     }
   }
-  return last[0] && last[0] == last[1];
+  return pair;
+}
+
+/* 0 for k, and from 1 on a spectrum; or -1. */
+static int place_by_name(const struct view *view, int64_t column, int fields) {
+  const struct field_pair pair = pair_in_name(view_name(view, column));
+  const int row = (int)least(pair.first, pair.second) - '1';
+  const int other = (int)greatest(pair.first, pair.second) - '1';
+  const enum meaning meaning = view_meaning(view, column);
+  if (meaning >= MEANS_POWER && row >= 0 && other < fields) {
+    return 1 + own_spectrum_at(fields, row) + other - row;
+  }
+  return meaning == MEANS_WAVENUMBER ? 0 : -1;
+}
+
+bool cross_columns_by_name(const struct view *view, int fields, int64_t *columns) {
+  int64_t found[1 + MOST_SPECTRA];
+  int counts[1 + MOST_SPECTRA] = {0};
+  for (int64_t column = 0; column < least(view->columns, TABLE_MOST_NAMES); column++) {
+    const int place = place_by_name(view, column, fields);
+    if (place >= 0) {
+      found[place] = column;
+      counts[place]++;
+    }
+  }
+  for (int place = 0; place <= spectra_of(fields); place++) {
+    if (counts[place] != 1) {
+      return false;
+    }
+  }
+  memcpy(columns, found, sizeof *found * (size_t)(1 + spectra_of(fields)));
+  return true;
 }
 
 /* A column whose name speaks against the order; or -1. healpy, for one, puts the diagonal first. */
@@ -43,7 +79,8 @@ static int misplaced_name(const struct view *view, int fields) {
     if (meaning == MEANS_WAVENUMBER || meaning == MEANS_NEITHER) {
       return column;
     }
-    if (names_one_field_twice(view_name(view, column))) {
+    const struct field_pair pair = pair_in_name(view_name(view, column));
+    if (pair.first && pair.first == pair.second) {
       own++;
       misplaced = misplaced < 0 && !is_own_spectrum(fields, column - 1) ? column : misplaced;
     }

@@ -18,6 +18,9 @@ bool is_own_spectrum(int fields, int place);
 /* As "k,P11,P12,P22". */
 struct column_list cross_column_names(int fields);
 
+/* Sets them, counted from 0, if just one is named as k, and one as each of P11, P12 and so on. */
+bool cross_columns_by_name(const struct view *view, int fields, int64_t *columns);
+
 /* Refuses a table that does not have just those columns, or whose names show another order. */
 rec_status check_cross_columns(const struct view *view, int fields);
 

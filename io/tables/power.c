@@ -189,17 +189,20 @@ static struct view view_of(const struct table *table, const char *label, int fie
 static rec_status choose_columns(const struct view *view, const struct power_format *format,
                                  struct chosen_columns *columns, bool *are_known) {
   const bool are_given = format->columns[0] > 0;
-  int64_t last = 0;
   columns->count = 1 + spectra_of(format->fields);
   for (int i = 0; i < columns->count; i++) {
     columns->at[i] = are_given ? format->columns[i] - 1 : i;
-    last = greatest(last, columns->at[i]);
   }
-  if (format->fields > 1 && !are_given) {
+  if (format->fields > 1 && !are_given &&
+      !cross_columns_by_name(view, format->fields, columns->at)) {
     TRY(check_cross_columns(view, format->fields));
   }
   *are_known =
       are_given || format->fields > 1 || view->table->is_pair || columns_by_name(view, columns->at);
+  int64_t last = 0;
+  for (int i = 0; i < columns->count; i++) {
+    last = greatest(last, columns->at[i]);
+  }
   return last < view->columns
              ? REC_OK
              : BAD_INPUT(

@@ -81,7 +81,7 @@ def test_cross_spectra_in_each_format():
     np.savetxt("healpy.csv", table[::-1, [0, 1, 3, 2]], delimiter=",", header="l,EE,BB,EB")
     np.savetxt("delta.txt", table * np.column_stack([K**0, *[K**2 / 2 / np.pi] * 3]))
     np.savez("lists.npz", **columns)
-    Table(columns).write("table.fits")
+    Table({"modes": K**2} | columns)["P22", "modes", "P12", "k", "P11"].write("table.fits")
     save("table.h5", power=table)
 
     def check(words, covariance=COVARIANCE):
