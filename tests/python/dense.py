@@ -165,11 +165,14 @@ class Dense:
         return np.concatenate(residuals), np.vstack(jacobians)
 
     def _free_means(self, jacobian):
-        """The combinations of the fields' means that the data see. The others stay 0."""
+        """Of the fields whose means the data can tell from earlier ones'. The others stay 0."""
         means = np.kron(np.eye(self.fields), np.ones((self.cells, 1)))
-        _, seen, combinations = np.linalg.svd(jacobian @ means, full_matrices=False)
-        is_kept = self.has_free_mean & (seen > 1e-10 * np.linalg.norm(jacobian))
-        return means @ (combinations[is_kept].T / seen[is_kept])
+        seen, kept = jacobian @ means, []
+        for field in range(self.fields * self.has_free_mean):
+            unexplained = np.linalg.qr(seen[:, [*kept, field]])[1][-1, -1]
+            scale = np.linalg.norm(jacobian * means[:, field])
+            kept += [field] * bool(abs(unexplained) > 1e-10 * scale)
+        return means[:, kept]
 
     def solve(self):
         """Gauss-Newton steps, which set `field` and `std` on the padded cells, and `chi2`."""

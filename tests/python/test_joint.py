@@ -104,8 +104,9 @@ def test_mixes_of_several_fields(shape, mean):
     solved(problem(shape, sets, 3, mean=mean))
 
 
-def test_a_mean_that_no_set_sees_stays_zero():
-    sets = [{"mix": (1, 0)}, {"response": "shear", "mix": (1, 1)}]
+@pytest.mark.parametrize("mix", [(1, 0), (1, -2)])
+def test_a_mean_that_the_data_cannot_tell_stays_zero(mix):
+    sets = [{"mix": mix}, {"response": "shear", "mix": (1, 1)}]
     assert solved(problem(MAPS[0], sets, 2)).field[1].mean() == pytest.approx(0, abs=1e-9)
 
 

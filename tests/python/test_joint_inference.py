@@ -20,6 +20,7 @@ def assert_within_errors(found, error, truth):
     assert abs(found - truth) < 3.5 * error < 0.3 * abs(truth)
 
 
+@pytest.mark.filterwarnings("ignore:the data cannot tell the mean")
 def test_cross_spectra_are_estimated():
     k = np.array([0.01, 100])
     power = (k, *np.outer([1, -0.9, 2], k**-2.0))
