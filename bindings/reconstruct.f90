@@ -76,20 +76,20 @@ module reconstruct
     integer(c_int) function c_named_number(handle, name, number) bind(c)
       import
       type(c_ptr), value :: handle
-      character(kind=c_char) :: name(*)
+      character(kind=c_char), intent(in) :: name(*)
       real(c_double), value :: number
     end function
     integer(c_int) function c_grid(handle, name, values, element, strides) bind(c)
       import
       type(c_ptr), value :: handle, values
-      character(kind=c_char) :: name(*)
+      character(kind=c_char), intent(in) :: name(*)
       integer(c_int), value :: element
-      integer(c_int64_t) :: strides(*)
+      integer(c_int64_t), intent(in) :: strides(*)
     end function
     type(c_ptr) function c_named_text(handle, name) bind(c)
       import
       type(c_ptr), value :: handle
-      character(kind=c_char) :: name(*)
+      character(kind=c_char), intent(in) :: name(*)
     end function
   end interface
   procedure(c_run), bind(c, name='rec_solve') :: c_solve
@@ -110,8 +110,8 @@ module reconstruct
       import
       type(c_ptr) :: handle
       integer(c_int), value :: ndim
-      integer(c_int64_t) :: shape(*)
-      real(c_double) :: box(*)
+      integer(c_int64_t), intent(in) :: shape(*)
+      real(c_double), intent(in) :: box(*)
     end function
     subroutine c_destroy(handle) bind(c, name='rec_destroy')
       import
@@ -120,13 +120,13 @@ module reconstruct
     integer(c_int) function c_set(handle, name, text) bind(c, name='rec_set')
       import
       type(c_ptr), value :: handle
-      character(kind=c_char) :: name(*), text(*)
+      character(kind=c_char), intent(in) :: name(*), text(*)
     end function
     integer(c_int) function c_set_table(handle, rows, k, power) bind(c, name='rec_set_power_table')
       import
       type(c_ptr), value :: handle
       integer(c_int64_t), value :: rows
-      real(c_double) :: k(*), power(*)
+      real(c_double), intent(in) :: k(*), power(*)
     end function
     integer(c_int) function c_set_cross_table(handle, fields, rows, k, power) &
       bind(c, name='rec_set_cross_power_table')
@@ -134,7 +134,7 @@ module reconstruct
       type(c_ptr), value :: handle
       integer(c_int), value :: fields
       integer(c_int64_t), value :: rows
-      real(c_double) :: k(*), power(*)
+      real(c_double), intent(in) :: k(*), power(*)
     end function
     integer(c_int) function c_select_set(handle, number) bind(c, name='rec_select_set')
       import
@@ -144,8 +144,8 @@ module reconstruct
     integer(c_int) function c_set_psf(handle, shape, values) bind(c, name='rec_set_psf')
       import
       type(c_ptr), value :: handle
-      integer(c_int64_t), optional :: shape(*)
-      real(c_double), optional :: values(*)
+      integer(c_int64_t), intent(in), optional :: shape(*)
+      real(c_double), intent(in), optional :: values(*)
     end function
     integer(c_int) function c_set_multiplier(handle, components, multiplier, context) &
       bind(c, name='rec_set_multiplier')
@@ -174,12 +174,12 @@ module reconstruct
     real(c_double) function c_report(handle, name) bind(c, name='rec_report')
       import
       type(c_ptr), value :: handle
-      character(kind=c_char) :: name(*)
+      character(kind=c_char), intent(in) :: name(*)
     end function
     type(c_ptr) function c_column(handle, name, rows) bind(c, name='rec_column')
       import
       type(c_ptr), value :: handle
-      character(kind=c_char) :: name(*)
+      character(kind=c_char), intent(in) :: name(*)
       integer(c_int64_t) :: rows
     end function
     type(c_ptr) function c_note(handle, number) bind(c, name='rec_note')

@@ -147,10 +147,11 @@ contains
     call start([nx, ny])
     call check(rec_set(solver, 'response', 'shear'))
     call check(rec_set(solver, 'negate', 1))
+    call check(rec_set_power_law(solver, 1d2, -2d0))
     call check(rec_set_grid(solver, 'data[0]', g1))
     call check(rec_set_grid(solver, 'data[1]', g2))
     call expect_truth('shear')
-    if (index(rec_note(solver, 0), 'chi2') == 0) error stop 'no note on data without noise'
+    if (index(rec_note(solver, 0), 'chi2') == 0) error stop 'no note on too large a spectrum'
     if (rec_note(solver, 99) /= '') error stop 'a note past the last'
   end subroutine
 

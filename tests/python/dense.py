@@ -1,5 +1,6 @@
 """The posterior of several data sets and fields, in dense matrices over a tiny grid's cells."""
 
+import itertools
 import math
 
 import numpy as np
@@ -62,9 +63,11 @@ class Dense:
         """For each component, a factor on each of the set's one or two signals."""
         response, k, odd = one.get("response", "scalar"), self.k, self.odd_k
         if isinstance(response, reconstruct.Multiplier):
-            rows = response.function(k.reshape(len(k), -1).T).reshape(self.cells, -1)
-            factors = rows.T.reshape(-1, *self.padded)
-            return [[np.fft.fftn(np.fft.ifftn(factor).real)] for factor in factors]
+            # The mean over both signs of each Nyquist component.
+            even, nyquist = (each.reshape(len(k), -1).T for each in (odd, k - odd))
+            signs = itertools.product((1, -1), repeat=len(k))
+            rows = np.mean([response.function(even + nyquist * each) for each in signs], 0)
+            return [[row.reshape(self.padded)] for row in rows.reshape(self.cells, -1).T]
         k2 = np.where(self.k_length > 0, self.k_length**2, np.inf)
         cos, sin = (k[-1] ** 2 - k[-2] ** 2) / k2, 2 * odd[-1] * odd[-2] / k2
         return {
