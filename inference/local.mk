@@ -10,7 +10,8 @@ inference_sources = \
   inference/validation.c inference/validation.h inference/whittle.c inference/whittle.h \
   inference/spectrum_prior.c inference/spectrum_prior.h \
   inference/joint/b_modes.c inference/joint/b_modes.h inference/joint/fisher.c \
-  inference/joint/fisher.h inference/joint/fit.c inference/joint/fit.h inference/joint/scores.c \
+  inference/joint/fisher.h inference/joint/fit.c inference/joint/fit.h inference/joint/priors.c inference/joint/priors.h inference/joint/surrogate.c \
+  inference/joint/surrogate.h inference/joint/scores.c \
   inference/joint/scores.h inference/joint/step.c inference/joint/step.h \
   inference/joint/unknowns.c inference/joint/unknowns.h
 inference_loop_sources = inference/band_loops.c inference/band_loops.h inference/band_sums.h

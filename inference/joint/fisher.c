@@ -16,7 +16,6 @@ struct sample {
   struct joint_fit *fit;
   int cells;             /* in which some channel is observed */
   double share_of_cells; /* that those are */
-  struct change_of_prior (*changes)[MOST_SPECTRA];
 };
 
 static int64_t sampled_cell(const struct grid *grid, int number) {
@@ -208,48 +207,65 @@ struct shares {
   double of_node[2];
 };
 
-static double dot(const double *a, const double *b, int size) {
-  double sum = 0;
+/* The triangle of tr (E_i matrix), for each change E_i at a node. */
+static void traces_with_changes(const struct field_matrix *matrix, int size, double *traces) {
   for (int i = 0; i < size; i++) {
-    sum += a[i] * b[i];
+    for (int j = i; j < size; j++) {
+      *traces++ = matrix->at[i][j] + (i == j ? 0 : matrix->at[j][i]);
+    }
   }
-  return sum;
 }
 
-static void add_spectra(const struct sample *sample, const struct mode_in_cell *mode,
-                        struct shares shares, double weight) {
-  const struct joint_fit *fit = sample->fit;
-  const int size = mode->fields;
-  const int spectra = triangle_size(size);
-  const int first = unknown_at(fit, shares.left, 0, 0);
-  for (int i = 0; i < 2 * spectra; i++) {
-    const struct change_of_prior *own = &sample->changes[shares.left + i / spectra][i % spectra];
-    const double share = weight * shares.of_node[i / spectra];
-    struct change_of_prior gained;
-    for (int a = 0; a < size; a++) {
-      gained.u[a] = dot(mode->gain.at[a], own->u, size);
-      gained.v[a] = dot(mode->gain.at[a], own->v, size);
-      add_trace(fit, i % spectra == 0 ? first + i : -1, share * mode->gain.at[a][a]);
+/* Between one unknown and each of both nodes', the information is tr (E_i matrix) / 2. */
+static void add_with_nodes(const struct joint_fit *fit, int unknown,
+                           const struct field_matrix *matrix, struct shares shares, double weight) {
+  const int spectra = triangle_size(fit->joint->fields);
+  double traces[MOST_SPECTRA];
+  traces_with_changes(matrix, fit->joint->fields, traces);
+  for (int side = 0; side < 2; side++) {
+    for (int i = 0; i < spectra; i++) {
+      add_information(fit, unknown, (shares.left + side) * spectra + i,
+                      weight * shares.of_node[side] * traces[i] / 2);
     }
-    for (int j = 0; j <= i; j++) {
-      const struct change_of_prior *other =
-          &sample->changes[shares.left + j / spectra][j % spectra];
-      add_information(fit, first + i, first + j,
-                      share * shares.of_node[j / spectra] *
-                          (dot(gained.u, other->u, size) * dot(gained.v, other->v, size) +
-                           dot(gained.u, other->v, size) * dot(gained.v, other->u, size)));
+  }
+}
+
+/* G E G, for the change of one place. */
+static struct field_matrix gained_change(const struct mode_in_cell *mode, int i, int j) {
+  const struct field_matrix *gain = &mode->gain;
+  struct field_matrix result;
+  for (int a = 0; a < mode->fields; a++) {
+    for (int b = 0; b < mode->fields; b++) {
+      result.at[a][b] =
+          gain->at[a][i] * gain->at[j][b] + (i == j ? 0 : gain->at[a][j] * gain->at[i][b]);
+    }
+  }
+  return result;
+}
+
+static void add_spectra(const struct joint_fit *fit, const struct mode_in_cell *mode,
+                        struct shares shares, double weight) {
+  const int size = mode->fields;
+  for (int i = 0; i < size; i++) {
+    for (int j = i; j < size; j++) {
+      const struct field_matrix gained = gained_change(mode, i, j);
+      for (int side = 0; side < 2; side++) {
+        const int node = shares.left + side;
+        const double share = weight * shares.of_node[side];
+        add_with_nodes(fit, unknown_at(fit, node, i, j), &gained, shares, share);
+        add_trace(fit, unknown_at(fit, node, 0, 0), i == j ? share * mode->gain.at[i][i] : 0);
+      }
     }
   }
   for (int set = 0; set < fit->joint->set_count; set++) {
-    const struct field_matrix of_bias = times(&mode->resolved[set], &mode->gain, size);
-    const struct field_matrix of_noise = times(&mode->resolved[set], &mode->covariance, size);
-    for (int i = 0; i < 2 * spectra; i++) {
-      const struct change_of_prior *own = &sample->changes[shares.left + i / spectra][i % spectra];
-      const double share = weight * shares.of_node[i / spectra];
-      add_information(fit, fit->of_set[set].bias, first + i,
-                      share * trace_with(own, &of_bias, size));
-      add_information(fit, fit->of_set[set].noise, first + i,
-                      share * trace_with(own, &of_noise, size) / 2);
+    const struct set_factors *factors = &fit->of_set[set];
+    if (factors->bias >= 0) {
+      const struct field_matrix of_bias = times(&mode->resolved[set], &mode->gain, size);
+      add_with_nodes(fit, factors->bias, &of_bias, shares, 2 * weight);
+    }
+    if (factors->noise >= 0) {
+      const struct field_matrix of_noise = times(&mode->resolved[set], &mode->covariance, size);
+      add_with_nodes(fit, factors->noise, &of_noise, shares, weight);
     }
   }
 }
@@ -291,9 +307,11 @@ static void sample_strip(const void *context, const struct strip *strip,
                          fit->cell_weights + cell * fit->joint->channel_count, &own)) {
         continue;
       }
-      add_factors(fit, &own, weight);
+      if (fit->count > spectral_unknowns(fit)) {
+        add_factors(fit, &own, weight);
+      }
       if (fit->nodes.count > 0) {
-        add_spectra(sample, &own, shares_of(&fit->nodes, log(strip->k_squared[j]) / 2), weight);
+        add_spectra(fit, &own, shares_of(&fit->nodes, log(strip->k_squared[j]) / 2), weight);
       }
     }
   }
@@ -309,6 +327,7 @@ static void scale_to_mocks(const struct joint_fit *fit) {
     scales[i] = sqrt(fmin(fmax(ratio, least_scaling), most_scaling));
     for (int j = 0; j <= i; j++) {
       *information_at(fit, i, j) *= scales[i] * scales[j];
+      *information_at(fit, j, i) = *information_at(fit, i, j);
     }
   }
 }
@@ -318,11 +337,6 @@ void estimate_information(struct joint_fit *fit) {
   struct engine *engine = engine_of_joint(joint);
   struct sample sample = {.fit = fit};
   sample_cells(&sample);
-  _Static_assert(MOST_NODES * sizeof *sample.changes <= REC_BLOCK_CELLS * sizeof(double), "room");
-  sample.changes = joint->workspace->blocks[0];
-  for (int node = 0; node < fit->nodes.count; node++) {
-    changes_at_node(fit, node, sample.changes[node]);
-  }
   struct matrix_pass pass = {.count = joint->set_count,
                              .read_count = joint->set_count,
                              .function = sample_strip,

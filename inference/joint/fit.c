@@ -26,19 +26,34 @@ void joint_fit_plan(struct joint_fit *fit, struct joint *joint) {
   *fit = (struct joint_fit){joint, .room = powers + 2 * joint->set_count,
                             .mocks = (int)greatest(LEAST_MOCKS, least(mocks, MOST_MOCKS))};
   arena_request(arena, name, size * FIT_ARRAYS * fit->room, (void **)&fit->arrays);
+  arena_request(arena, name, size * triangle_size(joint->fields) * fit->room,
+                (void **)&fit->jacobian);
   arena_request(arena, name, size * fit->room * fit->room, (void **)&fit->information);
+  arena_request(arena, name, size * fit->room * fit->room, (void **)&fit->curvature);
   arena_request(arena, name, size * CELLS_SAMPLED * joint->channel_count,
                 (void **)&fit->cell_weights);
   arena_request(arena, name, size * powers, (void **)&fit->power);
   arena_request(arena, name, size * powers, (void **)&fit->power_error);
 }
 
-/* From the factor of the curvature that the last step left, and each spectrum's derivatives. */
+/* Of a function with these slopes along the unknowns from `first` on. Mocks scatter as the data do,
+ * which adds their share to each variance. */
+static double error_along(const struct joint_fit *fit, int first, int count, const double *slopes) {
+  double *weights = array_of(fit, SPARE);
+  memset(weights, 0, sizeof(double) * (size_t)fit->count);
+  memcpy(weights + first, slopes, sizeof(double) * (size_t)count);
+  cholesky_solve(fit->curvature, fit->count, fit->count, weights);
+  double variance = 0;
+  for (int i = 0; i < count; i++) {
+    variance += slopes[i] * weights[first + i];
+  }
+  return sqrt(variance * (1 + 1.0 / fit->mocks));
+}
+
 static double error_of_power(const struct joint_fit *fit, int place) {
   static const double nudge = 1e-6;
   const int spectra = triangle_size(fit->joint->fields);
   const int first = place - place % spectra;
-  double *weights = array_of(fit, SPARE);
   double slopes[MOST_SPECTRA];
   for (int i = 0; i < spectra; i++) {
     double unknowns[MOST_SPECTRA];
@@ -49,25 +64,23 @@ static double error_of_power(const struct joint_fit *fit, int place) {
     spectra_of_node(fit->joint->fields, unknowns, power[1]);
     slopes[i] = (power[1][place - first] - power[0][place - first]) / nudge;
   }
-  memset(weights, 0, sizeof(double) * (size_t)fit->count);
-  memcpy(weights + first, slopes, sizeof(double) * (size_t)spectra);
-  cholesky_solve(fit->information, fit->count, fit->count, weights);
-  double variance = 0;
-  for (int i = 0; i < spectra; i++) {
-    variance += slopes[i] * weights[first + i];
-  }
-  return sqrt(variance * (1 + 1.0 / fit->mocks));
+  return error_along(fit, first, spectra, slopes);
+}
+
+/* Of exp(power times an unknown). */
+static double error_of_factor(const struct joint_fit *fit, int unknown, double power) {
+  return unknown < 0 ? NAN
+                     : error_along(fit, unknown, 1,
+                                   &(double){power * exp(power * array_of(fit, VALUES)[unknown])});
 }
 
 static void find_errors(struct joint_fit *fit) {
-  const double *values = array_of(fit, VALUES);
-  const double *errors = array_of(fit, ERRORS);
   for (int i = 0; i < spectral_unknowns(fit); i++) {
     fit->power_error[i] = error_of_power(fit, i);
   }
   for (struct set_factors *set = fit->of_set; set < fit->of_set + fit->joint->set_count; set++) {
-    set->bias_error = set->bias < 0 ? NAN : exp(values[set->bias]) * errors[set->bias];
-    set->noise_error = set->noise < 0 ? NAN : exp(values[set->noise] / 2) * errors[set->noise] / 2;
+    set->bias_error = error_of_factor(fit, set->bias, 1);
+    set->noise_error = error_of_factor(fit, set->noise, 0.5);
   }
 }
 
@@ -89,11 +102,11 @@ static void run_round(struct joint_fit *fit, struct estimate *estimate) {
   if (getenv("TRACEFIT")) {
     int w = 0;
     for (int i = 0; i < fit->count; i++)
-      if (fabs(array_of(fit, LAST_STEP)[i]) > fabs(array_of(fit, LAST_STEP)[w]))
+      if (fabs(array_of(fit, LAST_CHANGES)[i]) > fabs(array_of(fit, LAST_CHANGES)[w]))
         w = i;
     fprintf(stderr, "round %d size %.3g share %.2f steps %ld worst %d of %d step %.3g scale %.2f\n",
             estimate->rounds, size, fit->step_share, fit->solver.steps, w, fit->count,
-            array_of(fit, STEP)[w],
+            array_of(fit, CHANGES)[w],
             array_of(fit, MOCK_TRACES)[w] / array_of(fit, SUPPOSED_TRACES)[w]);
   }
   fit->solver.progress.fit_distance = fmax(size / last_size, 1);
@@ -156,7 +169,7 @@ void joint_fit_snapshot(struct joint_fit *fit, struct estimate *estimate,
   SNAPSHOT_NUMBERS(snapshot, "numbers", &fit->step_share, &fit->accuracy,
                    &fit->solver.progress.fit_distance);
   snapshot_array(snapshot, "unknowns", array_of(fit, VALUES), fit->count);
-  snapshot_array(snapshot, "last_step", array_of(fit, LAST_STEP), fit->count);
+  snapshot_array(snapshot, "last_step", array_of(fit, LAST_CHANGES), fit->count);
   snapshot_array(snapshot, "power_error", fit->power_error, spectral_unknowns(fit));
   for (int i = 0; i < fit->joint->set_count; i++) {
     struct phrase name = {""};

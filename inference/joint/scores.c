@@ -5,30 +5,20 @@
 #include "model/joint/evaluation.h"
 #include "model/simulate.h"
 
-/* For the spectra, y' K_i y is a sum over the modes of x' (u v' + v u') x, since x = R' y. */
+/* For the spectra, y' K_i y is a sum over the modes of x' E x, since x = R' y. */
 static void add_spectra(const struct joint_fit *fit, double of_scores, double of_traces) {
   const struct joint *joint = fit->joint;
-  struct field_matrix products[MOST_NODES];
   for (int i = 0; i < joint->fields; i++) {
     for (int j = 0; j <= i; j++) {
       struct band_sums sums = {0};
       bands_add(&(struct mode_pair){joint->workspace, part_of(joint->x, i), part_of(joint->x, j)},
                 &fit->nodes, &sums);
       for (int node = 0; node < fit->nodes.count; node++) {
-        products[node].at[i][j] = products[node].at[j][i] = sums.node[node].ab;
+        const double product = sums.node[node].ab;
+        array_of(fit, SCORES)[unknown_at(fit, node, j, i)] +=
+            of_scores * (i == j ? 1 : 2) * product;
+        array_of(fit, MOCK_TRACES)[unknown_at(fit, node, 0, 0)] += i == j ? of_traces * product : 0;
       }
-    }
-  }
-  for (int node = 0; node < fit->nodes.count; node++) {
-    struct change_of_prior changes[MOST_SPECTRA];
-    const int first = unknown_at(fit, node, 0, 0);
-    changes_at_node(fit, node, changes);
-    for (int i = 0; i < triangle_size(joint->fields); i++) {
-      array_of(fit, SCORES)[first + i] +=
-          of_scores * trace_with(&changes[i], &products[node], joint->fields);
-    }
-    for (int i = 0; i < joint->fields; i++) {
-      array_of(fit, MOCK_TRACES)[first] += of_traces * products[node].at[i][i];
     }
   }
 }

@@ -9,76 +9,80 @@ static const double first_sigma = 0.3;   /* of the data's rms */
 
 /* ---- From unknowns to spectra ---- */
 
-static double root_of_correlations(int fields, const double *unknowns, int row,
-                                   struct field_matrix *root) {
-  double length = 1;
-  root->at[row][row] = 1;
-  for (int j = 0; j < row; j++) {
-    root->at[row][j] = sinh(unknowns[place_in_triangle(fields, j, row)]);
-    length = hypot(length, root->at[row][j]);
+/* L */
+static struct field_matrix root_of_node(int fields, const double *unknowns) {
+  struct field_matrix root = {0};
+  for (int row = 0; row < fields; row++) {
+    double length = root.at[row][row] = 1;
+    for (int j = 0; j < row; j++) {
+      root.at[row][j] = sinh(unknowns[place_in_triangle(fields, j, row)]);
+      length = hypot(length, root.at[row][j]);
+    }
+    const double scale = exp(unknowns[place_in_triangle(fields, row, row)] / 2) / length;
+    for (int j = 0; j <= row; j++) {
+      root.at[row][j] *= scale;
+    }
   }
-  for (int j = 0; j <= row; j++) {
-    root->at[row][j] /= length;
+  return root;
+}
+
+/* The triangle of root root', less a multiple of the identity. */
+static void square(int fields, const struct field_matrix *root, double less, double *triangle) {
+  for (int j = 0; j < fields; j++) {
+    for (int i = 0; i <= j; i++) {
+      double sum = i == j ? -less : 0;
+      for (int m = 0; m <= i; m++) {
+        sum += root->at[i][m] * root->at[j][m];
+      }
+      triangle[place_in_triangle(fields, i, j)] = sum;
+    }
   }
-  return length;
 }
 
 void spectra_of_node(int fields, const double *unknowns, double *power) {
-  struct field_matrix root = {0};
-  for (int j = 0; j < fields; j++) {
-    root_of_correlations(fields, unknowns, j, &root);
-    for (int i = 0; i <= j; i++) {
-      double correlation = 0;
-      for (int m = 0; m <= i; m++) {
-        correlation += root.at[i][m] * root.at[j][m];
-      }
-      power[place_in_triangle(fields, i, j)] =
-          correlation * exp((unknowns[place_in_triangle(fields, i, i)] +
-                             unknowns[place_in_triangle(fields, j, j)]) /
-                            2);
-    }
-  }
+  const struct field_matrix root = root_of_node(fields, unknowns);
+  square(fields, &root, 0, power);
 }
 
-/* Each unknown changes one row of L, by v; and u is that row's column of L^-1. */
-void changes_at_node(const struct joint_fit *fit, int node, struct change_of_prior *changes) {
-  const int fields = fit->joint->fields;
-  const double *unknowns = array_of(fit, VALUES) + unknown_at(fit, node, 0, 0);
-  struct field_matrix root = {0};
-  double lengths[MOST_FIELDS];
-  for (int row = 0; row < fields; row++) {
-    lengths[row] = root_of_correlations(fields, unknowns, row, &root);
-  }
-  for (int row = 0; row < fields; row++) {
-    struct change_of_prior change = {0};
-    for (int i = row; i < fields; i++) {
-      change.u[i] = i == row;
-      for (int m = row; m < i; m++) {
-        change.u[i] -= root.at[i][m] * change.u[m];
-      }
-      change.u[i] /= root.at[i][i];
-    }
-    for (int column = 0; column <= row; column++) {
-      const int place = place_in_triangle(fields, column, row);
-      for (int m = 0; m <= row; m++) {
-        change.v[m] = column == row ? root.at[row][m] / 2
-                                    : ((m == column) - root.at[row][m] * root.at[row][column]) *
-                                          cosh(unknowns[place]) / lengths[row];
-      }
-      changes[place] = change;
-    }
-  }
-}
-
-double trace_with(const struct change_of_prior *change, const struct field_matrix *matrix,
-                  int fields) {
-  double trace = 0;
+/* 1 + E is the square of (the old L)^-1 (the new L). */
+static void changes_of_node(int fields, const double *from, const double *to, double *changes) {
+  const struct field_matrix old = root_of_node(fields, from);
+  struct field_matrix ratio = root_of_node(fields, to);
   for (int i = 0; i < fields; i++) {
-    for (int j = 0; j < fields; j++) {
-      trace += change->u[i] * change->v[j] * (matrix->at[i][j] + matrix->at[j][i]);
+    for (int j = 0; j <= i; j++) {
+      for (int m = j; m < i; m++) {
+        ratio.at[i][j] -= old.at[i][m] * ratio.at[m][j];
+      }
+      ratio.at[i][j] /= old.at[i][i];
     }
   }
-  return trace;
+  square(fields, &ratio, 1, changes);
+}
+
+void find_changes(const struct joint_fit *fit, const double *values, double *changes) {
+  const double *from = array_of(fit, VALUES);
+  for (int node = 0; node < fit->nodes.count; node++) {
+    const int first = unknown_at(fit, node, 0, 0);
+    changes_of_node(fit->joint->fields, from + first, values + first, changes + first);
+  }
+  for (const struct set_factors *set = fit->of_set; set < fit->of_set + fit->joint->set_count;
+       set++) {
+    if (set->bias >= 0) {
+      changes[set->bias] = expm1(2 * (values[set->bias] - from[set->bias])) / 2;
+    }
+    if (set->noise >= 0) {
+      changes[set->noise] = expm1(values[set->noise] - from[set->noise]);
+    }
+  }
+}
+
+bool is_correlation(const struct joint_fit *fit, int unknown) {
+  const int fields = fit->joint->fields;
+  bool is = unknown < spectral_unknowns(fit);
+  for (int i = 0; i < fields; i++) {
+    is = is && unknown % triangle_size(fields) != place_in_triangle(fields, i, i);
+  }
+  return is;
 }
 
 static rec_status set_spectra(struct joint_fit *fit, const struct fit_context *context) {

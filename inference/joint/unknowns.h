@@ -3,6 +3,10 @@
  * The unknowns are first a triangle for each node of k, with ln Pii on its diagonal. Above that,
  * z_ij gives the correlations: their root is 1 + sinh z', with each row scaled to a length of 1, so
  * any values are possible ones. Then come ln |bias| and the logarithm of a factor on N, set by set.
+ *
+ * The data's covariance is linear in other numbers, the changes, which have the same places. At a
+ * node they are the triangle of E, where S becomes L (1 + E) L'. The others are the relative
+ * changes of N, and half of that of bias^2. The scores and the information are of the changes.
  */
 #ifndef INFERENCE_JOINT_UNKNOWNS_H
 #define INFERENCE_JOINT_UNKNOWNS_H
@@ -21,13 +25,15 @@ struct set_factors {
 /* Arrays with an element for each unknown. */
 enum fit_array {
   VALUES,
-  START,     /* which a weak prior holds them near */
-  LAST_STEP, /* in errors */
-  ERRORS,
+  START,           /* which a weak prior holds them near */
   SCORES,          /* the slopes of ln L */
   MOCK_TRACES,     /* tr K^-1 K_i; for a node, that of all its power is in its first place */
   SUPPOSED_TRACES, /* the same, as the information supposes them */
-  STEP,
+  TARGET,          /* the values that a round aims for */
+  CHANGES,         /* from the values to those */
+  LAST_CHANGES,
+  TRIAL,
+  SLOPES,
   SPARE,
   FIT_ARRAYS
 };
@@ -37,8 +43,9 @@ struct joint_fit {
   struct bands nodes; /* none for a given spectrum */
   int count, room;    /* of unknowns, and the most that there can be */
   struct set_factors of_set[MOST_SETS];
-  double *arrays, *information; /* [FIT_ARRAYS][room], and [count][count] */
-  double *cell_weights;         /* see inference/joint/fisher.h */
+  double *arrays, *jacobian;       /* [FIT_ARRAYS][room], and [a triangle][room] */
+  double *information, *curvature; /* [count][count]; of the second, only the lower triangle */
+  double *cell_weights;            /* see inference/joint/fisher.h */
   int mocks;
 
   struct inner_solver solver;
@@ -54,6 +61,10 @@ static inline double *array_of(const struct joint_fit *fit, enum fit_array array
 
 static inline double *information_at(const struct joint_fit *fit, int i, int j) {
   return &fit->information[(ptrdiff_t)i * fit->count + j];
+}
+
+static inline double *curvature_at(const struct joint_fit *fit, int i, int j) {
+  return &fit->curvature[(ptrdiff_t)i * fit->count + j];
 }
 
 static inline int spectral_unknowns(const struct joint_fit *fit) {
@@ -76,16 +87,9 @@ rec_status apply_joint_unknowns(struct joint_fit *fit, const struct fit_context 
 /* The spectra at a node, as a triangle, from its unknowns. */
 void spectra_of_node(int fields, const double *unknowns, double *power);
 
-/* An unknown at a node changes S by L (u v' + v u') L'. */
-struct change_of_prior {
-  double u[MOST_FIELDS], v[MOST_FIELDS];
-};
+bool is_correlation(const struct joint_fit *fit, int unknown);
 
-/* One for each place in the node's triangle. */
-void changes_at_node(const struct joint_fit *fit, int node, struct change_of_prior *changes);
-
-/* tr ((u v' + v u') matrix) */
-double trace_with(const struct change_of_prior *change, const struct field_matrix *matrix,
-                  int fields);
+/* From the fit's values to these. */
+void find_changes(const struct joint_fit *fit, const double *values, double *changes);
 
 #endif
