@@ -37,18 +37,20 @@ CELL_KERNEL(load_weighted_misfit, READS(data, predicted, noise), SCALARS(share, 
   return weight * (arg->data[i] - arg->share * arg->predicted[i]);
 }
 
-/* y is `dual` if has_dual is 1, and N^-1 (data - predicted) if it is 0. */
-CELL_KERNEL(weigh_dual, READS(data, noise, predicted, dual), SCALARS(has_dual),
-            SUMS(y_noise_y, y_predicted)) {
-  const real of_misfit = (arg->data[i] - arg->predicted[i]) * reciprocal(arg->noise[i]);
-  const real y = arg->has_dual * arg->dual[i] + (1 - arg->has_dual) * of_misfit;
-  term->y_noise_y = product(y, arg->noise[i] * y);
-  term->y_predicted = product(y, arg->predicted[i]);
+/* The data become N^-1 (data - predicted). */
+CELL_KERNEL(weigh_misfit, READS(noise, predicted), UPDATES(data)) {
+  arg->data[i] = (arg->data[i] - arg->predicted[i]) * reciprocal(arg->noise[i]);
+  return 0;
+}
+
+CELL_KERNEL(product_through_noise, READS(noise, a, b), SUMS(a_noise_b)) {
+  term->a_noise_b = product(arg->a[i], arg->noise[i] * arg->b[i]);
   return 0;
 }
 
 #define INFERENCE_KERNELS(CELL, MODE)                                                              \
-  CELL(weigh_dual)                                                                                 \
+  CELL(weigh_misfit)                                                                               \
+  CELL(product_through_noise)                                                                      \
   CELL(load_weighted_misfit)                                                                       \
   CELL(make_sample)                                                                                \
   CELL(root_mean_square)                                                                           \

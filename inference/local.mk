@@ -9,10 +9,17 @@ inference_sources = \
   inference/periodogram.c inference/periodogram.h inference/trend_fit.c inference/trend_fit.h \
   inference/validation.c inference/validation.h inference/whittle.c inference/whittle.h \
   inference/spectrum_prior.c inference/spectrum_prior.h \
-  inference/joint/b_modes.c inference/joint/b_modes.h inference/joint/fisher.c \
-  inference/joint/fisher.h inference/joint/fit.c inference/joint/fit.h inference/joint/priors.c inference/joint/priors.h inference/joint/surrogate.c \
-  inference/joint/surrogate.h inference/joint/scores.c \
-  inference/joint/scores.h inference/joint/step.c inference/joint/step.h \
+  inference/joint/average_information.c inference/joint/average_information.h \
+  inference/joint/b_modes.c inference/joint/b_modes.h \
+  inference/joint/derivatives.c inference/joint/derivatives.h \
+  inference/joint/fisher.c inference/joint/fisher.h \
+  inference/joint/fit.c inference/joint/fit.h \
+  inference/joint/priors.c inference/joint/priors.h \
+  inference/joint/scores.c inference/joint/scores.h \
+  inference/joint/shared_means.c inference/joint/shared_means.h \
+  inference/joint/start.c inference/joint/start.h \
+  inference/joint/step.c inference/joint/step.h \
+  inference/joint/surrogate.c inference/joint/surrogate.h \
   inference/joint/unknowns.c inference/joint/unknowns.h
 inference_loop_sources = inference/band_loops.c inference/band_loops.h inference/band_sums.h
 inference_kernel_headers = inference/inference_kernels.h

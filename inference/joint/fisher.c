@@ -1,6 +1,7 @@
 #include "inference/joint/fisher.h"
 
 #include "base/random.h"
+#include "inference/joint/shared_means.h"
 
 /* About this many modes are taken in an e-fold of k, each with a few of the cells. */
 static const double modes_sampled = 1500;
@@ -253,7 +254,7 @@ static void add_spectra(const struct joint_fit *fit, const struct mode_in_cell *
         const int node = shares.left + side;
         const double share = weight * shares.of_node[side];
         add_with_nodes(fit, unknown_at(fit, node, i, j), &gained, shares, share);
-        add_trace(fit, unknown_at(fit, node, 0, 0), i == j ? share * mode->gain.at[i][i] : 0);
+        add_trace(fit, unknown_at(fit, node, i, j), i == j ? share * mode->gain.at[i][i] : 0);
       }
     }
   }
@@ -307,7 +308,7 @@ static void sample_strip(const void *context, const struct strip *strip,
                          fit->cell_weights + cell * fit->joint->channel_count, &own)) {
         continue;
       }
-      if (fit->count > spectral_unknowns(fit)) {
+      if (has_factors(fit)) {
         add_factors(fit, &own, weight);
       }
       if (fit->nodes.count > 0) {
@@ -317,17 +318,27 @@ static void sample_strip(const void *context, const struct strip *strip,
   }
 }
 
+/* The spectra at a node share the ratio of their summed traces. */
+static double ratio_of_traces(const struct joint_fit *fit, int unknown) {
+  const int fields = fit->joint->fields;
+  const bool is_spectral = unknown < spectral_unknowns(fit);
+  double supposed = 0;
+  double measured = 0;
+  for (int i = 0; i < (is_spectral ? fields : 1); i++) {
+    const int place =
+        is_spectral ? unknown_at(fit, unknown / triangle_size(fields), i, i) : unknown;
+    supposed += array_of(fit, SUPPOSED_TRACES)[place];
+    measured += array_of(fit, MOCK_TRACES)[place];
+  }
+  return supposed > 0 ? measured / supposed : 1;
+}
+
 static void scale_to_mocks(const struct joint_fit *fit) {
-  const int spectra = triangle_size(fit->joint->fields);
   double *scales = array_of(fit, SPARE);
   for (int i = 0; i < fit->count; i++) {
-    const int place = i < spectral_unknowns(fit) ? i - i % spectra : i;
-    const double supposed = array_of(fit, SUPPOSED_TRACES)[place];
-    const double ratio = supposed > 0 ? array_of(fit, MOCK_TRACES)[place] / supposed : 1;
-    scales[i] = sqrt(fmin(fmax(ratio, least_scaling), most_scaling));
+    scales[i] = sqrt(fmin(fmax(ratio_of_traces(fit, i), least_scaling), most_scaling));
     for (int j = 0; j <= i; j++) {
       *information_at(fit, i, j) *= scales[i] * scales[j];
-      *information_at(fit, j, i) = *information_at(fit, i, j);
     }
   }
 }
@@ -352,4 +363,10 @@ void estimate_information(struct joint_fit *fit) {
   engine_reduce(engine, fit->information, entries, entries);
   engine_reduce(engine, array_of(fit, SUPPOSED_TRACES), fit->count, fit->count);
   scale_to_mocks(fit);
+  add_information_of_means(fit);
+  for (int i = 0; i < fit->count; i++) {
+    for (int j = 0; j < i; j++) {
+      *information_at(fit, j, i) = *information_at(fit, i, j);
+    }
+  }
 }

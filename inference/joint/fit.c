@@ -1,7 +1,9 @@
 #include "inference/joint/fit.h"
 
+#include "inference/joint/average_information.h"
 #include "inference/joint/fisher.h"
 #include "inference/joint/scores.h"
+#include "inference/joint/start.h"
 #include "inference/joint/step.h"
 
 #include <stdlib.h>
@@ -16,6 +18,11 @@ static const double accuracy_of_step = 1e-3;
 static const double finest_accuracy = 1e-2;
 
 static const double last_size = 0.3; /* in errors: a smaller step ends the fit */
+
+/* The supposed information is tried before a fit ends on it; and once the first rough rounds are
+ * over, whenever a step has not shrunk by this factor. It serves for only so many rounds. */
+static const double least_shrinking = 2;
+enum { ROUGH_ROUNDS = 2, MOST_SUPPOSED_ROUNDS = 12 };
 
 void joint_fit_plan(struct joint_fit *fit, struct joint *joint) {
   static const char name[] = "band powers";
@@ -34,6 +41,9 @@ void joint_fit_plan(struct joint_fit *fit, struct joint *joint) {
                 (void **)&fit->cell_weights);
   arena_request(arena, name, size * powers, (void **)&fit->power);
   arena_request(arena, name, size * powers, (void **)&fit->power_error);
+  fit->of_data =
+      (struct joint_solution){workspace_vector_like(joint->workspace, name, joint->x),
+                              workspace_vector_like(joint->workspace, name, joint->data)};
 }
 
 /* Of a function with these slopes along the unknowns from `first` on. Mocks scatter as the data do,
@@ -84,16 +94,43 @@ static void find_errors(struct joint_fit *fit) {
   }
 }
 
+/* Returns the size of the step, or NaN if the information does not hold. */
+static double aim_by_supposed_information(struct joint_fit *fit, int round) {
+  const double size = find_joint_step(fit);
+  if (size < last_size) {
+    return information_holds_for_errors(fit) ? find_joint_step(fit) : NAN;
+  }
+  const double size_before = last_size * fit->solver.progress.fit_distance;
+  const bool is_slow = round > ROUGH_ROUNDS && least_shrinking * size > size_before;
+  return !is_slow || information_holds_along(fit, array_of(fit, CHANGES)) ? size : NAN;
+}
+
+/* Returns the size of the step. A checkpoint holds the start of a round, so the fit turns to the
+ * measured information only after the round's last solve. */
+static double aim(struct joint_fit *fit, int round) {
+  estimate_information(fit);
+  const double size = fit->measures_information || round > MOST_SUPPOSED_ROUNDS
+                          ? NAN
+                          : aim_by_supposed_information(fit, round);
+  if (!isnan(size) || !measure_information(fit)) {
+    return size;
+  }
+  if (!fit->measures_information && !fit->solver.is_cancelled) {
+    fit->measures_information = true;
+    memset(array_of(fit, LAST_CHANGES), 0, sizeof(double) * (size_t)fit->count);
+  }
+  return find_joint_step(fit);
+}
+
 /* Sets the estimate's stop, if this round is the last. */
 static void run_round(struct joint_fit *fit, struct estimate *estimate) {
   fit->solver.progress.fit_round = estimate->rounds;
   const bool is_solved = measure_scores(fit, estimate->seed);
+  const double size = fit->solver.is_cancelled ? NAN : aim(fit, estimate->rounds);
   if (fit->solver.is_cancelled) {
     estimate->stop = REC_STOP_CANCELLED;
     return;
   }
-  estimate_information(fit);
-  const double size = find_joint_step(fit);
   if (isnan(size)) {
     estimate->stop = REC_STOP_FAILED;
     return;
@@ -130,6 +167,7 @@ static rec_status maximise(struct joint_fit *fit, const struct fit_context *cont
     fit->power_error[i] = NAN;
   }
   fit->step_share = 1;
+  fit->measures_information = false;
   fit->accuracy = fmax(finest_accuracy,
                        first_accuracy * context->posterior->term.observation.tally[CELL_OBSERVED]);
   estimate->rounds = 1;
@@ -163,6 +201,7 @@ void joint_fit_snapshot(struct joint_fit *fit, struct estimate *estimate,
   estimate->stop = (rec_stop)snapshot_count(snapshot, "verdict", estimate->stop, REC_STOP_FAILED);
   estimate->rounds = (int)snapshot_count(snapshot, "rounds", estimate->rounds, MOST_ROUNDS);
   fit->earlier_ffts = snapshot_count(snapshot, "ffts", fit->earlier_ffts, ANY_COUNT);
+  fit->measures_information = snapshot_count(snapshot, "measures", fit->measures_information, 1);
   if (snapshot->loads) {
     snapshot->workspace->engine.ffts = fit->earlier_ffts;
   }

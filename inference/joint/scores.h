@@ -6,8 +6,12 @@
 
 #include "inference/joint/unknowns.h"
 
-/* Sets SCORES and MOCK_TRACES. The posterior must hold the data, which are lost. False if a solve
- * ran out of steps. */
+/* Sets SCORES and MOCK_TRACES, and what the fit keeps of the data's solve. The posterior must hold
+ * the data, which are lost. False if that solve ran out of steps. */
 bool measure_scores(struct joint_fit *fit, uint64_t seed);
+
+/* Solves for the posterior's made-up data. It takes as many steps as the real ones did, so that
+ * what both lack cancels. */
+struct joint_solution solve_as_for_data(struct joint_fit *fit);
 
 #endif

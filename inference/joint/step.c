@@ -7,12 +7,14 @@ static const double near_length = 0.5;
 static const double shortest_share = 0.2;
 static const double longest_share = 2;
 
-/* c' F c is a chi2, and is measured against the scatter of one with as many unknowns. */
+/* c' F c is a chi2, and is measured against the scatter of one with as many unknowns. The gain is
+ * the larger where the surrogate's bounds cut a step short. */
 double find_joint_step(const struct joint_fit *fit) {
   const double *changes = array_of(fit, CHANGES);
-  return maximise_surrogate(fit)
-             ? sqrt(fabs(information_between(fit, changes, changes)) / sqrt(fit->count))
-             : NAN;
+  const double gain = maximise_surrogate(fit);
+  return isnan(gain)
+             ? NAN
+             : sqrt(fmax(information_between(fit, changes, changes), gain) / sqrt(fit->count));
 }
 
 static double next_share(const struct joint_fit *fit) {

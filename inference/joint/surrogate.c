@@ -138,11 +138,12 @@ static double propose(const struct joint_fit *fit, double damping) {
   return gain;
 }
 
-bool maximise_surrogate(const struct joint_fit *fit) {
+double maximise_surrogate(const struct joint_fit *fit) {
   const size_t bytes = sizeof(double) * (size_t)fit->count;
   memcpy(array_of(fit, TARGET), array_of(fit, VALUES), bytes);
   double damping = first_damping;
-  double value = expand(fit);
+  const double first_value = expand(fit);
+  double value = first_value;
   for (int trial = 0; trial < MOST_TRIALS; trial++) {
     const double gain = propose(fit, damping);
     const bool is_better = isfinite(gain) && evaluate(fit, array_of(fit, TRIAL)) > value;
@@ -158,5 +159,7 @@ bool maximise_surrogate(const struct joint_fit *fit) {
   if (getenv("TRACEFIT"))
     fprintf(stderr, "damping %g ", damping);
   return isfinite(value) &&
-         cholesky_factorise(fit->curvature, fit->count, fit->count, fit->curvature);
+                 cholesky_factorise(fit->curvature, fit->count, fit->count, fit->curvature)
+             ? value - first_value
+             : NAN;
 }

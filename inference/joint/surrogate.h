@@ -7,8 +7,8 @@
 #include "inference/joint/unknowns.h"
 
 /* Sets TARGET, its CHANGES, and `curvature` to the Cholesky factor of that in the unknowns there.
- * False if there is no maximum. */
-bool maximise_surrogate(const struct joint_fit *fit);
+ * Returns what that gains in the logarithm; NaN if there is no maximum. */
+double maximise_surrogate(const struct joint_fit *fit);
 
 /* a' F b */
 double information_between(const struct joint_fit *fit, const double *a, const double *b);

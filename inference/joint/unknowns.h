@@ -27,8 +27,8 @@ enum fit_array {
   VALUES,
   START,           /* which a weak prior holds them near */
   SCORES,          /* the slopes of ln L */
-  MOCK_TRACES,     /* tr K^-1 K_i; for a node, that of all its power is in its first place */
-  SUPPOSED_TRACES, /* the same, as the information supposes them */
+  MOCK_TRACES,     /* tr K^-1 K_i */
+  SUPPOSED_TRACES, /* the same, as inference/joint/fisher.h supposes them */
   TARGET,          /* the values that a round aims for */
   CHANGES,         /* from the values to those */
   LAST_CHANGES,
@@ -36,6 +36,11 @@ enum fit_array {
   SLOPES,
   SPARE,
   FIT_ARRAYS
+};
+
+/* y = K^-1 d, and x = R' y. Only a bias or a noise needs y. */
+struct joint_solution {
+  struct vector *x, *y;
 };
 
 struct joint_fit {
@@ -48,7 +53,13 @@ struct joint_fit {
   double *cell_weights;            /* see inference/joint/fisher.h */
   int mocks;
 
+  /* Of this round's solve for the data. See inference/joint/shared_means.h for the second line. */
+  struct joint_solution of_data;
+  double means[MOST_FIELDS], shifts[MOST_SETS][MOST_FIELDS];
+  int64_t data_steps;
+
   struct inner_solver solver;
+  bool measures_information;
   double step_share, accuracy;
   int64_t earlier_ffts; /* before the unknowns were last applied */
 
@@ -71,15 +82,21 @@ static inline int spectral_unknowns(const struct joint_fit *fit) {
   return fit->nodes.count * triangle_size(fit->joint->fields);
 }
 
+static inline bool has_factors(const struct joint_fit *fit) {
+  return fit->count > spectral_unknowns(fit);
+}
+
+/* Of a set's bias or noise, which may be known. */
+static inline double change_at(const double *changes, int place) {
+  return place < 0 ? 0 : changes[place];
+}
+
 /* For i <= j. */
 static inline int unknown_at(const struct joint_fit *fit, int node, int i, int j) {
   return node * triangle_size(fit->joint->fields) + place_in_triangle(fit->joint->fields, i, j);
 }
 
 static inline int most_nodes_for(int fields) { return fields <= 3 ? MOST_NODES : MOST_NODES / 2; }
-
-/* Guesses what is unknown, reads the data, and chooses the unknowns and their start. */
-rec_status choose_joint_unknowns(struct joint_fit *fit, const struct fit_context *context);
 
 /* Sets the problems from the values, and readies the posterior with its data. */
 rec_status apply_joint_unknowns(struct joint_fit *fit, const struct fit_context *context);

@@ -53,6 +53,19 @@ static void pull_back(const struct data_set *set, bool linearised) {
   }
 }
 
+static void add_adjoint(const struct data_set *set, bool linearised, const struct vector *total) {
+  pull_back(set, linearised);
+  matrix_add_adjoint(&set->response, set->joint->cells->parts, total);
+}
+
+void set_add_adjoint_of(const struct data_set *set, const struct vector *channels,
+                        const struct vector *total) {
+  struct vector own = stack_of(channels->parts + set->first_channel, set->layout.channels);
+  struct vector cells = stack_of(set->joint->cells->parts, set->layout.channels);
+  vector_copy(engine_of_joint(set->joint), &own, &cells);
+  add_adjoint(set, false, total);
+}
+
 static double compare_set(const struct data_set *set, bool linearised) {
   const struct joint *joint = set->joint;
   double deviance = 0;
@@ -108,8 +121,7 @@ struct joint_value joint_evaluate(struct joint *joint, bool linearised, const st
       return (struct joint_value){NAN, NAN};
     }
     if (descent) {
-      pull_back(set, linearised);
-      matrix_add_adjoint(&set->response, joint->cells->parts, descent);
+      add_adjoint(set, linearised, descent);
     }
   }
   add_prior(joint, x, descent, &value);

@@ -10,6 +10,11 @@
 void set_predict(const struct data_set *set, bool linearised, const struct vector *x,
                  struct vector *const *out);
 
+/* total += the adjoint of a linear set's chain, applied to its own among a stack of all channels.
+ */
+void set_add_adjoint_of(const struct data_set *set, const struct vector *channels,
+                        const struct vector *total);
+
 /* field = L x */
 void joint_colour(const struct joint *joint, const struct vector *x, const struct vector *field);
 

@@ -44,11 +44,19 @@ MODE_KERNEL(split_off_mean, READS(modes), SUMS(squares, zero_mode)) {
   return 0;
 }
 
+MODE_KERNEL(set_zero_mode, UPDATES(modes), SCALARS(constant)) {
+  const real constant = arg->constant;
+  const real given = arg->modes[i];
+  arg->modes[i] = is_zero_mode ? constant : given;
+  return 0;
+}
+
 #define JOINT_KERNELS(CELL, MODE)                                                                  \
   CELL(weigh_by_noise)                                                                             \
   CELL(weigh_cells)                                                                                \
   CELL(add_constant)                                                                               \
   MODE(complete_descent)                                                                           \
-  MODE(split_off_mean)
+  MODE(split_off_mean)                                                                             \
+  MODE(set_zero_mode)
 
 #endif

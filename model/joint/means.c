@@ -1,5 +1,6 @@
 #include "model/joint/means.h"
 
+#include "model/joint/kernels.h"
 #include "opt/cholesky.h"
 
 /* Of the free fields, in order, and with each channel's weight 1 or its sum of 1 / N. */
@@ -62,4 +63,14 @@ double fit_free_means(const struct joint *joint, const double *weighted_sums, do
     fall += constants[c] * weighted_sums[c];
   }
   return fall;
+}
+
+void joint_set_free_means(const struct joint *joint, const struct vector *x, const double *means) {
+  for (int i = 0; i < joint->fields; i++) {
+    if (joint->has_free_mean[i]) {
+      engine_sweep(engine_of_joint(joint),
+                   CALL(set_zero_mode, NULL, part_of(x, i),
+                        means[i] * sqrt((double)joint->workspace->grid.cells)));
+    }
+  }
 }

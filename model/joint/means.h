@@ -12,4 +12,7 @@ void choose_free_means(struct joint *joint, bool are_wanted);
 double fit_free_means(const struct joint *joint, const double *weighted_sums, double *means,
                       double *constants);
 
+/* Sets those that are free in a stack of modes, in the solver's units. */
+void joint_set_free_means(const struct joint *joint, const struct vector *x, const double *means);
+
 #endif

@@ -129,12 +129,7 @@ static void advance(void *context, double alpha) {
     now->step = hypot(now->step, sqrt(modes.step_squares));
     now->field_norm = hypot(now->field_norm, sqrt(modes.field_squares));
   }
-  for (int i = 0; i < joint->fields; i++) {
-    if (joint->has_free_mean[i]) {
-      engine_sweep(engine, CALL(set_zero_mode, NULL, part_of(joint->x, i),
-                                own->means[i] * sqrt((double)joint->workspace->grid.cells)));
-    }
-  }
+  joint_set_free_means(joint, joint->x, own->means);
 }
 
 static void ready_preconditioner(struct joint_dual *own) {

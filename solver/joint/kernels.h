@@ -46,13 +46,6 @@ MODE_KERNEL(normal_step, TABLES(norm), READS(direction, image), UPDATES(x, resid
   return 0;
 }
 
-MODE_KERNEL(set_zero_mode, UPDATES(modes), SCALARS(constant)) {
-  const real constant = arg->constant;
-  const real given = arg->modes[i];
-  arg->modes[i] = is_zero_mode ? constant : given;
-  return 0;
-}
-
 /* Between a variance and a weight, either way. Anything that is not positive is unobserved. */
 CELL_KERNEL(load_reciprocal, READS(source)) { return reciprocal(arg->source[i]); }
 
@@ -75,7 +68,6 @@ CELL_KERNEL(project_direction, READS(noise, residual), UPDATES(direction), SCALA
   MODE(normal_direction)                                                                           \
   MODE(advance_modes)                                                                              \
   MODE(normal_step)                                                                                \
-  MODE(set_zero_mode)                                                                              \
   CELL(load_reciprocal)                                                                            \
   CELL(store_reciprocal)                                                                           \
   CELL(project_direction)
