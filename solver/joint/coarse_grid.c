@@ -5,8 +5,6 @@
 #include "model/joint/evaluation.h"
 #include "solver/joint/kernels.h"
 
-#include <stdlib.h>
-
 static const char name[] = "coarse grid";
 
 /* Each side has this many times fewer cells, but no fewer than the second. Every rank repeats the
@@ -27,6 +25,17 @@ static int64_t coarse_side(int64_t side) {
     coarse++;
   }
   return least(coarse, side);
+}
+
+double coarse_grid_edge(const struct grid *grid) {
+  double k_edge = INFINITY;
+  for (int axis = 0; axis < grid->ndim; axis++) {
+    const int64_t side = coarse_side(grid->shape[axis]);
+    if (side < grid->shape[axis]) {
+      k_edge = fmin(k_edge, M_PI * (double)side / grid->box[axis]);
+    }
+  }
+  return k_edge;
 }
 
 static bool can_help(const struct joint *joint, int64_t coarse_cells) {
@@ -105,18 +114,14 @@ struct coarse_grid *coarse_grid_plan(const struct joint *joint, const struct mod
   const struct grid *grid = &joint->workspace->grid;
   int64_t shape[3] = {0};
   int64_t cells = 1;
-  double k_edge = INFINITY;
   for (int axis = 0; axis < grid->ndim; axis++) {
     cells *= shape[axis] = coarse_side(grid->shape[axis]);
-    if (shape[axis] < grid->shape[axis]) {
-      k_edge = fmin(k_edge, M_PI * (double)shape[axis] / grid->box[axis]);
-    }
   }
   if (!can_help(joint, cells)) {
     return NULL;
   }
   struct coarse_grid *coarse = workspace_state(joint->workspace, sizeof *coarse);
-  *coarse = (struct coarse_grid){.system.joint = joint, .k_edge = k_edge};
+  *coarse = (struct coarse_grid){.system.joint = joint};
   coarsening_plan(&coarse->coarsening, joint->workspace, shape);
   plan_system(coarse, inverse);
   return coarse;
@@ -182,10 +187,6 @@ void coarse_grid_build(struct coarse_grid *coarse, const struct mode_matrix *inv
 void coarse_grid_improve(struct coarse_grid *coarse, const struct vector *r,
                          const struct vector *z) {
   coarsen(&coarse->coarsening, r, coarse->system.residual);
-  long n = coarse->coarsening.coarse->ffts;
-  normal_cg_reduce(&coarse->system, getenv("RED") ? atof(getenv("RED")) : reduction,
-                   MOST_ITERATIONS);
-  if (getenv("TRACE"))
-    fprintf(stderr, "inner %ld\n", (coarse->coarsening.coarse->ffts - n) / 4);
+  normal_cg_reduce(&coarse->system, reduction, MOST_ITERATIONS);
   refine(&coarse->coarsening, coarse->system.x, z);
 }

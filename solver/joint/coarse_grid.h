@@ -13,8 +13,10 @@ struct coarse_grid {
   struct mode_matrix *responses; /* of each set */
   struct mode_matrix column_norm;
   struct vector *noise, *smoothing;
-  double k_edge; /* below which it holds every mode */
 };
+
+/* The |k| below which a coarse grid holds every mode. */
+double coarse_grid_edge(const struct grid *grid);
 
 /* NULL where it cannot help: on a small grid or a GPU, or if a set is not stationary. */
 struct coarse_grid *coarse_grid_plan(const struct joint *joint, const struct mode_matrix *inverse);

@@ -61,6 +61,21 @@ CELL_KERNEL(store_reciprocal, WRITES(target)) {
   return 0;
 }
 
+CELL_KERNEL(square_cells, SCALARS(scale)) { return arg->scale * value * value; }
+
+/* Convolves with the even part of a kernel, given by its modes, whose scale is that of the modes of
+ * a point. Both lie in the real parts. */
+MODE_KERNEL(add_convolution, READS(kernel, point), UPDATES(total)) {
+  arg->total[i] += arg->kernel[i & ~1] * reciprocal(arg->point[i & ~1]) * value;
+  return 0;
+}
+
+/* `value` is the data's part, which rounding can leave below 0. */
+CELL_KERNEL(store_curvatures, WRITES(curvatures), SCALARS(of_prior, scale)) {
+  arg->curvatures[i] = arg->scale * (arg->of_prior + larger(value, 0));
+  return 0;
+}
+
 /* p -= along / N, which takes a free mean's constraint out of it; and passes on p. */
 CELL_KERNEL(project_direction, READS(noise, residual), UPDATES(direction), SCALARS(along, shift),
             SUMS(p_noise_p, p_r)) {
@@ -78,6 +93,9 @@ CELL_KERNEL(project_direction, READS(noise, residual), UPDATES(direction), SCALA
   MODE(set_zero_mode)                                                                              \
   CELL(load_reciprocal)                                                                            \
   CELL(store_reciprocal)                                                                           \
+  CELL(square_cells)                                                                               \
+  MODE(add_convolution)                                                                            \
+  CELL(store_curvatures)                                                                           \
   CELL(project_direction)
 
 #endif

@@ -18,7 +18,7 @@ static double precondition(void *context) {
 static double update_direction(void *context, double beta, double *slope) {
   struct normal_cg *own = context;
   struct engine *engine = engine_of(own);
-  if (own->improve && beta > 0) {
+  if (own->is_flexible && beta > 0) {
     beta = -vector_dot(engine, own->preconditioned, own->image) / own->curvature;
   }
   own->slope = own->curvature = 0;

@@ -16,8 +16,9 @@ struct normal_cg {
   /* total += A' N^-1 A p. Returns its product with p. */
   double (*add_curvature)(void *context, const struct vector *p, const struct vector *total);
 
-  /* Improves on z = inverse r, in a way that may differ from one iteration to the next; or NULL. */
+  /* Improves on z = inverse r, or NULL. */
   void (*improve)(void *context, const struct vector *r, const struct vector *z);
+  bool is_flexible; /* since that differs from one iteration to the next */
   void *context;
 
   struct cg cg;

@@ -2,13 +2,17 @@
 
 #include "engine/vector_algebra.h"
 #include "model/joint/evaluation.h"
+#include "solver/cg/dual.h"
 
 #include <float.h>
-#include <stdlib.h>
 
-/* The coarse grid is worth its solves if it holds modes that are measured this many times better
- * than those at its edge. */
-static const double least_fall_to_edge = 30;
+/* The coarse grid and the hole term both need a contrast that falls by these factors from its peak
+ * to the coarse grid's edge. The first serves while the contrast there is below the third number;
+ * the second serves above the fourth. All are empirical. */
+static const double least_fall_for_coarse = 8;
+static const double least_fall_for_holes = 3;
+static const double most_edge_for_coarse = 300;
+static const double least_edge_for_holes = 100;
 
 /* The rounding that the residual gathers follows chi2 at its last reckoning. So it is worked out
  * afresh once chi2 has fallen by these factors. */
@@ -29,7 +33,12 @@ static double add_curvature(void *context, const struct vector *p, const struct 
 }
 
 static void improve(void *context, const struct vector *r, const struct vector *z) {
-  coarse_grid_improve(((const struct primal *)context)->coarse, r, z);
+  const struct primal *own = context;
+  if (own->uses_coarse) {
+    coarse_grid_improve(own->coarse, r, z);
+  } else if (own->uses_holes) {
+    hole_term_add(&own->holes, r, z);
+  }
 }
 
 void primal_plan(struct primal *primal, struct posterior *posterior) {
@@ -43,11 +52,15 @@ void primal_plan(struct primal *primal, struct posterior *posterior) {
                                .image = joint->modes[1],
                                .column_norm = &joint->column_norm,
                                .add_curvature = add_curvature,
+                               .improve = improve,
                                .context = primal};
   system->residual = workspace_vector_like(workspace, "residual", joint->x);
   system->preconditioned = workspace_vector_like(workspace, "preconditioner", joint->x);
   system->inverse =
       mode_matrix_plan_hermitian(workspace, "preconditioner", joint->latents, false, NULL);
+  if (is_stationary_throughout(joint)) {
+    hole_term_plan(&primal->holes, joint);
+  }
   primal->coarse = coarse_grid_plan(joint, &system->inverse);
 }
 
@@ -57,18 +70,28 @@ static struct minimiser *plan(struct posterior *posterior, MAYBE_UNUSED int hist
   return &own->minimiser;
 }
 
+static void choose_improvement(struct primal *primal) {
+  const double at_edge = primal->contrast.at_edge;
+  const double fall = primal->contrast.peak / at_edge;
+  primal->uses_coarse =
+      primal->coarse && fall > least_fall_for_coarse && at_edge < most_edge_for_coarse;
+  primal->uses_holes = primal->holes.joint && !primal->uses_coarse && fall > least_fall_for_holes &&
+                       at_edge > least_edge_for_holes;
+  primal->system.is_flexible = primal->uses_coarse;
+}
+
 void primal_build_preconditioner(struct primal *primal) {
   struct normal_cg *system = &primal->system;
   const struct posterior *posterior = primal->minimiser.posterior;
   primal->contrast = stationary_build(system->joint, &system->inverse,
-                                      primal->coarse ? primal->coarse->k_edge : 0);
-  const bool uses_coarse = !getenv("NOCOARSE") && primal->coarse &&
-                           primal->contrast.peak > least_fall_to_edge * primal->contrast.at_edge;
-  if (getenv("TRACE"))
-    fprintf(stderr, "peak %g edge %g coarse %d\n", primal->contrast.peak, primal->contrast.at_edge,
-            uses_coarse);
-  system->improve = uses_coarse ? improve : NULL;
-  if (uses_coarse) {
+                                      coarse_grid_edge(&posterior->workspace->grid));
+  choose_improvement(primal);
+  if (primal->uses_holes) {
+    hole_term_build(&primal->holes,
+                    (struct vector *[]){part_of(system->residual, 0), part_of(system->direction, 0),
+                                        part_of(system->image, 0),
+                                        part_of(system->preconditioned, 0)});
+  } else if (primal->uses_coarse) {
     coarse_grid_build(primal->coarse, &system->inverse, part_of(system->preconditioned, 0));
   }
   primal->is_built = true;
@@ -152,11 +175,7 @@ static enum step_result iterate(struct minimiser *minimiser) {
     reckon_residual(own, false);
   }
   now->dual = own->first_chi2 - now->chi2;
-  if (getenv("TRACE"))
-    fprintf(stderr, "%ld step %.3g bound %.3g rho %.3g least %.3g gain %.3g\n", own->steps,
-            now->step / now->field_norm, sqrt(now->gap) / now->field_norm,
-            sqrt(system->cg.rho) / now->field_norm, sqrt(system->cg.least_rho) / now->field_norm,
-            system->gain);
+  now->share_of_bound = dual_share_of_bound(&system->cg, now->gap);
   return STEP_TAKEN;
 }
 

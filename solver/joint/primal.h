@@ -4,6 +4,7 @@
 #define SOLVER_JOINT_PRIMAL_H
 
 #include "solver/joint/coarse_grid.h"
+#include "solver/joint/hole_term.h"
 #include "solver/joint/stationary.h"
 #include "solver/method.h"
 
@@ -13,6 +14,8 @@ struct primal {
   struct minimiser minimiser; /* its unknowns are the posterior's x */
   struct normal_cg system;
   struct coarse_grid *coarse; /* or NULL */
+  struct hole_term holes;
+  bool uses_coarse, uses_holes;
 
   struct contrast contrast;
   bool is_built; /* the preconditioner is, for these: */

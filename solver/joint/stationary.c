@@ -7,7 +7,6 @@
 #include "solver/joint/strip_inverse.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 /* A weight lies this many standard deviations of its logarithm above their mean. Where it is
  * probed, it is at most this many times the mean weight. */
@@ -16,7 +15,7 @@ static const double most_unevenness = 8;
 
 static const double edge_width = 1.25; /* a factor in k */
 
-enum { OF_FOURTH_POWERS, OF_EDGE_MODES, OF_EDGE_LOGS, SUM_COUNT };
+enum { OF_FOURTH_POWERS, OF_FIFTH_POWERS, OF_EDGE_MODES, OF_EDGE_LOGS, SUM_COUNT };
 
 static double weight_of_channel(const struct joint *joint, const struct channel *channel) {
   const struct zones zones = {joint->workspace, .noise = channel->term.noise};
@@ -87,7 +86,9 @@ static void add_contrasts(const struct likeness_of_sets *own, const struct strip
     for (int i = 0; i < own->joint->latents; i++) {
       largest = larger(largest, real_parts(hessian, i, i)[j]);
     }
-    sums[OF_FOURTH_POWERS] += largest * largest * largest * largest;
+    const double fourth = largest * largest * largest * largest;
+    sums[OF_FOURTH_POWERS] += fourth;
+    sums[OF_FIFTH_POWERS] += fourth * largest;
     if (strip->k_squared[j] > low && strip->k_squared[j] < high) {
       sums[OF_EDGE_MODES]++;
       sums[OF_EDGE_LOGS] += log(largest);
@@ -136,7 +137,7 @@ struct contrast stationary_build(const struct joint *joint, const struct mode_ma
   pass.count = pass.read_count + 1;
   double sums[SUM_COUNT] = {0};
   (void)run_matrix_pass(&joint->room, &pass, sums, SUM_COUNT);
-  contrast.peak = pow(sums[OF_FOURTH_POWERS], 0.25);
+  contrast.peak = sums[OF_FIFTH_POWERS] / sums[OF_FOURTH_POWERS];
   contrast.at_edge = exp(sums[OF_EDGE_LOGS] / fmax(sums[OF_EDGE_MODES], 1));
   return contrast;
 }

@@ -1,0 +1,112 @@
+#include "solver/joint/hole_term.h"
+
+#include "engine/basic_kernels.h"
+#include "engine/vector_algebra.h"
+#include "model/joint/evaluation.h"
+#include "solver/joint/kernels.h"
+
+/* The bump is exp(-L / width^2), with L the lattice Laplacian; and the term takes this share of the
+ * weight that would make it exact for a white field. Both are empirical. */
+static const double width = 1.2;
+static const double share = 0.2;
+
+/* Where a field's amplitude is under this, its bump is cut off, so that single precision holds it.
+ */
+static const double least_norm = 1e-6;
+
+enum { OF_BUMP, OF_WHITENED_BUMP, SUMS_OF_A_FIELD };
+
+void hole_term_plan(struct hole_term *term, const struct joint *joint) {
+  static const char name[] = "preconditioner";
+  struct workspace *workspace = joint->workspace;
+  *term =
+      (struct hole_term){joint, mode_matrix_begin(workspace, joint->fields, joint->fields, NULL),
+                         workspace_stack(workspace, name, VECTOR_CELLS, joint->fields)};
+  for (int field = 0; field < joint->fields; field++) {
+    mode_matrix_plan_entry(&term->bumps, workspace, name, field, field, REAL_PART);
+  }
+}
+
+static void bump_strip(const void *context, const struct strip *strip,
+                       const struct matrix_strip *matrices, double *sums) {
+  const struct joint *joint = ((const struct hole_term *)context)->joint;
+  const struct engine *engine = engine_of_joint(joint);
+  double bump[STRIP_ENTRIES];
+  strip_laplacian(engine, strip, bump);
+  for (int64_t j = 0; j < strip->count; j++) {
+    bump[j] /= -width * width;
+  }
+  engine->double_loops->exps(strip->count, bump);
+  bump[0] *= strip->k_squared[0] > 0;
+  for (int field = 0; field < joint->fields; field++, sums += SUMS_OF_A_FIELD) {
+    const double *norm = real_parts(matrices[0], 0, field);
+    double *whitened = real_parts(matrices[1], field, field);
+    for (int64_t j = 0; j < strip->count; j++) {
+      whitened[j] = bump[j] * norm[j] / (norm[j] * norm[j] + least_norm * least_norm);
+      sums[OF_BUMP] += strip->copies[j] * bump[j] * bump[j];
+      sums[OF_WHITENED_BUMP] += strip->copies[j] * whitened[j] * whitened[j];
+    }
+  }
+}
+
+/* The modes of 1 in cell 0; of a field's bump there; of the square of that in a channel; and of D.
+ */
+struct bump_modes {
+  const struct vector *point, *bump, *squares, *total;
+};
+
+static void place_point(struct engine *engine, struct vector *cells, struct vector *modes) {
+  vector_zero(engine, cells);
+  if (engine->grid->first_cell == 0 && cells->length > 0) {
+    engine_write(engine, cells, 0, 1, &(double){1});
+  }
+  vector_to_modes(engine, cells, modes);
+}
+
+/* total += (R bump)^2 convolved with 1 / N */
+static void add_channel(const struct joint *joint, int field, int channel,
+                        struct bump_modes modes) {
+  struct engine *engine = engine_of_joint(joint);
+  const struct mode_matrix *response = &joint->channels[channel].set->response;
+  struct matrix_entry *entry = entry_at(response, component_of_channel(joint, channel), field);
+  if (!entry->real && !entry->imaginary) {
+    return;
+  }
+  mode_matrix_synthesise(&(struct mode_matrix){engine, 1, 1, entry, response->scratch}, 0,
+                         modes.bump);
+  engine_relay(engine, CALL(square_cells, NULL, .scale = 1));
+  engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, modes.squares));
+  engine_load(engine, CALL(load_reciprocal, NULL, part_of(joint->noise, channel)));
+  engine_modes(engine, ANALYSE,
+               CALL(add_convolution, NULL, modes.squares, modes.point, modes.total));
+}
+
+void hole_term_build(const struct hole_term *term, struct vector *const *spares) {
+  const struct joint *joint = term->joint;
+  struct engine *engine = engine_of_joint(joint);
+  const struct bump_modes modes = {spares[0], spares[1], spares[2], spares[3]};
+  const struct matrix_pass pass = {
+      {&joint->column_norm, &term->bumps}, 2, 1, bump_strip, .context = (void *)term};
+  double sums[MOST_FIELDS][SUMS_OF_A_FIELD] = {{0}};
+  (void)run_matrix_pass(&joint->room, &pass, (double *)sums, joint->fields * SUMS_OF_A_FIELD);
+  place_point(engine, part_of(term->curvatures, 0), spares[0]);
+  for (int field = 0; field < joint->fields; field++) {
+    const double cells = (double)engine->grid->cells;
+    engine_sweep(engine, CALL(set_product, NULL, entry_at(&term->bumps, field, field)->real,
+                              modes.point, modes.bump));
+    vector_zero(engine, spares[3]);
+    for (int channel = 0; channel < joint->channel_count; channel++) {
+      add_channel(joint, field, channel, modes);
+    }
+    engine_modes(engine, SYNTHESISE, CALL(copy_modes_in, NULL, modes.total));
+    engine_store(engine, CALL(store_curvatures, NULL, part_of(term->curvatures, field),
+                              .of_prior = sums[field][OF_WHITENED_BUMP] / cells,
+                              .scale = cells / (share * sums[field][OF_BUMP])));
+  }
+}
+
+void hole_term_add(const struct hole_term *term, const struct vector *r, const struct vector *z) {
+  for (int field = 0; field < term->joint->fields; field++) {
+    add_curvature_of_row(&term->bumps, field, part_of(term->curvatures, field), r, z);
+  }
+}
