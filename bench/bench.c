@@ -97,7 +97,7 @@ static void time_on_gpu(const struct mock *mock) {
       seconds[i] = omp_get_wtime() - start;
     }
     struct mock_result result = mock_result_of(solver);
-    check(resident_error(&resident, mock, &result.error));
+    check(resident_error(&resident, &result.error));
     printf("%-9.3f %-9.3f %-11.0f %-8.1e %-11.1f %.1f\n", seconds[0], seconds[1], result.iterations,
            result.error, result.device_bytes / 0x1p20, result.streamed_bytes / 0x1p20);
     rec_destroy(solver);

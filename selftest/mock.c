@@ -15,27 +15,50 @@ static rec_status set_options(rec_solver *solver, const char *const *options) {
   return REC_OK;
 }
 
+struct phrase numbered(const char *name, int number) {
+  struct phrase phrase = {""};
+  append(phrase.text, sizeof phrase.text, "%s[%d]", name, number);
+  return phrase;
+}
+
 const char *mock_noise_name(const rec_solver *solver) {
   return strcmp(rec_get(solver, "likelihood"), "poisson") == 0 ? "exposure" : "sigma";
 }
 
-/* Cells of 4 Mpc/h, and a curve shaped like the matter spectrum. */
-rec_status mock_solver(const struct mock *mock, const char *const *options, rec_solver **solver) {
+/* A curve shaped like the matter spectrum. A second field is weaker, and correlated. */
+static rec_status set_power(rec_solver *solver, int ndim) {
+  static const double covariances[] = {1, 0.2, 0.25};
+  const int fields = (int)strtol(rec_get(solver, "fields"), NULL, 10);
+  const int columns = fields == 1 ? 1 : COUNT_OF(covariances);
   double k[POWER_ROWS];
-  double power[POWER_ROWS];
+  double power[POWER_ROWS * COUNT_OF(covariances)];
   for (int i = 0; i < POWER_ROWS; i++) {
     k[i] = 1e-4 * pow(1e5, (double)i / (POWER_ROWS - 1));
-    power[i] = (mock->ndim == 3 ? 2e6 : 4e4) * k[i] / (1 + pow(k[i] / 0.02, 3));
+    for (int j = 0; j < columns; j++) {
+      power[i * columns + j] =
+          covariances[j] * (ndim == 3 ? 2e6 : 4e4) * k[i] / (1 + pow(k[i] / 0.02, 3));
+    }
   }
+  return rec_set_cross_power_table(solver, fields, POWER_ROWS, k, power);
+}
+
+/* Its cells are 4 Mpc/h wide. */
+rec_status mock_solver(const struct mock *mock, const char *const *options, rec_solver **solver) {
   double box[3];
   for (int axis = 0; axis < 3; axis++) {
     box[axis] = 4 * (double)mock->shape[axis];
   }
   TRY(rec_create(solver, mock->ndim, mock->shape, box));
-  TRY(rec_set_power_table(*solver, POWER_ROWS, k, power));
-  TRY(rec_set_grid(*solver, "data", mock->data, REC_FLOAT32, NULL));
-  TRY(rec_set_grid(*solver, "truth", mock->reference, REC_FLOAT64, NULL));
   TRY(set_options(*solver, mock->model));
+  TRY(set_power(*solver, mock->ndim));
+  for (int i = 0; i < mock->components; i++) {
+    TRY(rec_set_grid(*solver, numbered("data", i).text, mock->data + i * mock->cells, REC_FLOAT32,
+                     NULL));
+  }
+  for (int i = 0; i < mock->fields && mock->reference; i++) {
+    TRY(rec_set_grid(*solver, numbered("truth", i).text, mock->reference + i * mock->cells,
+                     REC_FLOAT64, NULL));
+  }
   TRY(rec_set_grid(*solver, mock_noise_name(*solver), mock->sigma, REC_FLOAT32, NULL));
   return set_options(*solver, options);
 }
@@ -53,7 +76,11 @@ static double noise_at(const struct mock *mock, int64_t cell) {
   return radius < 0.5 && fabs(x) > 0.17 * radius ? 0.1 * exp(radius / 0.15) : 0;
 }
 
-static rec_status observe(const struct mock *mock, rec_solver *solver) {
+static rec_status observe(struct mock *mock, rec_solver *solver) {
+  mock->components = rec_components(solver);
+  mock->fields = (int)strtol(rec_get(solver, "fields"), NULL, 10);
+  mock->data = calloc((size_t)(mock->components * mock->cells), sizeof(float));
+  TRY(mock->data ? REC_OK : NO_MEMORY("a mock survey"));
   const char *name = mock_noise_name(solver);
   TRY(rec_set_uniform(solver, name, 1));
   TRY(rec_simulate(solver));
@@ -64,7 +91,11 @@ static rec_status observe(const struct mock *mock, rec_solver *solver) {
   }
   TRY(rec_set_grid(solver, name, mock->sigma, REC_FLOAT32, NULL));
   TRY(rec_simulate(solver));
-  return rec_get_grid(solver, "data", mock->data, REC_FLOAT32, NULL);
+  for (int i = 0; i < mock->components; i++) {
+    TRY(rec_get_grid(solver, numbered("data", i).text, mock->data + i * mock->cells, REC_FLOAT32,
+                     NULL));
+  }
+  return REC_OK;
 }
 
 rec_status mock_create(struct mock *mock, int ndim, const int64_t *shape,
@@ -74,9 +105,8 @@ rec_status mock_create(struct mock *mock, int ndim, const int64_t *shape,
     mock->shape[axis] = shape[axis];
     mock->cells *= shape[axis];
   }
-  mock->data = calloc((size_t)mock->cells, sizeof(float));
   mock->sigma = calloc((size_t)mock->cells, sizeof(float));
-  if (!mock->data || !mock->sigma) {
+  if (!mock->sigma) {
     return NO_MEMORY("a mock survey");
   }
   rec_solver *solver = NULL;
@@ -101,12 +131,15 @@ static rec_status solve_as_far_as_allowed(rec_solver *solver) {
 rec_status mock_set_reference(struct mock *mock, const char *const *options) {
   free(mock->reference);
   mock->reference = NULL;
-  double *field = calloc((size_t)mock->cells, sizeof(double));
+  double *field = calloc((size_t)(mock->fields * mock->cells), sizeof(double));
   rec_solver *solver = NULL;
   rec_status status = field ? mock_solver(mock, options, &solver) : NO_MEMORY("a mock's field");
   status = status ? status : rec_set(solver, "backend", "cpu");
   status = status ? status : solve_as_far_as_allowed(solver);
-  status = status ? status : rec_get_grid(solver, "field", field, REC_FLOAT64, NULL);
+  for (int i = 0; i < mock->fields && status == REC_OK; i++) {
+    status =
+        rec_get_grid(solver, numbered("field", i).text, field + i * mock->cells, REC_FLOAT64, NULL);
+  }
   rec_destroy(solver);
   mock->reference = field;
   return status;

@@ -4,15 +4,19 @@
 #ifndef SELFTEST_MOCK_H
 #define SELFTEST_MOCK_H
 
-#include "base/error.h"
+#include "base/text.h"
 
 struct mock {
   int ndim;
   int64_t shape[3], cells;
   const char *const *model;
-  float *data, *sigma;
-  double *reference; /* the CPU's field, once it is set */
+  int components, fields;
+  float *data, *sigma; /* the components follow each other, and share the noise */
+  double *reference;   /* the CPU's fields likewise, once they are set */
 };
+
+/* Such as "data[1]". */
+struct phrase numbered(const char *name, int number);
 
 /* The mock must start zeroed, and be freed whether or not this succeeds. `model` may be NULL. */
 rec_status mock_create(struct mock *mock, int ndim, const int64_t *shape, const char *const *model);

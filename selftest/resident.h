@@ -7,7 +7,9 @@
 
 struct resident {
   struct gpu gpu;
-  void *data, *noise, *field;
+  const struct mock *mock;
+  float *data, *noise;
+  double *field;
 };
 
 /* It must be freed whether or not this succeeds. */
@@ -18,6 +20,6 @@ void resident_free(struct resident *resident);
 rec_status resident_solve(const struct resident *resident, rec_solver *solver);
 
 /* Of that field, against the mock's reference. */
-rec_status resident_error(struct resident *resident, const struct mock *mock, double *error);
+rec_status resident_error(struct resident *resident, double *error);
 
 #endif

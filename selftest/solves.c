@@ -23,6 +23,9 @@ static const struct survey {
      {20, 21},
      {"model", "lognormal", "beam", "5", "bias", "0.3", "mean", "free"}},
     {"21cm", 3, {12, 9, 10}, {"model", "21cm", "param", "z=7,T0=1,b0=0.02"}},
+    {"shear", 2, {20, 21}, {"response", "shear"}},
+    {"polarisation, E and B", 2, {15, 18}, {"response", "polarisation", "fields", "2"}},
+    {"velocity", 3, {9, 8, 6}, {"response", "velocity"}},
     {"cg, many blocks", 3, {48, 40, 42}, {"method", "cg", "bias", "0.1"}},
 };
 
@@ -68,7 +71,7 @@ static rec_status solve_from_device_arrays(const struct table *table, const stru
   status = status ? status : mock_solver(mock, table->options, &solver);
   status = status ? status : resident_solve(&resident, solver);
   struct mock_result result = mock_result_of(solver);
-  status = status ? status : resident_error(&resident, mock, &result.error);
+  status = status ? status : resident_error(&resident, &result.error);
   rec_destroy(solver);
   resident_free(&resident);
   TRY(status);

@@ -33,7 +33,8 @@ AM_TESTS_ENVIRONMENT = \
 if HAVE_CMOCKA
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/sandbox.c tests/sandbox.h tests/support.c tests/support.h \
-  tests/dense_model.c tests/dense_model.h tests/with_double.c tests/with_double.h
+  tests/dense_model.c tests/dense_model.h tests/joint_jobs.c tests/joint_jobs.h \
+  tests/with_double.c tests/with_double.h
 tests_libsupport_la_LIBADD = libselftest.la libio.la libcore.la $(CMOCKA_LIBS)
 LDADD = tests/libsupport.la
 test_programs += tests/test_cuda_budget tests/test_cuda_faults tests/test_cuda_results \
@@ -44,7 +45,7 @@ test_programs += tests/test_cuda_budget tests/test_cuda_faults tests/test_cuda_r
   tests/test_growth tests/test_properties tests/test_fuzz_cases tests/test_transforms \
   tests/test_real_math tests/test_single_math tests/test_stopping tests/test_threads \
   tests/test_gaps tests/test_outputs tests/test_report tests/test_effort tests/test_fisher
-test_programs += tests/test_deep_data tests/test_fft_engines
+test_programs += tests/test_deep_data tests/test_fft_engines tests/test_joint_runs
 check_PROGRAMS += tests/concurrent_solvers tests/faulty_program
 TESTS += tests/test_races.sh
 

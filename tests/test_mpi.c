@@ -1,6 +1,6 @@
 /* reconstruct-mpi and the PETSc library, under mpirun on this machine. */
 #include "base/text.h"
-#include "tests/sandbox.h"
+#include "tests/joint_jobs.h"
 
 #include <sched.h>
 
@@ -40,15 +40,6 @@ static struct run run_on(int ranks, const char *words) {
     fail_msg("%s on %d ranks exits %d: %s", words, ranks, run.status, run.err);
   }
   return run;
-}
-
-static double difference(const char *name, const char *a, const char *b, int64_t cells) {
-  double *first = get_dataset(a, name, cells);
-  double *second = get_dataset(b, name, cells);
-  const double error = relative_error(first, second, cells);
-  free(first);
-  free(second);
-  return error;
 }
 
 static const struct job {
@@ -148,6 +139,18 @@ TEST(fftw_on_three_ranks_matches_simd_on_one) {
   }
   assert_true(has_text("wisdom", "fftw_wisdom"));
   assert_int_equal(count_files("wisdom*"), 1);
+}
+
+TEST(several_components_sets_and_fields_are_the_serial_ones) {
+  for (const struct joint_job *job = joint_jobs; job < joint_jobs + JOINT_JOB_COUNT; job++) {
+    simulate_job(job);
+    const struct run serial = run_ok(job_words(job, "--samples 1 --tolerance 1e-5").text);
+    const struct run shared =
+        run_on(3, job_words(job, "--samples 1 --tolerance 1e-5 --output b.h5").text);
+    assert_below(difference("field", "job.rec.h5", "b.h5", job->numbers), 2e-5);
+    assert_below(difference("std", "job.rec.h5", "b.h5", job->numbers), 1e-3);
+    assert_near(json_number(shared.out, "iterations"), json_number(serial.out, "iterations"), 0.1);
+  }
 }
 
 TEST(fits_samples_and_plots_are_the_serial_ones) {
@@ -350,6 +353,7 @@ int main(void) {
       cmocka_unit_test(fftw_on_three_ranks_matches_simd_on_one),
       cmocka_unit_test(a_checkpoint_resumes_on_other_ranks),
       cmocka_unit_test(ranks_share_the_cores_that_they_may_run_on),
+      cmocka_unit_test(several_components_sets_and_fields_are_the_serial_ones),
       cmocka_unit_test(fits_samples_and_plots_are_the_serial_ones),
       cmocka_unit_test(the_ranks_choose_and_warn_as_one_process_does),
       cmocka_unit_test(tao_agrees_and_takes_its_options),

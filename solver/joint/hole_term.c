@@ -78,7 +78,8 @@ static void add_channel(const struct joint *joint, int field, int channel,
   engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, modes.squares));
   engine_load(engine, CALL(load_reciprocal, NULL, part_of(joint->noise, channel)));
   engine_modes(engine, ANALYSE,
-               CALL(add_convolution, NULL, modes.squares, modes.point, modes.total));
+               CALL(add_convolution, NULL, modes.squares, modes.point, modes.total,
+                    .least_point = 1 / sqrt((double)engine->grid->cells)));
 }
 
 void hole_term_build(const struct hole_term *term, struct vector *const *spares) {

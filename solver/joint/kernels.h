@@ -64,9 +64,9 @@ CELL_KERNEL(store_reciprocal, WRITES(target)) {
 CELL_KERNEL(square_cells, SCALARS(scale)) { return arg->scale * value * value; }
 
 /* Convolves with the even part of a kernel, given by its modes, whose scale is that of the modes of
- * a point. Both lie in the real parts. */
-MODE_KERNEL(add_convolution, READS(kernel, point), UPDATES(total)) {
-  arg->total[i] += arg->kernel[i & ~1] * reciprocal(arg->point[i & ~1]) * value;
+ * a point. Both lie in the real parts, and the point's are at least `least_point`. */
+MODE_KERNEL(add_convolution, READS(kernel, point), UPDATES(total), SCALARS(least_point)) {
+  arg->total[i] += arg->kernel[i & ~1] / larger(arg->point[i & ~1], arg->least_point) * value;
   return 0;
 }
 

@@ -1,0 +1,74 @@
+#include "tests/joint_jobs.h"
+
+#include "base/text.h"
+
+const struct joint_job joint_jobs[] = {
+    [NOISY_SHEAR] = {"20x17", 340, {"--sigma 0.3"}, {"--response shear --pad 4,3"}, "", 67},
+    [QUIET_SHEAR] = {"30x28", 840, {"--sigma 0.003"}, {"--response shear"}, "", 359},
+    [WIDE_SHEAR] = {"128x130", 16640, {"--sigma 0.1"}, {"--response shear"}, "", 240},
+    [E_AND_B] = {"21x18",
+                 756,
+                 {"--sigma 0.05"},
+                 {"--response polarisation --fields 2 --power cross.txt --beam 1"},
+                 "",
+                 328},
+    [BLURRED_VELOCITIES] =
+        {"8x7x6", 336, {"--sigma 0.3"}, {"--response velocity --psf psf.h5:cube"}, "", 35},
+    [BLURRED_MAP] = {"21x18", 378, {"--sigma 0.05"}, {"--psf psf.h5"}, "", 93},
+    [TWO_TRACERS] =
+        {"9x8x7", 504, {"--sigma 0.3", "--sigma 0.2"}, {"--bias 2", "--beam 4"}, "", 31},
+    [CORRELATED_NOISE] =
+        {"16x15", 240, {"--sigma 0.2"}, {"--response gradient --noise-power noise.txt"}, "", 151},
+    [COUNTS_AND_MAP] = {"14x15",
+                        210,
+                        {"--exposure 20", "--sigma 0.3"},
+                        {"--model lognormal", "--response shear"},
+                        "",
+                        175},
+    [FITTED_BINS] = {"12x14",
+                     336,
+                     {"--sigma 0.1", "--sigma 0.2"},
+                     {"--fields 2 --power cross.txt --mix 1,0", "--mix 0,1"},
+                     "--power auto",
+                     6056},
+};
+
+static void write_tables(void) {
+  static const double psf[] = {1, 4, 0, 2, 9, 1, 0, 3, 5, 0, 1, 2};
+  write_text("cross.txt", "0.01 1e4 -500 100\n100 1e-4 -5e-6 1e-6\n");
+  write_text("noise.txt", "0.01 10\n100 0.001\n");
+  remove("psf.h5");
+  put_dataset("psf.h5", "psf", (struct shape){2, {3, 4}}, H5T_NATIVE_DOUBLE, H5P_DEFAULT, psf);
+  put_dataset("psf.h5", "cube", (struct shape){3, {2, 3, 2}}, H5T_NATIVE_DOUBLE, H5P_DEFAULT, psf);
+}
+
+void simulate_job(const struct joint_job *job) {
+  write_tables();
+  struct words words = {"simulate --box 20 --output job.h5"};
+  append(words.text, sizeof words.text, " --shape %s %s", job->shape,
+         strstr(job->model[0], "--power ") ? "" : "--power-law 1,-2");
+  for (int set = 0; set < 2 && job->noise[set]; set++) {
+    append(words.text, sizeof words.text, " %s %s %s --holes %s", set ? "--and" : "",
+           job->noise[set], job->model[set], set ? "0.1" : "0.25");
+  }
+  run_ok(words.text);
+}
+
+struct words job_words(const struct joint_job *job, const char *more) {
+  struct words words = {"--json --input job.h5 "};
+  append(words.text, sizeof words.text, "%s", job->model[0]);
+  if (job->model[1]) {
+    append(words.text, sizeof words.text, " --and --input job.h5:data_2 %s", job->model[1]);
+  }
+  append(words.text, sizeof words.text, " %s %s", job->solver, more);
+  return words;
+}
+
+double difference(const char *name, const char *a, const char *b, int64_t numbers) {
+  double *first = get_dataset(a, name, numbers);
+  double *second = get_dataset(b, name, numbers);
+  const double error = relative_error(first, second, numbers);
+  free(first);
+  free(second);
+  return error;
+}
