@@ -7,7 +7,9 @@ void inspection_plan(struct inspection *inspection, struct arena *arena, int ndi
 }
 
 void inspection_begin(struct inspection *inspection, const struct grid *grid, int64_t depth) {
-  edges_begin(&inspection->edges, grid, depth);
+  if (inspection->edges.lines) {
+    edges_begin(&inspection->edges, grid, depth);
+  }
   extremes_begin(&inspection->extremes);
 }
 
@@ -35,7 +37,9 @@ void inspection_add(struct inspection *inspection, const struct grid *grid,
                     const struct given_cells *cells) {
   fenv_t callers;
   feholdexcept(&callers);
-  edges_add(&inspection->edges, grid, block, intake, cells);
+  if (inspection->edges.lines) {
+    edges_add(&inspection->edges, grid, block, intake, cells);
+  }
   if (intake->noise_kind != NOISE_EXPOSURE) {
     add_extremes(&inspection->extremes, intake, cells);
   }

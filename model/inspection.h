@@ -6,7 +6,7 @@
 #include "model/extremes.h"
 
 struct inspection {
-  struct edges edges;
+  struct edges edges; /* left out if it has not been planned */
   struct extremes extremes;
 };
 

@@ -17,7 +17,10 @@ static const double first_accuracy = 1e-4;
 static const double accuracy_of_step = 1e-3;
 static const double finest_accuracy = 1e-2;
 
-static const double last_size = 0.3; /* in errors: a smaller step ends the fit */
+/* In errors: a smaller step ends the fit. With the measured information the next would be smaller
+ * still, by more, so its steps count for this share. */
+static const double last_size = 0.3;
+static const double share_if_measured = 0.6;
 
 /* The supposed information is tried before a fit ends on it; and once the first rough rounds are
  * over, whenever a step has not shrunk by this factor. It serves for only so many rounds. */
@@ -119,7 +122,7 @@ static double aim(struct joint_fit *fit, int round) {
     fit->measures_information = true;
     memset(array_of(fit, LAST_CHANGES), 0, sizeof(double) * (size_t)fit->count);
   }
-  return find_joint_step(fit);
+  return share_if_measured * find_joint_step(fit);
 }
 
 /* Sets the estimate's stop, if this round is the last. */

@@ -57,16 +57,30 @@ rec_status joint_conclude_reading(struct joint *joint, struct term *whole) {
   return REC_OK;
 }
 
+static rec_status read_channel(struct joint *joint, int index, struct inspection *inspection) {
+  struct channel *channel = &joint->channels[index];
+  struct inspection of_values = {0};
+  struct channel_problem own;
+  state_channel_problem(&own, joint, index);
+  extremes_begin(&of_values.extremes);
+  const bool is_first = index == 0 && !channel->set->callers_operator;
+  channel->term.inspection = is_first || !inspection ? inspection : &of_values;
+  const rec_status status = observation_read_about(channel_offset(joint, index), &channel->term, &own.problem);
+  channel->term.inspection = NULL;
+  TRY(status);
+  if (inspection && !is_first) {
+    extremes_join_ranks(&of_values.extremes, engine_of_joint(joint));
+  }
+  channel->extremes = of_values.extremes;
+  return REC_OK;
+}
+
 static rec_status read_channels(struct joint *joint, struct term *whole) {
   if (whole->inspection) {
     inspection_begin(whole->inspection, &joint->workspace->grid, SHALLOW_DEPTH);
   }
   for (int i = 0; i < joint->channel_count; i++) {
-    struct term *term = &joint->channels[i].term;
-    struct channel_problem own;
-    state_channel_problem(&own, joint, i);
-    term->inspection = i == 0 && !joint->sets[0].callers_operator ? whole->inspection : NULL;
-    TRY(observation_read_about(channel_offset(joint, i), term, &own.problem));
+    TRY(read_channel(joint, i, whole->inspection));
   }
   return joint_conclude_reading(joint, whole);
 }

@@ -22,7 +22,8 @@ static inline void state_channel_problem(struct channel_problem *own, const stru
 /* What the given means put into a channel's data, in the user's units. */
 double channel_offset(const struct joint *joint, int channel);
 
-/* Sets the tally of the `whole` term too. Its inspection, if any, is shown the first channel. */
+/* Sets the tally of the `whole` term too. Its inspection, if any, is shown the first channel,
+ * and the others then keep their own extremes. */
 rec_status joint_read(struct joint *joint, struct term *whole);
 
 /* The last part of that, for channels that hold their tallies. */
