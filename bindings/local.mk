@@ -9,7 +9,7 @@ EXTRA_DIST += pyproject.toml setup.py bindings/python/reconstruct/__init__.py \
   bindings/python/reconstruct/_data_set.py bindings/python/reconstruct/_inputs.py \
   bindings/python/reconstruct/_outputs.py bindings/python/reconstruct/_settings.py \
   tests/python/dense.py tests/python/test_joint.py tests/python/test_joint_forms.py \
-  tests/python/test_joint_inference.py tests/fortran_caller.f90 \
+  tests/python/test_joint_inference.py tests/python/test_psf.py tests/fortran_caller.f90 \
   bindings/python/reconstruct/py.typed examples/column_major.f90 examples/jax_model.py \
   scripts/check-python tests/python/conftest.py tests/python/test_formats.py \
   tests/python/test_manual.py tests/python/test_package.py

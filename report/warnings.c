@@ -1,5 +1,7 @@
 #include "report/warnings.h"
 
+#include "model/joint/reading.h"
+
 /* A chi2 is worth a note if it is off by this factor, and by this many standard deviations. */
 static const double surprise_if_fitted = 1.05;
 static const double surprise_if_linear = 1.25;
@@ -150,6 +152,17 @@ static void check_extremes(struct report *report, const struct extremes *extreme
   }
 }
 
+static void check_channels(struct report *report, const struct joint *joint) {
+  for (int i = 0; joint && i < joint->channel_count; i++) {
+    struct channel_problem own;
+    struct phrase label = {""};
+    state_channel_problem(&own, joint, i);
+    append(label.text, sizeof label.text, "%s%s", own.problem.input[INPUT_DATA].label,
+           naming_set(report, (int)(joint->channels[i].set - joint->sets)).text);
+    check_extremes(report, &joint->channels[i].extremes, label.text);
+  }
+}
+
 static void check_validation(struct report *report) {
   const double coverage = report->validation_coverage;
   if (!isnan(coverage) && report->validation_cells >= cells_for_coverage &&
@@ -167,6 +180,7 @@ static void check_validation(struct report *report) {
 void add_warnings(struct report *report, const struct assembly *assembly) {
   const struct problem *problem = assembly->posterior.problem;
   const struct estimate *estimate = &assembly->estimate;
+  check_channels(report, assembly->posterior.joint);
   check_extremes(report, &assembly->inspection.extremes, problem->input[INPUT_DATA].label);
   check_edges(report, &problem->grid, &assembly->inspection.edges);
   const int earlier_notes = report->note_count;

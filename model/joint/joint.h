@@ -42,7 +42,7 @@ struct channel {
   double
       mean_gain[MOST_FIELDS]; /* its datum for a mean of 1 in each field, in the solver's units */
   double deviance;            /* at the last evaluation */
-  struct extremes extremes; /* unless the posterior's own inspection has them */
+  struct extremes extremes;   /* unless the posterior's own inspection has them */
 };
 
 struct joint {

@@ -65,7 +65,8 @@ static rec_status read_channel(struct joint *joint, int index, struct inspection
   extremes_begin(&of_values.extremes);
   const bool is_first = index == 0 && !channel->set->callers_operator;
   channel->term.inspection = is_first || !inspection ? inspection : &of_values;
-  const rec_status status = observation_read_about(channel_offset(joint, index), &channel->term, &own.problem);
+  const rec_status status =
+      observation_read_about(channel_offset(joint, index), &channel->term, &own.problem);
   channel->term.inspection = NULL;
   TRY(status);
   if (inspection && !is_first) {

@@ -197,6 +197,26 @@ class Dense:
                 return self
         raise AssertionError("the dense solve has not converged")
 
+    def likelihood_of_factors(self):
+        """The slopes of the marginal likelihood, and Fisher's information, by ln bias and ln sigma
+        of each set in turn. For linear sets with white noise."""
+        data, jacobian = self._whitened(np.zeros(len(self.root)))
+        signal, means = jacobian @ self.root @ self.root @ jacobian.T, self._free_means(jacobian)
+        inverse = np.linalg.inv(signal + np.eye(len(data)))
+        weighted = inverse @ jacobian @ means
+        fit = np.linalg.solve(weighted.T @ jacobian @ means, weighted.T)
+        constant, inverse = jacobian @ means @ fit @ data, inverse - weighted @ fit
+        sizes = [np.broadcast_to(one["mask"], one["data"].shape).sum() for one in self.sets]
+        derivatives, shifts = [], []
+        for own in np.repeat(np.eye(len(sizes)), sizes, 1):
+            derivatives += [np.add.outer(own, own) * signal, 2 * np.diag(own)]
+            shifts += [own * constant, 0 * own]
+        y, shifts, products = inverse @ data, np.array(shifts), inverse @ np.array(derivatives)
+        slopes = (np.array(derivatives) @ y @ y - np.trace(products, 0, 1, 2)) / 2 + shifts @ y
+        return slopes, np.einsum(
+            "aij,bji->ab", products, products
+        ) / 2 + shifts @ inverse @ shifts.T
+
     def error_of(self, result):
         """As the tolerance measures it, but without the padding's share of the error."""
         fields = self.field.reshape(self.fields, -1)

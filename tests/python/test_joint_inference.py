@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from dense import spectra
+from dense import Dense, spectra
 
-from reconstruct import DataSet, Solver
+from reconstruct import DataSet, Solver, solve
 
 SHAPE = (40, 45)
 MASK = np.hypot(*np.indices(SHAPE) - 15) > 6
@@ -46,6 +46,104 @@ def test_each_set_has_its_bias_and_noise_fitted():
         assert_within_errors(found.bias, found.bias_error, bias)
         assert_within_errors(found.noise_factor, found.noise_factor_error, factor)
         assert found.sigma is None
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "shape, observed, second, mean",
+    [
+        ((13, 14), 0.8, {}, 0),
+        ((13, 14), 0.8, {"response": "shear"}, 0),
+        ((13, 14), 0.8, {"beam": 1}, 500),
+        ((20, 21), 0.3, {}, 0),
+    ],
+)
+def test_biases_and_noises_maximise_the_dense_likelihood(shape, observed, second, mean):
+    rng = np.random.default_rng(1)
+    sets = [{"bias": 2, "sigma": 1.5}, {"bias": 0.7, "sigma": 0.6} | second]
+    sets = [one | {"mask": rng.random(shape) < observed} for one in sets]
+    k = np.array([0.01, 100])
+    power = (k, k[:, None, None] ** -3)
+    Dense(shape, shape, sets, power, mean=mean).draw(rng)
+    dense = Dense(shape, shape, [one | {"bias": 1, "sigma": 1} for one in sets], power)
+    with dense.solver(fit="bias,noise") as solver:
+        result = solver.solve()
+    errors = []
+    for one, found in zip(dense.sets, result.sets, strict=True):
+        one |= {"bias": found.bias, "sigma": found.noise_factor}
+        errors += [found.bias_error / found.bias, found.noise_factor_error / found.noise_factor]
+    slopes, information = dense.likelihood_of_factors()
+    covariance = np.linalg.inv(information)
+    # Twelve mocks add 1/12 to each variance. The priors are flat in the factors.
+    assert (slopes + 1) @ covariance @ (slopes + 1) < 13 / 12
+    np.testing.assert_allclose(errors, np.sqrt(np.diag(covariance) * 13 / 12), rtol=0.25)
+    assert result.report["fit_rounds"] <= 8
+
+
+def pulls_of_spectra(result, covariance, slope):
+    """Of ln P, and of each cross spectrum. The errors grow with the fitted powers."""
+    rows, columns = np.triu_indices(len(covariance))
+    found, truth = (
+        result.power[:, 1:],
+        np.outer(result.power[:, 0] ** slope, covariance[rows, columns]),
+    )
+    ratio = (found / np.where(rows == columns, truth, 1))[:, rows == columns]
+    crossed = (found - truth) * (ratio[:, rows] * ratio[:, columns]) ** 0.25
+    logs = np.log(ratio)[:, rows] * found
+    return np.where(rows == columns, logs, crossed) / result.power_error.reshape(found.shape)
+
+
+BINS = [DataSet(response="shear", mix=mix, sigma=8 * SIGMA) for mix in np.eye(3)]
+SPARSE = np.random.default_rng(1).random(SHAPE) < 0.15
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "sets, covariance, slope, most_rounds",
+    [
+        (BINS, [[1, 1.2, 1.2], [1.2, 2, 2.2], [1.2, 2.2, 3]], -2, 6),
+        ([DataSet(response="polarisation", sigma=SIGMA / 4)], [[1, 0], [0, 0.01]], -2, 6),
+        ([DataSet(response="shear", mask=SPARSE)], [[1]], -4, 8),
+    ],
+    ids=["noisy tomography", "faint B", "sparse"],
+)
+def test_spectra_scatter_by_their_errors(sets, covariance, slope, most_rounds):
+    k, covariance = np.array([0.01, 100]), np.array(covariance)
+    power = (k, k[:, None, None] ** slope * covariance)
+    pulls, losses = [], []
+    with new_solver(sets, len(covariance)) as solver:
+        for seed in range(4):
+            mock = solver.simulate(power=power, seed=seed)
+            best, result = solver.solve(mock.data), solver.solve(power="auto")
+            assert result.report["fit_rounds"] <= most_rounds
+            pulls.append(pulls_of_spectra(result, covariance, slope))
+            losses.append(np.std(result.field - mock.truth) / np.std(best.field - mock.truth))
+    assert 0.6 < np.sqrt(np.mean(np.square(pulls))) < 1.4
+    assert np.mean(losses) < 1.04
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_auto_needs_only_the_shear_of_a_cut_out():
+    k = np.array([0.01, 100])
+    known = {"response": "shear", "sigma": 1, "power": (k, k**-3)}
+    with Solver((128, 128), 128, **known) as solver:
+        mock = solver.simulate()
+    data, truth = mock.data[:, :40, :45], mock.truth[:40, :45]
+    best = solve(data, SHAPE, pad=24, **known)
+    result = solve(data, response="shear", auto=True, samples=0)
+    assert np.std(result.field - truth) < 1.1 * np.std(best.field - truth)
+    assert_within_errors(result.sets[0].sigma, result.sets[0].sigma_error, 1)
+
+
+def test_a_fill_value_is_seen_in_any_component():
+    with new_solver([DataSet(), DataSet(response="shear")]) as solver:
+        data = solver.simulate().data
+        data[1][1, 30:34, 30:34] = -999
+        with pytest.warns(UserWarning) as notes:
+            solver.solve(data)
+    (note,) = [str(each.message) for each in notes if "-999" in str(each.message)]
+    assert "16 cells" in note
+    assert "data set 2" in note
 
 
 def test_one_sets_sigma_is_estimated():
