@@ -28,6 +28,16 @@ static rec_status inspect_component(rec_solver *solver, struct request *set, int
   return REC_OK;
 }
 
+/* A response's data can match across the edges where the field does not: the slopes of a tilt are
+ * the same at both. So they never pass for periodic. */
+static void pad_for_response(struct request *request, const struct request *set) {
+  const enum response response = set->problem.model.instrument.response;
+  for (int axis = 0; axis < request->window.ndim && response != RESPONSE_SCALAR; axis++) {
+    request->chosen_padding[axis] =
+        greatest(request->chosen_padding[axis], most_padding(&request->window, axis, response));
+  }
+}
+
 /* It reads in a run with no padding of its own choice, which is never larger than the real one. */
 rec_status run_pilot(rec_solver *solver) {
   struct request *request = &solver->request;
@@ -42,6 +52,9 @@ rec_status run_pilot(rec_solver *solver) {
     for (int i = 0; i < instrument_components(&set->problem.model.instrument, set->window.ndim);
          i++) {
       TRY(inspect_component(solver, set, i));
+    }
+    if (automatic.padding) {
+      pad_for_response(request, set);
     }
   }
   request->problem.revision++;

@@ -55,13 +55,22 @@ bool wants_fit(const struct request *request, enum purpose purpose) {
                                     options->fits_noise || fits_covariance(&automatic));
 }
 
+static int64_t most_padding_of_sets(const struct request *request, int axis) {
+  int64_t most = 0;
+  for (const struct request *set = request; set; set = set->next_set) {
+    most =
+        greatest(most, most_padding(&request->window, axis, (enum response)set->options.response));
+  }
+  return most;
+}
+
 rec_status grid_of_request(const struct request *request, enum purpose purpose, struct grid *grid) {
   const bool is_automatic = automatic_for(request, &request->options, purpose).padding;
   int64_t padding[3] = {0};
   for (int axis = 0; axis < request->window.ndim; axis++) {
     padding[axis] = !is_automatic                 ? greatest(request->options.padding[axis], 0)
                     : request->has_chosen_padding ? request->chosen_padding[axis]
-                                                  : most_padding(&request->window, axis);
+                                                  : most_padding_of_sets(request, axis);
   }
   TRY(grid_pad(grid, &request->window, padding));
   if (request->communicator) {

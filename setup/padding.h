@@ -3,10 +3,11 @@
 #define SETUP_PADDING_H
 
 #include "model/edges.h"
+#include "model/response.h"
 
 /* 0 for periodic data. The padded side is one that transforms quickly. */
 int64_t padding_for(const struct grid *window, int axis, const struct edge_jump *jump);
 
-int64_t most_padding(const struct grid *window, int axis);
+int64_t most_padding(const struct grid *window, int axis, enum response response);
 
 #endif

@@ -6,8 +6,6 @@
 #include "inference/joint/shared_means.h"
 #include "inference/joint/surrogate.h"
 
-#include <stdlib.h>
-
 /* The spectra are tried along this many random directions. A factor of 1.5 is 22% in an error. */
 enum { DIRECTIONS_OF_SPECTRA = 2 };
 static const double most_mismatch = 1.5;
@@ -65,8 +63,6 @@ static void compare_along(struct joint_fit *fit, const double *direction, struct
 }
 
 static bool is_small(struct mismatch sums) {
-  if (getenv("TRACEFIT"))
-    fprintf(stderr, "ratio %.2f ", sums.measured / sums.supposed);
   return sums.measured <= most_mismatch * sums.supposed &&
          sums.supposed <= most_mismatch * sums.measured;
 }

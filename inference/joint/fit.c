@@ -6,8 +6,6 @@
 #include "inference/joint/start.h"
 #include "inference/joint/step.h"
 
-#include <stdlib.h>
-
 /* With n mocks the variances grow by 1 + 1/n. A small grid has few modes, and is cheap. */
 enum { CELLS_TO_MOCK = 1 << 19, LEAST_MOCKS = 3, MOST_MOCKS = 12 };
 
@@ -139,16 +137,6 @@ static void run_round(struct joint_fit *fit, struct estimate *estimate) {
     return;
   }
   take_joint_step(fit);
-  if (getenv("TRACEFIT")) {
-    int w = 0;
-    for (int i = 0; i < fit->count; i++)
-      if (fabs(array_of(fit, LAST_CHANGES)[i]) > fabs(array_of(fit, LAST_CHANGES)[w]))
-        w = i;
-    fprintf(stderr, "round %d size %.3g share %.2f steps %ld worst %d of %d step %.3g scale %.2f\n",
-            estimate->rounds, size, fit->step_share, fit->solver.steps, w, fit->count,
-            array_of(fit, CHANGES)[w],
-            array_of(fit, MOCK_TRACES)[w] / array_of(fit, SUPPOSED_TRACES)[w]);
-  }
   fit->solver.progress.fit_distance = fmax(size / last_size, 1);
   fit->accuracy = fmax(finest_accuracy, fmin(fit->accuracy, accuracy_of_step * size * size));
   if (size < last_size && is_solved) {

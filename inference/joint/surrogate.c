@@ -1,7 +1,6 @@
 #include "inference/joint/surrogate.h"
 
 #include "inference/joint/priors.h"
-#include <stdlib.h>
 
 /* The surrogate is trusted until a logarithm has fallen or risen, or z has moved, by this much. */
 static const double deepest_fall = 2.5;
@@ -156,8 +155,6 @@ double maximise_surrogate(const struct joint_fit *fit) {
       break;
     }
   }
-  if (getenv("TRACEFIT"))
-    fprintf(stderr, "damping %g ", damping);
   return isfinite(value) &&
                  cholesky_factorise(fit->curvature, fit->count, fit->count, fit->curvature)
              ? value - first_value

@@ -123,16 +123,17 @@ def test_spectra_scatter_by_their_errors(sets, covariance, slope, most_rounds):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_auto_needs_only_the_shear_of_a_cut_out():
+@pytest.mark.parametrize("response, slope, sigma", [("shear", -2, 0.5), ("gradient", -3, 0.3)])
+def test_auto_needs_only_the_data_of_a_cut_out(response, slope, sigma):
     k = np.array([0.01, 100])
-    known = {"response": "shear", "sigma": 1, "power": (k, k**-3)}
+    known = {"response": response, "sigma": sigma, "power": (k, k**slope)}
     with Solver((128, 128), 128, **known) as solver:
         mock = solver.simulate()
     data, truth = mock.data[:, :40, :45], mock.truth[:40, :45]
     best = solve(data, SHAPE, pad=24, **known)
-    result = solve(data, response="shear", auto=True, samples=0)
+    result = solve(data, response=response, auto=True, samples=0)
     assert np.std(result.field - truth) < 1.1 * np.std(best.field - truth)
-    assert_within_errors(result.sets[0].sigma, result.sets[0].sigma_error, 1)
+    assert_within_errors(result.sets[0].sigma, result.sets[0].sigma_error, sigma)
 
 
 def test_a_fill_value_is_seen_in_any_component():
