@@ -28,6 +28,19 @@ TEST(the_high_water_mark_is_the_plan_at_every_budget) {
   mock_free(&mock);
 }
 
+TEST(the_high_water_mark_is_the_plan_for_several_fields) {
+  struct mock mock = {0};
+  const char *const *model = OPTIONS("response", "shear", "fields", "2");
+  assert_ok(mock_create(&mock, 2, (int64_t[]){20, 14}, model));
+  for (int budget = 0; budget < BUDGET_COUNT; budget++) {
+    struct mock_result result;
+    card->high_water = 0;
+    assert_ok(mock_solve_on_gpu(&mock, NULL, budget, &result));
+    assert_int_equal(card->high_water, result.device_bytes);
+  }
+  mock_free(&mock);
+}
+
 TEST(a_plan_needs_no_gpu) {
   static const char *const methods[] = {"cg", "lbfgs"};
   for (int i = 0; i < COUNT_OF(methods); i++) {
@@ -94,6 +107,7 @@ TEST(a_budget_below_the_minimum_names_the_minimum) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       DOUBLE_TEST(the_high_water_mark_is_the_plan_at_every_budget),
+      DOUBLE_TEST(the_high_water_mark_is_the_plan_for_several_fields),
       DOUBLE_TEST(a_plan_needs_no_gpu),
       DOUBLE_TEST(a_cube_of_256_stays_under_400m_even_with_a_vast_work_area),
       DOUBLE_TEST(a_budget_below_the_minimum_names_the_minimum),

@@ -61,6 +61,42 @@ TEST(the_library_fails_cleanly_and_its_checkpoint_resumes) {
   sample_free(&sample);
 }
 
+static rec_status solve_two_sets(const struct sample *sample, rec_solver **solver, double *field) {
+  static const double k[] = {0.01, 100};
+  static const double spectra[] = {1, 0.2, 0.5, 0.5, 0.1, 0.2};
+  TRY(rec_create(solver, 2, sample->shape.n, sample->box));
+  TRY(rec_set(*solver, "fields", "2"));
+  TRY(rec_set_cross_power_table(*solver, 2, 2, k, spectra));
+  for (int set = 0; set < 2; set++) {
+    TRY(rec_select_set(*solver, set));
+    TRY(rec_set(*solver, "mix", set ? "0,1" : "1,1"));
+    TRY(rec_set_psf(*solver, (const int64_t[]){2, 3}, spectra));
+    TRY(rec_set_label(*solver, "data", "a label"));
+    TRY(rec_set_grid(*solver, "data", sample->data, REC_FLOAT64, NULL));
+    TRY(rec_set_grid(*solver, "sigma", sample->sigma, REC_FLOAT64, NULL));
+  }
+  TRY(rec_solve(*solver));
+  return rec_get_grid(*solver, "field[1]", field, REC_FLOAT64, NULL);
+}
+
+TEST(the_library_fails_cleanly_with_several_sets_and_fields) {
+  struct sample sample = sample_create((struct shape){2, {6, 7}});
+  double field[42];
+  int injected = 0;
+  for (bool fired = true; fired; injected += fired) {
+    rec_solver *solver = NULL;
+    faults = (struct faults){.failing_call = 1 + injected};
+    const rec_status status = solve_two_sets(&sample, &solver, field);
+    rec_destroy(solver);
+    fired = faults.calls >= faults.failing_call;
+    faults.failing_call = 0;
+    assert_int_equal(status, fired ? REC_NO_MEMORY : REC_OK);
+    assert_int_equal(faults.mapped_bytes, 0);
+  }
+  assert_below(8, injected);
+  sample_free(&sample);
+}
+
 TEST(the_program_fails_cleanly_and_spares_the_earlier_output) {
   write_text("power.txt", "0.01 1\n100 0.5\n");
   run_ok("simulate --shape 6x7 --box 7 --power power.txt --sigma 1 --holes 0.2 --output a.h5");
@@ -94,6 +130,7 @@ TEST(the_program_fails_cleanly_and_spares_the_earlier_output) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_library_fails_cleanly_and_its_checkpoint_resumes),
+      cmocka_unit_test(the_library_fails_cleanly_with_several_sets_and_fields),
       cmocka_unit_test(the_program_fails_cleanly_and_spares_the_earlier_output),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);

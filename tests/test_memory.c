@@ -25,6 +25,9 @@ TEST(bytes_per_cell_are_pinned) {
               {"--power auto", "host_bytes", 79.9},
               {"--checkpoint state", "host_bytes", 39.8},
               {"--ranks 4", "host_bytes", 15.9},
+              {"--response velocity", "host_bytes", 86.9},
+              {"--and --bias 2", "host_bytes", 57.2},
+              {"--and --exposure 2", "host_bytes", 150.3},
               {"--backend cuda", "device_bytes", 62.9},
               {"--backend cuda --precision single", "device_bytes", 33.8}};
   for (int i = 0; i < COUNT_OF(pins); i++) {
@@ -100,6 +103,12 @@ TEST(the_plan_bounds_the_real_peak_closely) {
   run_ok("simulate --shape 1009x2003 --box 1 --power-law 1,-2 --sigma 0.1 --holes 0.2 "
          "--output primes.h5");
   check_peak("--input primes.h5 --max-iterations 2", 0.85);
+
+  run_ok("simulate --shape 1024x1024 --box 1 --power-law 1,-2 --sigma 0.3 --holes 0.2 "
+         "--response shear --output shear.h5");
+  check_peak("--input shear.h5 --response shear --max-iterations 2", 0.75);
+  check_peak("--input shear.h5 --response shear --fields 2 --power-law 1,-2 --max-iterations 2",
+             0.85);
 
   /* Compressed in chunks that cut across the order of reading, and in very small ones. */
   static const hsize_t chunks[][3] = {{96, 96, 96}, {96, 16, 16}, {1, 2, 16}};
