@@ -4,6 +4,7 @@
 #include "model/joint/reading.h"
 #include "model/observation.h"
 #include "setup/padding.h"
+#include "setup/seam.h"
 
 /* Each axis takes the most padding that any component asks. */
 static rec_status inspect_component(rec_solver *solver, struct request *set, int component) {
@@ -21,7 +22,7 @@ static rec_status inspect_component(rec_solver *solver, struct request *set, int
                      inspection->extremes.outermost[HIGH_END][0]);
   }
   for (int axis = 0; axis < request->window.ndim && request->has_chosen_padding; axis++) {
-    const struct edge_jump jump = edges_judge(&inspection->edges, axis);
+    const struct edge_jump jump = judge_seam(&inspection->edges, axis, &set->psf);
     request->chosen_padding[axis] =
         greatest(request->chosen_padding[axis], padding_for(&request->window, axis, &jump));
   }

@@ -144,14 +144,33 @@ static rec_status begin_set(struct command_line *line) {
   return REC_OK;
 }
 
+/* The last counts, but these repeats are likelier meant as a list, or as one for each set. */
+static void note_repeat(struct command_line *line, const char *word, const char *value,
+                        const char *earlier) {
+  const bool is_list = is_named(word, flags[FLAG_INPUT].name) || is_named(word, "negate");
+  bool is_common = false;
+  rec_option flag;
+  for (int i = 0; any_flag_at(i, &flag); i++) {
+    is_common |= is_named(word, flag.name) && !flag.is_of_set;
+  }
+  if (earlier && strcmp(earlier, value) != 0 && (is_list || (is_common && line->set_count > 1))) {
+    snprintf(line->sets->repeat_note, sizeof line->sets->repeat_note,
+             "only the last --%.*s counts, so '%.200s' is not used; %s", (int)strcspn(word, "="),
+             word, earlier,
+             is_list ? "list components between commas, and begin another data set with --and"
+                     : "that flag belongs to the whole run, not to a data set");
+  }
+}
+
 /* Reads the flag at words[*at], and moves past it and its value. */
 static rec_status read_flag(struct command_line *line, int count, char *const *words, int *at) {
   struct arguments *arguments = &line->sets[line->set_count - 1];
   const char *word = strcmp(words[*at], "-h") == 0 ? "--help" : words[*at];
   if (strncmp(word, "--", 2) != 0) {
-    return BAD_INPUT("'%s' is neither a flag nor a command; try reconstruct --input FILE, or "
-                     "reconstruct --help",
-                     word);
+    return BAD_INPUT(
+        "'%s' is neither a flag nor a command; try reconstruct --input FILE, or "
+        "reconstruct --help%s",
+        word, *at > 2 ? " (a list has commas and no blanks, as in --input a.fits,b.fits)" : "");
   }
   const char **value = NULL;
   const char *argument = NULL;
@@ -163,6 +182,7 @@ static rec_status read_flag(struct command_line *line, int count, char *const *w
     TRY(equals ? BAD_INPUT("%s: this flag takes no value; give it alone", word) : REC_OK);
     return is_named(word + 2, flags[FLAG_AND].name) ? begin_set(line) : REC_OK;
   }
+  const char *earlier = *value;
   if (equals) {
     *value = equals + 1;
   } else {
@@ -173,6 +193,7 @@ static rec_status read_flag(struct command_line *line, int count, char *const *w
            arguments->parameters[0] ? "," : "", *value);
     *value = arguments->parameters;
   }
+  note_repeat(line, word + 2, *value, earlier);
   return **value ? REC_OK : BAD_INPUT("%s lacks its value; give %s", word, argument);
 }
 

@@ -58,6 +58,7 @@ struct arguments {
   const char *flag[FLAG_COUNT];
   const char *option[MOST_OPTIONS]; /* numbered as by rec_option_at */
   char parameters[1024];            /* every --param, between commas */
+  char repeat_note[512];            /* of the first set: a repeat that was hardly meant; or empty */
 };
 
 struct command_line {

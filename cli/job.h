@@ -32,6 +32,7 @@ struct data_set {
   enum flag noise_flag; /* if there is any noise */
   struct job_table transfer, noise_power;
   struct dataset *psf; /* or NULL */
+  int64_t psf_peak[3]; /* its brightest cell, from its centre */
   struct holes holes;
   double mask_values[32];
   int mask_value_count;

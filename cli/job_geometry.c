@@ -53,9 +53,10 @@ static rec_status take_shape_of_data(struct job *job, int box_sides) {
   }
   return dataset_take_shape(data, job->ndim, job->shape, true)
              ? REC_OK
-             : BAD_INPUT("%s has the shape (%s), which is not --shape %s; remove that, or give it "
+             : BAD_INPUT("%s has %s (%s), which is not --shape %s; remove that, or give it "
                          "a flat C-order array of as many cells",
-                         data->label, given.text, job->arguments->flag[FLAG_SHAPE]);
+                         data->label, data->is_layer ? "components of the shape" : "the shape",
+                         given.text, job->arguments->flag[FLAG_SHAPE]);
 }
 
 rec_status job_refuse_missing_box(const struct job *job) {

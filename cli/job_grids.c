@@ -68,7 +68,9 @@ static const char *other_remedy(const struct job *job, const struct dataset *dat
                                 enum flag flag) {
   const struct axes own = without_singletons(&dataset->seen);
   if (own.ndim == job->ndim + 1 && is_of_fields(flag)) {
-    return ", with a first axis as long as --fields, or take a slice, as FILE:NAME[0]";
+    return flag == FLAG_TRUTH ? ", with a first axis as long as --fields, or a slice, as "
+                                "FILE:NAME[0], or --truth none"
+                              : ", or take a slice, as FILE:NAME[0]";
   }
   if (own.ndim == job->ndim + 1) {
     return ", with a first axis as long as --response has components";

@@ -38,6 +38,27 @@ static rec_status check_cell_size(const struct job *job, struct dataset *psf) {
   return REC_OK;
 }
 
+/* Of equal cells, the centre counts. Nothing in the result shows that a PSF has shifted it. */
+static void find_peak(struct data_set *set, const struct axes *axes, const double *values) {
+  int64_t peak = 0;
+  for (int i = 0; i < axes->ndim; i++) {
+    peak = peak * axes->shape[i] + axes->shape[i] / 2;
+  }
+  for (int64_t cell = 0; cell < set->psf->cells; cell++) {
+    peak = values[cell] > values[peak] ? cell : peak;
+  }
+  bool is_far = false;
+  for (int64_t i = axes->ndim - 1, rest = peak; i >= 0; rest /= axes->shape[i--]) {
+    set->psf_peak[i] = rest % axes->shape[i] - axes->shape[i] / 2;
+    is_far |= set->psf_peak[i] < -1;
+  }
+  if (peak == 0 && is_far) {
+    dataset_add_note(set->psf,
+                     "it is brightest in its first cell, but its centre is taken at n // 2, which "
+                     "shifts the result; if it is in an FFT's order, apply numpy.fft.fftshift");
+  }
+}
+
 rec_status job_load_psf(struct job *job, struct data_set *set) {
   const char *text = set->arguments->flag[FLAG_PSF];
   if (!text) {
@@ -68,6 +89,9 @@ rec_status job_load_psf(struct job *job, struct data_set *set) {
   double *values = calloc((size_t)psf->cells, sizeof *values);
   rec_status status = values ? dataset_read_all(psf, values) : NO_MEMORY(psf->label);
   status = status ? status : rec_set_psf(job->solver, axes.shape, values);
+  if (status == REC_OK) {
+    find_peak(set, &axes, values);
+  }
   free(values);
   TRY(status);
   job->table_bytes += psf->reading_bytes + 2 * psf->cells * (int64_t)sizeof *values;

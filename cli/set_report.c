@@ -1,6 +1,7 @@
 #include "cli/set_report.h"
 
 #include "cli/json.h"
+#include "io/tables/names.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,6 +63,9 @@ static void print_response(const struct job *job, const struct data_set *set) {
   if (set->components > 1) {
     fprintf(stderr, ", %d components", set->components);
   }
+  if (is_among(set_word(job, set, "response").text, " gradient velocity ")) {
+    fputs(job->ndim == 2 ? " (y, x)" : " (z, y, x)", stderr);
+  }
   for (int i = 0; i < COUNT_OF(options); i++) {
     if (given_option(set->arguments, options[i])) {
       fprintf(stderr, "; --%s %s", options[i], given_option(set->arguments, options[i]));
@@ -70,6 +74,10 @@ static void print_response(const struct job *job, const struct data_set *set) {
   if (set->psf) {
     fprintf(stderr, "; PSF %s (%s)", set->psf->label,
             integers_text(set->psf->seen.shape, job->ndim, "x").text);
+  }
+  if (set->psf_peak[0] || set->psf_peak[1] || set->psf_peak[2]) {
+    fprintf(stderr, ", brightest at (%s) from its centre",
+            integers_text(set->psf_peak, job->ndim, ", ").text);
   }
 }
 
@@ -106,7 +114,8 @@ void print_checks_of_sets(const struct job *job) {
   }
   for (const struct data_set *set = job->sets; set < end; set++) {
     if (!isnan(set_number(job, set, "b_mode"))) {
-      fprintf(stderr, "B modes   %s%.4g +- %.2g times the power that noise predicts\n",
+      fprintf(stderr,
+              "B modes   %s%.4g times the power that noise predicts (chance gives +- %.2g)\n",
               set_prefix(job, set).text, set_number(job, set, "b_mode"),
               set_number(job, set, "b_mode_error"));
     }

@@ -170,6 +170,9 @@ void print_summary(struct job *job) {
       print_flags_to_solve(job);
     }
   }
+  if (job->arguments->repeat_note[0]) {
+    fprintf(stderr, "note: %s\n", job->arguments->repeat_note);
+  }
   inputs_print_notes(&job->inputs);
   if (job->has_unit_cells && job->stated_box.doubt.text[0]) {
     fprintf(stderr, "note: cells are taken to have size 1, since %s\n", job->stated_box.doubt.text);

@@ -43,6 +43,20 @@ static void report_components(struct report *report, const struct joint *joint) 
   }
 }
 
+/* Reading refuses only a set that has no observed cell at all. */
+static void check_components(struct report *report) {
+  for (int row = 0, number = 1; row < report->component_rows; row++, number++) {
+    const double *set = &report->of_component.set[row];
+    number = row > 0 && set[0] == set[-1] ? number : 1;
+    if (report->of_component.observed[row] == 0) {
+      append(report_new_note(report), NOTE_BYTES,
+             "component %d%s has no observed cell, so the result rests on the others; check its "
+             "data, its mask and its noise, where 0 means unobserved",
+             number, naming_set(report, (int)*set).text);
+    }
+  }
+}
+
 static void report_factors(struct report *report, const struct assembly *assembly, int index) {
   const struct problem *problem = assembly->posterior.joint->sets[index].problem;
   const struct set_factors *fitted = &assembly->joint_fit.of_set[index];
@@ -117,5 +131,6 @@ rec_status report_sets(struct report *report, const struct assembly *assembly) {
   report->sigma_error = report->of_set.sigma_error[0];
   joint_evaluate(joint, false, joint->x, false, NULL);
   report_components(report, joint);
+  check_components(report);
   return failure_status(&joint->workspace->callers_failure);
 }

@@ -1,5 +1,7 @@
 #include "report/warnings.h"
 
+#include "setup/seam.h"
+
 /* A chi2 is worth a note if it is off by this factor, and by this many standard deviations. */
 static const double surprise_if_fitted = 1.05;
 static const double surprise_if_linear = 1.25;
@@ -28,24 +30,41 @@ static int judge_chi2(const struct report *report, const struct model *model, do
              : (report->chi2 - report->gap > factor * freedom) - (report->chi2 < freedom / factor);
 }
 
+static struct phrase faults_of_response(const struct problem *problem) {
+  bool has_components = false;
+  bool has_psf = false;
+  for (const struct problem *set = problem; set; set = set->next_set) {
+    has_components |= instrument_components(&set->model.instrument, problem->grid.ndim) > 1;
+    has_psf |= set->model.instrument.psf.values != NULL;
+  }
+  struct phrase faults = {""};
+  append(faults.text, sizeof faults.text, "%s%s%s",
+         has_components ? "components of the wrong order or sign; " : "",
+         has_psf ? "a wrong PSF; " : "", problem->next_set ? "sets that disagree; " : "");
+  return faults;
+}
+
 /* For other models than the linear one, chi2 is only roughly the number of cells. */
-static void check_consistency(struct report *report, const struct model *model) {
+static void check_consistency(struct report *report, const struct problem *problem) {
+  const struct model *model = hardest_model(problem);
   const int excess = judge_chi2(report, model, is_linear(model) ? surprise_if_linear : surprise);
   const bool high = excess > 0;
   if (excess == 0 || (!high && !is_linear(model))) {
     return;
   }
-  append(report_new_note(report), NOTE_BYTES,
-         "chi2 per observed cell is %.3g, where consistent inputs give about 1: the data vary %s "
-         "than the spectrum and the noise predict. Likely causes: a noise that is too %s, or sigma "
-         "and variance mixed up; a box or spectrum in other units (Mpc or Mpc/h, radians or "
-         "degrees); %s%s",
-         report->chi2_per_observed, high ? "more" : "less", high ? "small" : "large",
-         high ? "too small a bias or too wide a beam; unobserved cells that are not masked; a "
-                "wrong fixed mean; a cut-out that is not periodic"
-              : "too large a bias; data smoothed by a beam that was not given; gaps marked by a "
-                "large noise in place of a mask",
-         is_convex(model) ? "" : "; wrong parameters of the model, or a poor local minimum");
+  append(
+      report_new_note(report), NOTE_BYTES,
+      "chi2 per observed cell is %.3g, where consistent inputs give about 1: the data vary %s "
+      "than the spectrum and the noise predict. Likely causes: %sa noise that is too %s, or sigma "
+      "and variance mixed up; a box or spectrum in other units (Mpc or Mpc/h, radians or "
+      "degrees); %s%s",
+      report->chi2_per_observed, high ? "more" : "less",
+      high ? faults_of_response(problem).text : "", high ? "small" : "large",
+      high ? "too small a bias or too wide a beam; unobserved cells that are not masked; a "
+             "wrong fixed mean; a cut-out that is not periodic"
+           : "too large a bias; data smoothed by a beam that was not given; gaps marked by a "
+             "large noise in place of a mask",
+      is_convex(model) ? "" : "; wrong parameters of the model, or a poor local minimum");
 }
 
 static double slope_between(const struct estimate *estimate, int low, int high) {
@@ -114,13 +133,15 @@ static void check_measured(struct report *report, const char *name, int set, dou
   }
 }
 
-static void check_edges(struct report *report, const struct grid *grid, const struct edges *edges) {
+static void check_edges(struct report *report, const struct problem *problem,
+                        const struct edges *edges) {
   static const double largest_shown_ratio = 100;
+  const struct grid *grid = &problem->grid;
   int64_t axes[3];
   int count = 0;
   double ratio = 0;
   for (int axis = 0; axis < grid->ndim; axis++) {
-    const struct edge_jump jump = edges_judge(edges, axis);
+    const struct edge_jump jump = judge_seam(edges, axis, &problem->model.instrument.psf);
     if (grid->shape[axis] == grid->inner[axis] && jump.periodicity == NOT_PERIODIC) {
       axes[count++] = axis;
       ratio = fmax(ratio, jump.ratio);
@@ -168,13 +189,13 @@ void add_warnings(struct report *report, const struct assembly *assembly) {
   const struct problem *problem = assembly->posterior.problem;
   const struct estimate *estimate = &assembly->estimate;
   check_extremes(report, &assembly->inspection.extremes, problem->input[INPUT_DATA].label);
-  check_edges(report, &problem->grid, &assembly->inspection.edges);
+  check_edges(report, problem, &assembly->inspection.edges);
   const int earlier_notes = report->note_count;
   if (estimate->of_power && !estimate->of_sigma && !estimate->of_noise) {
     check_guessed_sigma(report, assembly);
   }
   if (report->note_count == earlier_notes && !estimate->of_sigma) {
-    check_consistency(report, hardest_model(problem));
+    check_consistency(report, problem);
   }
   check_fitted_sigma(report);
   for (int i = 0; i < greatest(report->set_rows, 1); i++) {
