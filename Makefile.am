@@ -61,11 +61,11 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   setup/conflicts.h setup/gpu_trial.c setup/gpu_trial.h setup/layout.c setup/layout.h \
   setup/automatic.c setup/automatic.h setup/method_choice.c setup/method_choice.h \
   setup/joint_conflicts.c setup/joint_conflicts.h setup/joint_layout.c setup/joint_layout.h \
-  setup/padding.c setup/padding.h setup/seam.c setup/seam.h \
-  setup/wholeness.c setup/wholeness.h \
+  setup/padding.c setup/padding.h setup/seam.c setup/seam.h setup/wholeness.c setup/wholeness.h \
   setup/options.c setup/options.h setup/plan.c setup/plan.h setup/request.c setup/request.h \
   report/advice.c report/advice.h report/coverage.c report/coverage.h report/report.c \
-  report/report.h report/sets.c report/sets.h report/warnings.c report/warnings.h \
+  report/report.h report/offsets.c report/offsets.h \
+  report/sets.c report/sets.h report/warnings.c report/warnings.h \
   checkpoint/checkpoint.c checkpoint/checkpoint.h checkpoint/identity.c checkpoint/identity.h \
   api/extension.h api/handle.c api/handle.h api/inference.c api/inference.h api/physics.c \
   api/plan.c api/prepare.c api/prepare.h api/private.c api/private.h api/report.c api/results.c \

@@ -75,9 +75,10 @@ rec_status job_load_psf(struct job *job, struct data_set *set) {
   if (axes.ndim != job->ndim || psf->cells == 0) {
     return BAD_INPUT("%s has the shape (%s), but a PSF has the grid's %d axes; %s", psf->label,
                      integers_text(psf->seen.shape, psf->seen.ndim, "x").text, job->ndim,
-                     axes.ndim > job->ndim
-                         ? "take a slice, as FILE[0]"
-                         : "save it with one cell along any that it does not blur");
+                     axes.ndim > job->ndim ? "take a slice, as FILE[0]"
+                     : job->ndim == 3 ? "save it with one cell along any that it does not blur, or "
+                                        "for colours solve each apart, as --input 'FILE[...,0]'"
+                                      : "save it with one cell along any that it does not blur");
   }
   if (psf->location.is_default && is_same_array(psf, data_of(set))) {
     return BAD_INPUT("%s has no PSF of its own, only the data; name it, as --psf %s:NAME",

@@ -2,6 +2,7 @@
 
 #include "inference/joint/b_modes.h"
 #include "model/joint/evaluation.h"
+#include "report/offsets.h"
 
 /* Standard errors that make a finding worth a note: a flipped sign, and any other B modes, which
  * must also be this many times the noise's. */
@@ -132,5 +133,6 @@ rec_status report_sets(struct report *report, const struct assembly *assembly) {
   joint_evaluate(joint, false, joint->x, false, NULL);
   report_components(report, joint);
   check_components(report);
+  warn_of_offsets(report, joint);
   return failure_status(&joint->workspace->callers_failure);
 }

@@ -12,6 +12,7 @@ import xarray
 from astropy.io import fits
 from astropy.wcs import WCS
 from dense_sets import Grid, assert_close, run, save, spectra
+from scipy import ndimage
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 MAP = Grid((9, 12), (6.0, 8.0))
@@ -70,11 +71,18 @@ def test_each_response(grid, response):
     np.testing.assert_allclose(misfits, [np.nanmean(one**2) for one in residual], rtol=1e-4)
     assert f"{misfits[0]:.4g}, {misfits[1]:.4g}" in found.log
     assert ("B modes   " in found.log) == (response in ("shear", "polarisation"))
+    assert ("y, x)" in found.log) == (response in ("gradient", "velocity"))
 
 
 def test_negate(shear):
     np.save("flipped.npy", shear.data * [[[1]], [[-1]]])
     shear.expect("--input flipped.npy --negate 2 --sigma 0.5")
+
+
+def test_a_component_without_data_is_named(shear):
+    np.save("sigma.npy", np.full(MAP.shape, 0.5 + 0j))
+    found = shear.expect("--sigma sigma.npy", mask=[[[True]], [[False]]])
+    assert "component 2 has no observed cell" in found.log
 
 
 def test_components_along_an_axis(shear):
@@ -160,6 +168,8 @@ def test_components_that_are_refused(shear, refusal, program):
         "data.npy --box 1 --sigma 1,2,3": "--sigma has 3 entries",
         "data.npy --box 1 --sigma three.npy": "three.npy has the shape (3x9x12)",
         "data.npy --box 1 --truth data.npy": "as long as --fields",
+        "data.npy --box 1 --shape 2x9x12": "has components of the shape (9x12)",
+        "g1.h5 g2.h5": "a list has commas",
     }.items():
         assert message in refusal(f"{words} --response shear")
     for words in (
@@ -219,12 +229,42 @@ def test_psf(shear):
     assert_close(run(words).field, MAP.wiener(1, (np.eye(MAP.cells), shear.data[1], 0.2)))
 
 
+def test_a_psf_that_is_off_centre(shear):
+    psf = np.outer(*[[1, 2, 4, 2, 1]] * 2)
+    logs = []
+    for values in (psf, np.roll(psf, -1, 1), np.fft.ifftshift(psf), np.ones((5, 5))):
+        np.save("psf.npy", values)
+        logs.append(run(f"--input data.npy {SHEAR} --sigma 0.2 --psf psf.npy").log)
+    assert ["brightest at" in log for log in logs] == [False, True, True, False]
+    assert ["fftshift" in log for log in logs] == [False, False, True, False]
+    assert "brightest at (0, -1)" in logs[1]
+    assert "components of the wrong order or sign; a wrong PSF" in logs[0]
+
+
+def test_a_blur_that_wraps_round_is_not_padded():
+    y, x = np.mgrid[:60, :70]
+    rng = np.random.default_rng(3)
+    scene = (x + y) / 20 + ndimage.gaussian_filter(rng.standard_normal(x.shape), 2)
+    psf = np.outer([0, 3, 1], [2, 5, 0]) / 28
+    np.save("psf.npy", psf)
+    frame = np.s_[2:-2, 2:-2]
+    wrapped = ndimage.convolve(scene[frame], psf, mode="wrap")
+    cylinder = ndimage.convolve(scene[:, 2:-2], psf, mode="wrap")[2:-2]
+    cut = ndimage.convolve(scene, psf)[frame]
+    words = "--input image.npy --psf psf.npy --box 56,66 --sigma 0.01 --power-law 0.1,-3"
+    for image, is_padded in (cut, [1, 1]), (cylinder, [1, 0]), (wrapped, [0, 0]):
+        np.save("image.npy", image + 0.01 * rng.standard_normal(image.shape))
+        assert list(np.sign(run(f"{words} --pad auto").report["pad"])) == is_padded
+    assert "data are not periodic" not in run(words).log
+
+
 def test_a_psf_that_does_not_suit(shear, refusal, program):
     fits.writeto("map.fits", shear.data[0], sky())
     fits.writeto("fine.fits", np.ones((3, 3)), sky(step=0.005))
     fits.writeto("even.fits", np.ones((3, 3)), sky())
     assert "resample it" in refusal("map.fits --box 5 --psf fine.fits")
     assert "the grid's 2 axes" in refusal("map.fits --psf data.npy")
+    assert "solve each apart" in refusal("data.npy --box 1 --psf even.fits")
     assert "no PSF of its own" in refusal("map.fits --psf map.fits")
     words = "--box 5 --sigma 1 --power-law 1,0"
     assert "note" not in program(f"--input map.fits --psf even.fits {words}")
@@ -243,4 +283,4 @@ def test_the_mass_map_example():
 
 def test_the_deconvolution_example():
     names = runpy.run_path(str(EXAMPLES / "deconvolution.py"))
-    assert names["error_after"] < 0.5 * names["error_before"]
+    assert names["error_after"] < 0.15 * names["error_before"]

@@ -140,6 +140,30 @@ def test_sets_that_are_refused(program):
     assert "used twice" in program("--input a.h5 --and --input a.h5")
 
 
+def test_a_flag_that_is_dropped_is_named():
+    shear = "--input b.h5 --response shear"
+    for words, note in {
+        f"--input a.h5 {shear} --box 5 --power a.h5": "--input counts, so 'a.h5' is not used",
+        f"--input a.h5 --and {shear} --negate 1 --negate 2": "--negate counts, so '1'",
+        f"--input a.h5 --box 4 --and {shear} --box 5": "belongs to the whole run",
+    }.items():
+        assert note in run(words).log
+    assert "note" not in run(f"--input a.h5 --bias 3 --bias 2 --box 5 --and {shear} --box 5").log
+
+
+def test_a_constant_that_no_field_explains():
+    mock = run("simulate --shape 16x16 --box 16 --power-law 1,-2 --sigma 1 --and --sigma 1", "m.h5")
+    words = "--input m.h5 --and --input other.npy --sigma auto"
+    np.save("other.npy", mock.data_2)
+    assert "off the model" not in run(words).log
+    np.save("other.npy", mock.data_2 + 10)
+    offset = re.search(r"the level of data set 2 is off the model by (\S+)", run(words).log)
+    assert float(offset[1]) == pytest.approx(10, 0.05)
+    np.save("other.npy", DATA[1:] - [[[0]], [[3]]])
+    log = run("--input other.npy --response gradient --sigma 1 --box 9 --power-law 1,-2").log
+    assert re.findall(r"component (.) is off the model by (..)", log) == [("2", "-3")]
+
+
 def test_a_simulation_is_solved_by_the_flags_that_it_prints():
     found = [
         run(flags_after("give", run(f"simulate {SURVEYS}", f"mock.{ending}").log))
