@@ -61,5 +61,5 @@ struct edge_jump judge_seam(const struct edges *edges, int axis, const struct ps
     most = other != axis && unexplained(edges, other, psf) < 1 ? most_if_another_wraps : most;
   }
   return unexplained(edges, axis, psf) < most ? (struct edge_jump){PERIODIC, 1, 0}
-                                            : edges_judge(edges, axis);
+                                              : edges_judge(edges, axis);
 }
