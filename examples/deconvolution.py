@@ -24,7 +24,7 @@ image = blurred[frame] + 0.01 * rng.standard_normal(blurred[frame].shape)
 np.save("image.npy", image)
 np.save("psf.npy", psf)
 
-command = "reconstruct --input image.npy --psf psf.npy --auto --output sharp.npy"
+command = "reconstruct --input image.npy --psf psf.npy --auto --samples 0 --output sharp.npy"
 subprocess.run(command.split(), check=True)
 
 error_before = np.std(image - scene[frame])
