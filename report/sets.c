@@ -2,6 +2,7 @@
 
 #include "inference/joint/b_modes.h"
 #include "model/joint/evaluation.h"
+#include "report/offsets.h"
 
 /* Standard errors that make a finding worth a note: a flipped sign, and any other B modes, which
  * must also be this many times the noise's. */
@@ -40,6 +41,20 @@ static void report_components(struct report *report, const struct joint *joint) 
     report->of_component.set[row] = (double)(channel->set - joint->sets);
     report->of_component.chi2[row] += channel->deviance;
     report->of_component.observed[row] += channel->term.observation.tally[CELL_OBSERVED];
+  }
+}
+
+/* Reading refuses only a set that has no observed cell at all. */
+static void check_components(struct report *report) {
+  for (int row = 0, number = 1; row < report->component_rows; row++, number++) {
+    const double *set = &report->of_component.set[row];
+    number = row > 0 && set[0] == set[-1] ? number : 1;
+    if (report->of_component.observed[row] == 0) {
+      append(report_new_note(report), NOTE_BYTES,
+             "component %d%s has no observed cell, so the result rests on the others; check its "
+             "data, its mask and its noise, where 0 means unobserved",
+             number, naming_set(report, (int)*set).text);
+    }
   }
 }
 
@@ -117,5 +132,7 @@ rec_status report_sets(struct report *report, const struct assembly *assembly) {
   report->sigma_error = report->of_set.sigma_error[0];
   joint_evaluate(joint, false, joint->x, false, NULL);
   report_components(report, joint);
+  check_components(report);
+  warn_of_offsets(report, joint);
   return failure_status(&joint->workspace->callers_failure);
 }
