@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from dense import Dense, spectra
 
-from reconstruct import DataSet, Solver, solve
+from reconstruct import DataSet, Solver, StoppedEarly, solve
 
 SHAPE = (40, 45)
 MASK = np.hypot(*np.indices(SHAPE) - 15) > 6
@@ -134,6 +134,22 @@ def test_auto_needs_only_the_data_of_a_cut_out(response, slope, sigma):
     result = solve(data, response=response, auto=True, samples=0)
     assert np.std(result.field - truth) < 1.1 * np.std(best.field - truth)
     assert_within_errors(result.sets[0].sigma, result.sets[0].sigma_error, sigma)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_fit_cancelled_while_it_measures_its_information_resumes_to_the_same_bits():
+    rng, shape, k = np.random.default_rng(2), (20, 21), np.array([0.01, 100])
+    sets = [DataSet(mask=rng.random(shape) < 0.2, bias=bias) for bias in (2, 1)]
+    rounds = []
+    with Solver(shape, shape, data=sets, sigma=0.5, power=(k, k**-4)) as solver:
+        solver.set(data=solver.simulate().data, fit="bias,noise")
+        whole = solver.solve(progress=lambda now: rounds.append(now.fit_round))
+        left = iter(range(np.count_nonzero(rounds) - 5, -1, -1))
+        with pytest.raises(StoppedEarly):
+            solver.solve(progress=lambda _: not next(left), checkpoint="state", resume=True)
+        resumed = solver.solve(progress=None)
+    np.testing.assert_array_equal(resumed.field, whole.field)
+    assert resumed.sets[1].bias_error == whole.sets[1].bias_error
 
 
 def test_a_fill_value_is_seen_in_any_component():
