@@ -2,10 +2,10 @@
 
 #include "inference/joint/surrogate.h"
 
-/* Where no change that the data see is longer than this, a step may go beyond the target. */
+/* A step may go beyond the target until a change that the data see is this long. */
 static const double near_length = 0.5;
 static const double shortest_share = 0.2;
-static const double longest_share = 2;
+static const double longest_share = 6;
 
 /* c' F c is a chi2, and is measured against the scatter of one with as many unknowns. The gain is
  * the larger where the surrogate's bounds cut a step short. */
@@ -29,7 +29,7 @@ static double next_share(const struct joint_fit *fit) {
   }
   const double secant =
       along < before ? fit->step_share * before / (before - along) : longest_share;
-  const double longest = length < near_length ? longest_share : 1;
+  const double longest = fmin(fmax(near_length / length, 1), longest_share);
   return before > 0 ? fmin(fmax(sqrt(secant * fit->step_share), shortest_share), longest) : 1;
 }
 

@@ -35,10 +35,31 @@ void spectra_of_node(int fields, const double *unknowns, double *power) {
   square(fields, &root, 0, power);
 }
 
+/* The share of a field's variance that the earlier fields do not explain. */
+static double own_share(const struct joint_fit *fit, int node, int field) {
+  double total = 1;
+  for (int j = 0; j < field; j++) {
+    total += pow(sinh(array_of(fit, VALUES)[unknown_at(fit, node, j, field)]), 2);
+  }
+  return 1 / total;
+}
+
+/* Correlations are interpolated linearly, so a node whose own share is far under its neighbours'
+ * has little hold on that of the modes around it. Its rows of E count for this much. */
+static double hold_on_modes(const struct joint_fit *fit, int node, int field) {
+  const int left = node > 0 ? node - 1 : node + 1;
+  const int right = node + 1 < fit->nodes.count ? node + 1 : left;
+  const double own = own_share(fit, node, field);
+  return sqrt(6 * own / (4 * own + own_share(fit, left, field) + own_share(fit, right, field)));
+}
+
 /* 1 + E is the square of (the old L)^-1 (the new L). */
-static void changes_of_node(int fields, const double *from, const double *to, double *changes) {
-  const struct field_matrix old = root_of_node(fields, from);
-  struct field_matrix ratio = root_of_node(fields, to);
+static void changes_of_node(const struct joint_fit *fit, int node, const double *values,
+                            double *changes) {
+  const int fields = fit->joint->fields;
+  const int first = unknown_at(fit, node, 0, 0);
+  const struct field_matrix old = root_of_node(fields, array_of(fit, VALUES) + first);
+  struct field_matrix ratio = root_of_node(fields, values + first);
   for (int i = 0; i < fields; i++) {
     for (int j = 0; j <= i; j++) {
       for (int m = j; m < i; m++) {
@@ -47,14 +68,20 @@ static void changes_of_node(int fields, const double *from, const double *to, do
       ratio.at[i][j] /= old.at[i][i];
     }
   }
-  square(fields, &ratio, 1, changes);
+  square(fields, &ratio, 1, changes + first);
+  double holds[MOST_FIELDS];
+  for (int j = 0; j < fields; j++) {
+    holds[j] = hold_on_modes(fit, node, j);
+    for (int i = 0; i <= j; i++) {
+      changes[unknown_at(fit, node, i, j)] *= holds[i] * holds[j];
+    }
+  }
 }
 
 void find_changes(const struct joint_fit *fit, const double *values, double *changes) {
   const double *from = array_of(fit, VALUES);
   for (int node = 0; node < fit->nodes.count; node++) {
-    const int first = unknown_at(fit, node, 0, 0);
-    changes_of_node(fit->joint->fields, from + first, values + first, changes + first);
+    changes_of_node(fit, node, values, changes);
   }
   for (const struct set_factors *set = fit->of_set; set < fit->of_set + fit->joint->set_count;
        set++) {
