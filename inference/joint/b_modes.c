@@ -152,6 +152,8 @@ static void predict_e(const struct data_set *set) {
   set_predict(set, false, x, joint->cells->parts);
 }
 
+/* The cross power of the misfit r = d - m with d is that of r, and a quarter of that of r + m less
+ * that of r - m. */
 struct b_modes measure_b_modes(const struct data_set *set) {
   struct spin_job job = {set, .field = strongest_field(set)};
   predict_e(set);
@@ -159,10 +161,12 @@ struct b_modes measure_b_modes(const struct data_set *set) {
   const struct spin_sums misfit = sum_modes(&job);
   transform_misfit(&job, 0);
   const struct spin_sums data = sum_modes(&job);
+  transform_misfit(&job, 2);
+  const double cross_power = misfit.b_power + (data.b_power - sum_modes(&job).b_power) / 4;
   if (!(misfit.noise_power > 0 && data.flip_squares > 0)) {
     return (struct b_modes){NAN, NAN, NAN, false};
   }
-  return (struct b_modes){misfit.b_power / misfit.noise_power,
+  return (struct b_modes){cross_power / misfit.noise_power,
                           sqrt(2 * misfit.noise_squares / sky_share) / misfit.noise_power,
                           data.flip / sqrt(data.flip_squares), data.e_less_b + data.flip > 0};
 }

@@ -6,8 +6,9 @@
 #include "model/joint/joint.h"
 
 struct b_modes {
-  /* Their power in the data less the predicted E, over the noise's. Taking out E keeps the mask
-   * from leaking it into B. The error is that of noise alone. */
+  /* Their cross power between the data d and r = d - predicted E, over the noise's power. Under any
+   * mask <r d'> = N, whereas d alone has E that leaks into B, and r alone has lost noise to the
+   * fit. The error is that of noise alone. */
   double ratio, error;
 
   double flip_significance; /* of the fall in the data's B power if one component is negated */

@@ -284,3 +284,13 @@ def test_the_mass_map_example():
 def test_the_deconvolution_example():
     names = runpy.run_path(str(EXAMPLES / "deconvolution.py"))
     assert names["error_after"] < 0.15 * names["error_before"]
+
+
+def test_b_modes_match_the_noise_in_deep_data_with_wide_gaps():
+    run(
+        "simulate --shape 64x64 --box 0.05 --power-law 3e-6,-1 --response shear --sigma 0.003 "
+        "--holes 0.5",
+        "mock.h5",
+    )
+    found = run("--input mock.h5 --response shear").report["sets"][0]
+    assert abs(found["b_mode"] - 1) < 3 * found["b_mode_error"] < 0.12
