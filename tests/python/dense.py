@@ -1,5 +1,6 @@
 """The posterior of several data sets and fields, in dense matrices over a tiny grid's cells."""
 
+import itertools
 import math
 
 import numpy as np
@@ -62,9 +63,11 @@ class Dense:
         """For each component, a factor on each of the set's one or two signals."""
         response, k, odd = one.get("response", "scalar"), self.k, self.odd_k
         if isinstance(response, reconstruct.Multiplier):
-            rows = response.function(k.reshape(len(k), -1).T).reshape(self.cells, -1)
-            factors = rows.T.reshape(-1, *self.padded)
-            return [[np.fft.fftn(np.fft.ifftn(factor).real)] for factor in factors]
+            # The mean over both signs of each Nyquist component.
+            even, nyquist = (each.reshape(len(k), -1).T for each in (odd, k - odd))
+            signs = itertools.product((1, -1), repeat=len(k))
+            rows = np.mean([response.function(even + nyquist * each) for each in signs], 0)
+            return [[row.reshape(self.padded)] for row in rows.reshape(self.cells, -1).T]
         k2 = np.where(self.k_length > 0, self.k_length**2, np.inf)
         cos, sin = (k[-1] ** 2 - k[-2] ** 2) / k2, 2 * odd[-1] * odd[-2] / k2
         return {
@@ -193,6 +196,26 @@ class Dense:
                 self.chi2 = np.sum(self._whitened(self.field)[0] ** 2) + np.sum(x[:white] ** 2)
                 return self
         raise AssertionError("the dense solve has not converged")
+
+    def likelihood_of_factors(self):
+        """The slopes of the marginal likelihood, and Fisher's information, by ln bias and ln sigma
+        of each set in turn. For linear sets with white noise."""
+        data, jacobian = self._whitened(np.zeros(len(self.root)))
+        signal, means = jacobian @ self.root @ self.root @ jacobian.T, self._free_means(jacobian)
+        inverse = np.linalg.inv(signal + np.eye(len(data)))
+        weighted = inverse @ jacobian @ means
+        fit = np.linalg.solve(weighted.T @ jacobian @ means, weighted.T)
+        constant, inverse = jacobian @ means @ fit @ data, inverse - weighted @ fit
+        sizes = [np.broadcast_to(one["mask"], one["data"].shape).sum() for one in self.sets]
+        derivatives, shifts = [], []
+        for own in np.repeat(np.eye(len(sizes)), sizes, 1):
+            derivatives += [np.add.outer(own, own) * signal, 2 * np.diag(own)]
+            shifts += [own * constant, 0 * own]
+        y, shifts, products = inverse @ data, np.array(shifts), inverse @ np.array(derivatives)
+        slopes = (np.array(derivatives) @ y @ y - np.trace(products, 0, 1, 2)) / 2 + shifts @ y
+        return slopes, np.einsum(
+            "aij,bji->ab", products, products
+        ) / 2 + shifts @ inverse @ shifts.T
 
     def error_of(self, result):
         """As the tolerance measures it, but without the padding's share of the error."""
