@@ -1,8 +1,8 @@
 /* libreconstruct: the field behind a noisy, incomplete 2D or 3D grid.
  * It minimises  chi2(s) = s' S^-1 s + (d - B f(s))' N^-1 (d - B f(s))  over a periodic grid, for a
  * prior S given as a power spectrum, a model f, an instrument B and a noise variance N per cell.
- * For counts, the second term is the Poisson deviance. There may be several fields in s, and several
- * data sets, each with such a term.
+ * For counts, the second term is the Poisson deviance. There may be several fields in s, and
+ * several data sets, each with such a term.
  *
  * Create a solver, set its inputs and options, solve, read the result, destroy it. The library
  * never prints or exits. A solver serves one thread at a time; separate solvers may run at once. */
@@ -93,7 +93,7 @@ rec_status rec_set_power_table(rec_solver *solver, int64_t rows, const double *k
 rec_status rec_set_cross_power_table(rec_solver *solver, int fields, int64_t rows, const double *k,
                                      const double *power);
 
-/* P(k) = amplitude k^index, in place of a table. Several fields each have it, and no correlation. */
+/* P(k) = amplitude k^index, in place of a table. Several fields each have it, uncorrelated. */
 rec_status rec_set_power_law(rec_solver *solver, double amplitude, double index);
 
 /* Removes the spectrum. Each solve then estimates it from the data, as it does if none was ever
@@ -154,10 +154,10 @@ typedef rec_status (*rec_adjoint)(void *context, const double *field, const doub
 rec_status rec_set_model(rec_solver *solver, rec_forward forward, rec_adjoint adjoint,
                          void *context);
 
-/* Your own linear operator, which follows f and the instrument: `forward` takes the cells to `length`
- * data, and `adjoint` is its transpose, which each solve checks. Set it before the grids "data",
- * "mask" and the noise: those, and the results "residual" and "data", then have one axis of that
- * length. It needs a single process, and arrays on the host. NULL functions remove it. */
+/* Your own linear operator, which follows f and the instrument: `forward` takes the cells to
+ * `length` data, and `adjoint` is its transpose, which each solve checks. Set it before the grids
+ * "data", "mask" and the noise: those, and the results "residual" and "data", then have one axis of
+ * that length. It needs a single process, and arrays on the host. NULL functions remove it. */
 typedef rec_status (*rec_linear_map)(void *context, const double *in, double *out);
 rec_status rec_set_operator(rec_solver *solver, int64_t length, rec_linear_map forward,
                             rec_linear_map adjoint, void *context);
@@ -310,8 +310,8 @@ rec_status rec_stream_grid(rec_solver *solver, const char *name, rec_writer writ
  *   a row for each component of each set, in order: "component_set" (from 0), "component_chi2" and
  *   "component_observed"
  *
- *   a row for each set, NaN where it does not apply: "set_bias", "set_noise_factor", "set_sigma" and
- *   "set_b_mode", each also with "_error". The last is the B modes' power over the noise's. */
+ *   a row for each set, NaN where it does not apply: "set_bias", "set_noise_factor", "set_sigma"
+ *   and "set_b_mode", each also with "_error". The last is the B modes' power over the noise's. */
 const double *rec_column(const rec_solver *solver, const char *name, int64_t *rows);
 
 /* ---- Arrays on a GPU ----

@@ -123,15 +123,20 @@ TEST(a_bad_place_for_the_checkpoint_is_found_before_the_solve) {
 
 /* Each was written part of the way through this run. */
 TEST(released_checkpoints_still_resume) {
-  static const char *const runs[][3] = {{"cg", "input", ""},
-                                        {"lbfgs", "input", "--method lbfgs --precision single"},
-                                        {"samples", "input", "--samples 3"},
-                                        {"fit", "input", "--fit bias"},
-                                        {"newton", "counts", ""},
-                                        {"nonlinear", "counts", "--beam 0.1"}};
+  static const char *const runs[][3] = {
+      {"cg", "input", ""},
+      {"lbfgs", "input", "--method lbfgs --precision single"},
+      {"samples", "input", "--samples 3"},
+      {"fit", "input", "--fit bias"},
+      {"newton", "counts", ""},
+      {"nonlinear", "counts", "--beam 0.1"},
+      {"two-sets", "input", "--and --input \"$RELEASED_FILES/format1-input.h5\" --bias 2"},
+      {"two-fields", "input", "--fields 2 --power-law 1,-2 --mix 1,0.5 --truth none"},
+      {"counts-and-map", "input",
+       "--and --input \"$RELEASED_FILES/format1-input.h5\" --model lognormal --bias 0.3"}};
   for (int i = 0; i < COUNT_OF(runs); i++) {
     char before[256] = "";
-    char words[256] = "";
+    char words[512] = "";
     append(before, sizeof before, "cat \"$RELEASED_FILES/format1-%s.checkpoint\" >released",
            runs[i][0]);
     append(words, sizeof words,

@@ -108,7 +108,8 @@ TEST(the_plan_bounds_the_real_peak_closely) {
          "--response shear --output shear.h5");
   check_peak("--input shear.h5 --response shear --max-iterations 2", 0.75);
   check_peak("--input shear.h5 --response shear --fields 2 --power-law 1,-2 --truth none "
-"--max-iterations 2", 0.85);
+             "--max-iterations 2",
+             0.85);
 
   /* Compressed in chunks that cut across the order of reading, and in very small ones. */
   static const hsize_t chunks[][3] = {{96, 96, 96}, {96, 16, 16}, {1, 2, 16}};
