@@ -117,7 +117,7 @@ reconstruct_SOURCES = $(cli_sources) cli/one_process.c
 cli_sources = cli/findings.c cli/findings.h cli/help.c cli/help.h cli/job_geometry.c cli/job_output.c \
   cli/picture.c cli/picture.h cli/processes.h cli/progress.c cli/progress.h \
   cli/arguments.c cli/arguments.h cli/command_plan.c cli/command_simulate.c cli/command_solve.c \
-  cli/commands.h cli/holes.c cli/holes.h cli/job.c cli/job.h cli/job_tables.c cli/main.c \
+  cli/commands.h cli/holes.c cli/holes.h cli/job.c cli/job.h cli/job_open.c cli/job_open.h cli/job_tables.c cli/main.c \
   cli/record.c cli/record.h cli/siblings.c cli/siblings.h \
   cli/signals.c cli/signals.h cli/summary.c cli/summary.h
 

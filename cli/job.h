@@ -65,9 +65,6 @@ struct job {
   struct output output;
 };
 
-/* The job must start zeroed, and be closed whether or not this succeeds. No grid is read yet. */
-rec_status job_open(struct job *job, const struct command_line *line);
-
 /* Starts the output, unless it would replace an input. */
 rec_status job_create_output(struct job *job);
 

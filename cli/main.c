@@ -1,6 +1,7 @@
 #include "base/machine.h"
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/job_open.h"
 #include "selftest/selftest.h"
 
 #include <errno.h>
