@@ -30,7 +30,8 @@ static rec_status guess_from_noise(const struct fit_context *context, double *lo
   const struct grid *grid = &context->problem->grid;
   const struct data_set *of_joint = joint->sets;
   int seen_fields = 0;
-  for (const struct problem *set = context->problem; set; set = set->next_set, of_joint++) {
+  for (const struct problem *set = context->problem; of_joint < joint->sets + joint->set_count;
+       set = set->next_set, of_joint++) {
     const struct model *model = &set->model;
     struct channel_problem first;
     double sigma = 1;
@@ -84,7 +85,8 @@ static rec_status guess_from_data(const struct fit_context *context, double *log
 /* An unknown sigma comes as the data's range, under which they can be read whatever their units. */
 static rec_status guess_sigmas(struct joint_fit *fit, const struct fit_context *context) {
   int i = 0;
-  for (struct problem *set = context->problem; set; set = set->next_set, i++) {
+  for (struct problem *set = context->problem; i < fit->joint->set_count;
+       set = set->next_set, i++) {
     const struct data_set *of_joint = &fit->joint->sets[i];
     fit->of_set[i].data_rms =
         sqrt(variance_of_set(of_joint, &(double){0})) * of_joint->units.data_unit;
@@ -113,7 +115,8 @@ static double clear_mean(const struct data_set *set) {
 static void match_means(const struct joint *joint, struct problem *first) {
   const struct data_set *of_joint = joint->sets;
   double common = 0;
-  for (struct problem *set = first; set; set = set->next_set, of_joint++) {
+  for (struct problem *set = first; of_joint < joint->sets + joint->set_count;
+       set = set->next_set, of_joint++) {
     const double own = clear_mean(of_joint);
     common = common == 0 ? own : common;
     set->model.bias *= own == 0 ? 1 : own / common;

@@ -124,8 +124,8 @@ def test_a_callers_operator(shape, pad, data_shape):
         "mask": rng.random(data_shape) > 0.2,
         "beam": 1,
     }
-    for sets in ([one], [{"response": "gradient"}, one]):
-        result = solved(problem(shape, sets, pad=pad), diagnostics=True)
+    for sets, mean in (([one], None), ([{"response": "gradient"}, one], 2.5)):
+        result = solved(problem(shape, sets, pad=pad, mean=mean), diagnostics=True)
         np.testing.assert_array_equal(np.isfinite(result.residual[-1]), one["mask"])
         assert result.report["method"] == "cg"
 
@@ -177,6 +177,7 @@ def test_residuals_and_chi2_by_set_and_component():
         ([{"response": "shear"}], 1),
         ([{"mix": (1, 0), "noise_power": NOISE_POWER}, {"response": "shear", "mix": (1, 1)}], 2),
         ([{"operator": projection(MAPS[1], (30,)), "sigma": 0.2, "mask": True}], 1),
+        ([{"exposure": 30}, {"response": "gradient", "sigma": 1}], 1),
     ],
 )
 def test_std_is_that_of_the_posterior(sets, fields):

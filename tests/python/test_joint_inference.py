@@ -50,20 +50,20 @@ def test_each_set_has_its_bias_and_noise_fitted():
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
-    "shape, observed, second, mean",
+    "shape, observed, slope, second, mean",
     [
-        ((13, 14), 0.8, {}, 0),
-        ((13, 14), 0.8, {"response": "shear"}, 0),
-        ((13, 14), 0.8, {"beam": 1}, 500),
-        ((20, 21), 0.3, {}, 0),
+        ((13, 14), 0.8, -3, {"response": "shear"}, 0),
+        ((13, 14), 0.8, -3, {"beam": 1}, 500),
+        ((13, 14), 0.8, -3, {"sigma": 2}, 2.5),
+        ((24, 25), 0.15, -4, {}, 0),
     ],
 )
-def test_biases_and_noises_maximise_the_dense_likelihood(shape, observed, second, mean):
+def test_biases_and_noises_maximise_the_dense_likelihood(shape, observed, slope, second, mean):
     rng = np.random.default_rng(1)
     sets = [{"bias": 2, "sigma": 1.5}, {"bias": 0.7, "sigma": 0.6} | second]
     sets = [one | {"mask": rng.random(shape) < observed} for one in sets]
     k = np.array([0.01, 100])
-    power = (k, k[:, None, None] ** -3)
+    power = (k, k[:, None, None] ** slope)
     Dense(shape, shape, sets, power, mean=mean).draw(rng)
     dense = Dense(shape, shape, [one | {"bias": 1, "sigma": 1} for one in sets], power)
     with dense.solver(fit="bias,noise") as solver:
