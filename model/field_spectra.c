@@ -60,20 +60,31 @@ static rec_status take_correlations(struct field_spectra *spectra, const char *l
                          label, k);
 }
 
+static rec_status take_own_spectrum(struct field_spectra *spectra, const char *label, int field,
+                                    int64_t rows, const double *k, const double *power) {
+  double *column = calloc((size_t)(rows > 0 ? rows : 1), sizeof *column);
+  if (!column) {
+    return NO_MEMORY(label);
+  }
+  const int place = place_in_triangle(spectra->fields, field, field);
+  for (int64_t row = 0; row < rows; row++) {
+    column[row] = power[row * triangle_size(spectra->fields) + place];
+  }
+  char name[512] = "";
+  append(name, sizeof name, "P%d%d of %s", field + 1, field + 1, label);
+  const rec_status status = spectrum_set_table(&spectra->of_field[field], name, rows, k, column);
+  free(column);
+  return status;
+}
+
 static rec_status fill(struct field_spectra *spectra, const char *label, int64_t rows,
                        const double *k, const double *power) {
   const int size = triangle_size(spectra->fields);
-  if (!(spectra->correlations = calloc((size_t)(rows > 0 ? rows : 1), size * sizeof(double)))) {
-    return NO_MEMORY(label);
+  for (int field = 0; field < spectra->fields; field++) {
+    TRY(take_own_spectrum(spectra, label, field, rows, k, power));
   }
-  for (int i = 0; i < spectra->fields; i++) {
-    double *column = spectra->correlations; /* until they are known */
-    for (int64_t row = 0; row < rows; row++) {
-      column[row] = power[row * size + place_in_triangle(spectra->fields, i, i)];
-    }
-    char name[512] = "";
-    append(name, sizeof name, "P%d%d of %s", i + 1, i + 1, label);
-    TRY(spectrum_set_table(&spectra->of_field[i], name, rows, k, column));
+  if (!(spectra->correlations = calloc((size_t)rows, size * sizeof(double)))) {
+    return NO_MEMORY(label);
   }
   for (int64_t row = 0; row < rows; row++) {
     TRY(take_correlations(spectra, label, k[row], power + row * size,
@@ -108,7 +119,7 @@ void correlation_root(const struct field_spectra *spectra, double log_k,
   const struct node *left = &spectra->of_field[0].nodes[row];
   const double share = fmin(fmax((log_k - left->log_k) / (left[1].log_k - left->log_k), 0), 1);
   const double *correlations = spectra->correlations + row * size;
-  double triangle[MOST_SPECTRA];
+  double triangle[MOST_SPECTRA] = {0};
   for (int i = 0; i < size; i++) {
     triangle[i] = (1 - share) * correlations[i] + share * correlations[size + i];
   }

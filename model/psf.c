@@ -19,11 +19,14 @@ static rec_status check_shape(const char *label, const struct grid *grid, const 
 }
 
 static void find_centroid(struct psf *psf, int ndim) {
+  int64_t index[3] = {0};
   for (int64_t cell = 0; cell < psf->cells; cell++) {
-    int64_t rest = cell;
-    for (int axis = ndim - 1; axis >= 0; rest /= psf->shape[axis--]) {
-      const int64_t offset = rest % psf->shape[axis] - psf->shape[axis] / 2;
+    for (int axis = 0; axis < ndim; axis++) {
+      const int64_t offset = index[axis] - psf->shape[axis] / 2;
       psf->centroid[axis] += psf->values[cell] * (double)offset;
+    }
+    for (int axis = ndim - 1; axis >= 0 && ++index[axis] == psf->shape[axis]; axis--) {
+      index[axis] = 0;
     }
   }
 }

@@ -174,9 +174,14 @@ static rec_status check_set(const struct request *request, const struct request 
   return check_fit(request, set, &model, purpose);
 }
 
-rec_status check_conflicts(const struct request *request, enum purpose purpose) {
+static rec_status check_sets(const struct request *request, enum purpose purpose) {
   for (const struct request *set = request; set; set = set->next_set) {
     TRY(about_set(request, set, check_set(request, set, purpose)));
   }
+  return REC_OK;
+}
+
+rec_status check_conflicts(const struct request *request, enum purpose purpose) {
+  TRY(check_sets(request, purpose));
   return purpose == TO_SIMULATE ? REC_OK : check_checkpoint(request, purpose);
 }

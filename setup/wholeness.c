@@ -53,11 +53,16 @@ static rec_status check_set(const struct problem *problem, enum purpose purpose)
   return REC_OK;
 }
 
-rec_status check_whole(const struct request *request, enum purpose purpose) {
-  const struct problem *problem = &request->problem;
+static rec_status check_sets(const struct request *request, enum purpose purpose) {
   for (const struct request *set = request; set; set = set->next_set) {
     TRY(about_set(request, set, check_set(&set->problem, purpose)));
   }
+  return REC_OK;
+}
+
+rec_status check_whole(const struct request *request, enum purpose purpose) {
+  const struct problem *problem = &request->problem;
+  TRY(check_sets(request, purpose));
   for (enum input input = INPUT_INITIAL; input < INPUT_COUNT && purpose != TO_SIMULATE; input++) {
     TRY(check_parts(problem, input, (int)request->options.fields));
   }

@@ -316,7 +316,8 @@ rec_status joint_prepare(struct joint *joint, const struct problem *problem) {
   joint->is_convex = true;
   TRY(choose_field_units(joint, shape.log_power_unit));
   struct data_set *set = joint->sets;
-  for (const struct problem *own = problem; own; own = own->next_set, set++) {
+  for (const struct problem *own = problem; set < joint->sets + joint->set_count;
+       own = own->next_set, set++) {
     set->problem = own;
     joint->is_convex &= is_convex(&own->model);
     TRY(gains_build(&set->gains, &own->model.instrument, joint->workspace, part_of(joint->cells, 0),
