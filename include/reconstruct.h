@@ -123,7 +123,8 @@ rec_status rec_set_psf(rec_solver *solver, const int64_t *shape, const double *v
 
 /* For `count` wave vectors k[i * ndim + axis], k = 0 among them, sets the real and imaginary parts
  * factor[(i * components + c) * 2 + 0 and 1]. The wave exp(i k x) is multiplied by that, so the
- * factor at -k must be its conjugate. It is called as a rec_power_function is. */
+ * factor at -k must be its conjugate. It is called as a rec_power_function is, and averaged over
+ * both signs of each Nyquist component. */
 typedef rec_status (*rec_multiplier)(void *context, int64_t count, const double *k, double *factor);
 
 /* Your own response of 1 to 8 components, in place of the option. A NULL function removes it. */

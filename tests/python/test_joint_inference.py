@@ -55,7 +55,7 @@ def test_each_set_has_its_bias_and_noise_fitted():
         ((13, 14), 0.8, -3, {"response": "shear"}, 0),
         ((13, 14), 0.8, -3, {"beam": 1}, 500),
         ((13, 14), 0.8, -3, {"sigma": 2}, 2.5),
-        ((24, 25), 0.15, -4, {}, 0),
+        ((24, 25), 0.15, -4, {"sigma": 0.2}, 0),
     ],
 )
 def test_biases_and_noises_maximise_the_dense_likelihood(shape, observed, slope, second, mean):
