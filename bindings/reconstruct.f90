@@ -42,9 +42,8 @@ module reconstruct
     procedure(rec_multiplier), pointer, nopass :: multiplier => null()
     procedure(rec_linear_map), pointer, nopass :: forward => null(), adjoint => null()
     type(c_ptr) :: handle = c_null_ptr
-    integer(c_int64_t), allocatable :: shape(:)
-    integer(c_int64_t) :: length = 0
-    integer :: components = 1
+    integer(c_int64_t) :: shape(3) = 0, length = 0
+    integer :: ndim = 0, components = 1
   end type
 
   ! `handle` is the C library's rec_solver, for functions that have no wrapper here.
@@ -366,7 +365,9 @@ contains
     if (.not. associated(solver%sets)) allocate (solver%sets(0:REC_MOST_SETS - 1))
     own => solver%sets(solver%selected)
     own%handle = solver%handle
-    if (allocated(solver%shape)) own%shape = solver%shape
+    if (.not. c_associated(solver%handle)) return
+    own%ndim = size(solver%shape)
+    own%shape(:own%ndim) = solver%shape
   end function
 
   integer(c_int) function call_multiplier(context, count, k, factor) bind(c, name='')
@@ -376,7 +377,7 @@ contains
     real(c_double), pointer :: vectors(:, :)
     complex(c_double_complex), pointer :: factors(:, :)
     call c_f_pointer(context, own)
-    call c_f_pointer(k, vectors, [size(own%shape, kind=c_int64_t), count])
+    call c_f_pointer(k, vectors, [int(own%ndim, c_int64_t), count])
     call c_f_pointer(factor, factors, [int(own%components, c_int64_t), count])
     call_multiplier = own%multiplier(vectors, factors)
   end function
@@ -403,13 +404,13 @@ contains
   ! The option holds one count, or one for each axis. A caller's operator is never padded unasked.
   function padded_shape(own) result(sides)
     type(own_functions), intent(in) :: own
-    integer(c_int64_t) :: sides(size(own%shape))
-    real(c_double) :: padding(size(own%shape))
+    integer(c_int64_t) :: sides(own%ndim)
+    real(c_double) :: padding(own%ndim)
     character(:), allocatable :: counts
     counts = repeat(from_c(c_get(own%handle, 'pad'//c_null_char))//',', size(padding))
     padding = 0
     if (index(counts, 'auto') == 0) read (counts, *) padding
-    sides = own%shape + nint(padding, c_int64_t)
+    sides = own%shape(:own%ndim) + nint(padding, c_int64_t)
   end function
 
   integer(c_int) function call_forward(context, cells, data) bind(c, name='')

@@ -180,8 +180,11 @@ static rec_status add_layer(struct job *job, const struct data_set *set, const s
 
 /* Of one source: whether the next layer could be other cells than the first. */
 static bool may_have_more(const struct job *job, const struct layers *layers) {
+  if (!layers->label[0]) {
+    return false;
+  }
   const struct dataset *first = &job->inputs.each[job->inputs.count - 1].dataset;
-  return layers->label[0] && (first->is_sliced || first->is_complex);
+  return first->is_sliced || first->is_complex;
 }
 
 static bool are_all_one(const struct layers *layers) {
