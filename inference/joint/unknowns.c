@@ -78,6 +78,12 @@ static void changes_of_node(const struct joint_fit *fit, int node, const double 
   }
 }
 
+/* A set's own covariance is linear in bias^2, and that with other sets in the bias. In each
+ * direction this takes the one that makes the shorter step. */
+static double change_of_bias(double of_logarithm) {
+  return of_logarithm > 0 ? expm1(2 * of_logarithm) / 2 : expm1(of_logarithm);
+}
+
 void find_changes(const struct joint_fit *fit, const double *values, double *changes) {
   const double *from = array_of(fit, VALUES);
   for (int node = 0; node < fit->nodes.count; node++) {
@@ -86,7 +92,7 @@ void find_changes(const struct joint_fit *fit, const double *values, double *cha
   for (const struct set_factors *set = fit->of_set; set < fit->of_set + fit->joint->set_count;
        set++) {
     if (set->bias >= 0) {
-      changes[set->bias] = expm1(2 * (values[set->bias] - from[set->bias])) / 2;
+      changes[set->bias] = change_of_bias(values[set->bias] - from[set->bias]);
     }
     if (set->noise >= 0) {
       changes[set->noise] = expm1(values[set->noise] - from[set->noise]);

@@ -6,7 +6,7 @@
  *
  * The data's covariance is linear in other numbers, the changes, which have the same places. At a
  * node they are the triangle of E, where S becomes L (1 + E) L'. The others are the relative
- * changes of N, and half of that of bias^2. The scores and the information are of the changes.
+ * changes of N and, nearly, of the bias. The scores and the information are of the changes.
  */
 #ifndef INFERENCE_JOINT_UNKNOWNS_H
 #define INFERENCE_JOINT_UNKNOWNS_H
