@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-enum { ARENA_MOST_PARTS = 32, ARENA_MOST_BUFFERS = 1400 };
+enum { ARENA_MOST_PARTS = 32, ARENA_MOST_BUFFERS = 2000 };
 
 /* Buffers of one name are added up. */
 struct plan {

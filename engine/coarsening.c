@@ -3,9 +3,8 @@
 #include <string.h>
 
 void coarsening_plan(struct coarsening *coarsening, struct workspace *workspace,
-                     const int64_t *shape) {
-  *coarsening =
-      (struct coarsening){&workspace->engine, .coarse = workspace_coarse_engine(workspace, shape)};
+                     struct engine *fine, const int64_t *shape) {
+  *coarsening = (struct coarsening){fine, .coarse = workspace_coarse_engine(workspace, shape)};
   const int64_t *n = coarsening->coarse->grid->n;
   arena_request(&workspace->arena, "coarse grid",
                 2 * n[0] * n[1] * (n[2] / 2 + 1) * (int64_t)sizeof(double), &coarsening->doubles);

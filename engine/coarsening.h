@@ -1,4 +1,4 @@
-/* Carries the longest waves between the grid and the workspace's coarse one, on the CPU. They are
+/* Carries the longest waves between a grid and a coarser one of the workspace, on the CPU. They are
  * the modes that lie below the coarse grid's Nyquist modes along every axis. */
 #ifndef ENGINE_COARSENING_H
 #define ENGINE_COARSENING_H
@@ -10,9 +10,9 @@ struct coarsening {
   void *doubles; /* as many as the coarse grid's modes have parts */
 };
 
-/* Asks for the coarse engine, with these sides along the user's axes. */
+/* Asks for the next coarse engine, with these sides along the user's axes. */
 void coarsening_plan(struct coarsening *coarsening, struct workspace *workspace,
-                     const int64_t *shape);
+                     struct engine *fine, const int64_t *shape);
 
 /* For modes or a table. The rest of the coarse vector becomes 0. */
 void coarsen(const struct coarsening *coarsening, const struct vector *fine,

@@ -20,7 +20,7 @@ struct vector {
   int64_t length, element_bytes; /* the length is that of this rank's part */
   bool is_seldom_used;           /* and so among the first to be streamed */
   bool on_device;
-  bool is_coarse; /* see workspace_coarse_engine */
+  int coarseness; /* 0 on the grid itself; see workspace_coarse_engine */
 
   /* A stack has no values of its own, but a vector for each of several fields or components.
    * Sweeps, engine/vector_algebra.h and snapshots take one in place of a vector, and work on each

@@ -39,14 +39,16 @@ struct engine *workspace_coarse_engine(struct workspace *workspace, const int64_
   struct engine_settings settings = workspace->engine.settings;
   settings.communicator = NULL;
   settings.wisdom = NULL;
-  (void)grid_init(&workspace->coarse_grid, workspace->grid.ndim, shape, workspace->grid.box);
-  set_up_engine(&workspace->coarse, &workspace->coarse_grid, &settings);
-  return &workspace->coarse;
+  assert(workspace->coarse_count < MOST_COARSE_GRIDS);
+  struct coarse_engine *coarse = &workspace->coarse[workspace->coarse_count++];
+  (void)grid_init(&coarse->grid, workspace->grid.ndim, shape, workspace->grid.box);
+  set_up_engine(&coarse->engine, &coarse->grid, &settings);
+  return &coarse->engine;
 }
 
-struct vector *on_coarse_grid(struct vector *vector) {
+struct vector *on_coarsest_grid(const struct workspace *workspace, struct vector *vector) {
   for (int i = 0; i < parts_in(vector); i++) {
-    part_of(vector, i)->is_coarse = true;
+    part_of(vector, i)->coarseness = workspace->coarse_count;
   }
   return vector;
 }
@@ -149,10 +151,11 @@ void workspace_plan(struct workspace *workspace) {
   struct engine *engine = &workspace->engine;
   for (int i = 0; i < workspace->vector_count; i++) {
     struct vector *vector = &workspace->vectors[i];
-    size_vector(vector->is_coarse ? &workspace->coarse : engine, vector);
+    size_vector(vector->coarseness > 0 ? &workspace->coarse[vector->coarseness - 1].engine : engine,
+                vector);
   }
-  if (is_planned(&workspace->coarse)) {
-    plan_coarse(&workspace->coarse, &workspace->arena);
+  for (int i = 0; i < workspace->coarse_count; i++) {
+    plan_coarse(&workspace->coarse[i].engine, &workspace->arena);
   }
   if (engine->settings.gpu) {
     plan_on_gpu(workspace);
@@ -176,9 +179,10 @@ void workspace_plan(struct workspace *workspace) {
 rec_status workspace_allocate(struct workspace *workspace) {
   TRY(engine_agree(&workspace->engine, arena_commit(&workspace->arena)));
   TRY(engine_start(&workspace->engine));
-  if (is_planned(&workspace->coarse)) {
-    workspace->coarse.team.partial_sums = workspace->engine.team.partial_sums;
-    TRY(engine_agree(&workspace->engine, engine_start(&workspace->coarse)));
+  for (int i = 0; i < workspace->coarse_count; i++) {
+    struct engine *coarse = &workspace->coarse[i].engine;
+    coarse->team.partial_sums = workspace->engine.team.partial_sums;
+    TRY(engine_agree(&workspace->engine, engine_start(coarse)));
   }
   if (!is_planned(&workspace->in_double)) {
     return REC_OK;
@@ -212,7 +216,9 @@ void workspace_end_double(struct workspace *workspace) {
 }
 
 void workspace_release(struct workspace *workspace) {
-  engine_stop(&workspace->coarse);
+  for (int i = 0; i < workspace->coarse_count; i++) {
+    engine_stop(&workspace->coarse[i].engine);
+  }
   engine_stop(&workspace->in_double);
   engine_stop(&workspace->engine);
   arena_release(&workspace->arena);

@@ -6,15 +6,20 @@
 
 #include "engine/engine.h"
 
-enum { WORKSPACE_BLOCKS = 5, MOST_VECTORS = 1300, STATE_BYTES = 96 << 10 };
+enum { WORKSPACE_BLOCKS = 5, MOST_COARSE_GRIDS = 2, MOST_VECTORS = 1900, STATE_BYTES = 96 << 10 };
+
+struct coarse_engine {
+  struct grid grid;
+  struct engine engine;
+};
 
 struct workspace {
   struct grid grid;
   struct arena arena;
   struct engine engine;
-  struct engine in_double; /* see workspace_plan_double */
-  struct grid coarse_grid;
-  struct engine coarse;           /* see workspace_coarse_engine */
+  struct engine in_double;                        /* see workspace_plan_double */
+  struct coarse_engine coarse[MOST_COARSE_GRIDS]; /* see workspace_coarse_engine */
+  int coarse_count;
   struct vector *tenant;          /* see workspace_transient_vector */
   void *blocks[WORKSPACE_BLOCKS]; /* REC_BLOCK_CELLS doubles each, for reading and writing */
   struct failure callers_failure; /* of its functions, which are not called after one */
@@ -44,10 +49,10 @@ struct vector *workspace_vector_like(struct workspace *workspace, const char *na
 void workspace_plan_double(struct workspace *workspace);
 
 /* Asks for an engine on the CPU for the same box in fewer cells, with these sides along the user's
- * axes. Every rank holds that grid whole. Its vectors are asked for as others are, and then marked.
- */
+ * axes. Every rank holds that grid whole. Its vectors are asked for as others are, and then marked,
+ * before any coarser engine is asked for. */
 struct engine *workspace_coarse_engine(struct workspace *workspace, const int64_t *shape);
-struct vector *on_coarse_grid(struct vector *vector);
+struct vector *on_coarsest_grid(const struct workspace *workspace, struct vector *vector);
 
 /* Float cells that are lost to each workspace_begin_double. After workspace_plan_double they take
  * no memory, since they lie in the half of the buffer that single precision leaves idle. Only one

@@ -12,8 +12,9 @@ static const char name[] = "coarse grid";
 enum { COARSENING = 4, SHORTEST_SIDE = 8, LEAST_SAVING = 4 };
 enum { CELLS_WORTH_COARSENING = 1 << 14 };
 
-/* A solve reduces r' M r by this factor. Both are empirical. */
-static const double reduction = 1e-2;
+/* A solve reduces r' M r by these factors, on the first and the second grid. All are empirical. */
+static const double first_reduction = 0.03;
+static const double second_reduction = 0.3;
 enum { MOST_ITERATIONS = 200 };
 
 static int64_t coarse_side(int64_t side) {
@@ -38,16 +39,16 @@ double coarse_grid_edge(const struct grid *grid) {
   return k_edge;
 }
 
-static bool can_help(const struct joint *joint, int64_t coarse_cells) {
-  const struct engine_settings *settings = &engine_of_joint(joint)->settings;
-  const int64_t cells = joint->workspace->grid.cells;
+static bool can_help(const struct joint *joint, const struct engine *fine, int64_t coarse_cells) {
+  const struct engine_settings *settings = &fine->settings;
+  const int64_t cells = fine->grid->cells;
   const int64_t ranks = settings->communicator ? settings->communicator->ranks : 1;
   return !settings->gpu && is_stationary_throughout(joint) && cells >= CELLS_WORTH_COARSENING &&
          LEAST_SAVING * ranks * coarse_cells <= cells;
 }
 
 static struct vector *plan_table(struct workspace *workspace, const struct vector *fine) {
-  return fine ? on_coarse_grid(workspace_vector(workspace, name, VECTOR_TABLE)) : NULL;
+  return fine ? on_coarsest_grid(workspace, workspace_vector(workspace, name, VECTOR_TABLE)) : NULL;
 }
 
 static struct mode_matrix plan_matrix(struct coarse_grid *coarse, const struct mode_matrix *fine,
@@ -90,11 +91,11 @@ static void plan_system(struct coarse_grid *coarse, const struct mode_matrix *in
   struct vector **const stacks[] = {&system->x, &system->residual, &system->direction,
                                     &system->image, &system->preconditioned};
   for (int i = 0; i < COUNT_OF(stacks); i++) {
-    *stacks[i] = on_coarse_grid(workspace_vector_like(workspace, name, joint->x));
+    *stacks[i] = on_coarsest_grid(workspace, workspace_vector_like(workspace, name, joint->x));
   }
   struct vector *scratch = part_of(system->preconditioned, 0);
-  coarse->noise = on_coarse_grid(workspace_vector_like(workspace, name, joint->noise));
-  coarse->smoothing = on_coarse_grid(workspace_vector(workspace, name, VECTOR_TABLE));
+  coarse->noise = on_coarsest_grid(workspace, workspace_vector_like(workspace, name, joint->noise));
+  coarse->smoothing = on_coarsest_grid(workspace, workspace_vector(workspace, name, VECTOR_TABLE));
   coarse->responses =
       workspace_state(workspace, sizeof *coarse->responses * (size_t)joint->set_count);
   for (int i = 0; i < joint->set_count; i++) {
@@ -110,21 +111,37 @@ static void plan_system(struct coarse_grid *coarse, const struct mode_matrix *in
   system->context = coarse;
 }
 
-struct coarse_grid *coarse_grid_plan(const struct joint *joint, const struct mode_matrix *inverse) {
-  const struct grid *grid = &joint->workspace->grid;
+static void improve(void *context, const struct vector *r, const struct vector *z) {
+  coarse_grid_improve(((struct coarse_grid *)context)->coarser, r, z);
+}
+
+static struct coarse_grid *plan_grid(const struct joint *joint, const struct mode_matrix *inverse) {
+  struct engine *fine = inverse->engine;
   int64_t shape[3] = {0};
   int64_t cells = 1;
-  for (int axis = 0; axis < grid->ndim; axis++) {
-    cells *= shape[axis] = coarse_side(grid->shape[axis]);
+  for (int axis = 0; axis < fine->grid->ndim; axis++) {
+    cells *= shape[axis] = coarse_side(fine->grid->shape[axis]);
   }
-  if (!can_help(joint, cells)) {
+  if (!can_help(joint, fine, cells)) {
     return NULL;
   }
   struct coarse_grid *coarse = workspace_state(joint->workspace, sizeof *coarse);
   *coarse = (struct coarse_grid){.system.joint = joint};
-  coarsening_plan(&coarse->coarsening, joint->workspace, shape);
+  coarsening_plan(&coarse->coarsening, joint->workspace, fine, shape);
   plan_system(coarse, inverse);
   return coarse;
+}
+
+struct coarse_grid *coarse_grid_plan(const struct joint *joint, const struct mode_matrix *inverse) {
+  struct coarse_grid *first = plan_grid(joint, inverse);
+  struct coarse_grid *second = first ? plan_grid(joint, &first->system.inverse) : NULL;
+  if (second) {
+    second->finer = first;
+    first->coarser = second;
+    first->system.improve = improve;
+    first->system.is_flexible = true;
+  }
+  return first;
 }
 
 static void coarsen_matrix(const struct coarse_grid *coarse, const struct mode_matrix *fine,
@@ -160,14 +177,16 @@ static void tabulate_smoothing(const struct coarse_grid *coarse) {
   engine_write(engine, coarse->smoothing, 0, coarse->smoothing->length, values);
 }
 
-void coarse_grid_build(struct coarse_grid *coarse, const struct mode_matrix *inverse,
+static void build_grid(struct coarse_grid *coarse, const struct mode_matrix *inverse,
                        const struct vector *spare) {
   const struct joint *joint = coarse->system.joint;
+  const struct coarse_grid *finer = coarse->finer;
   const struct coarsening *grids = &coarse->coarsening;
   const struct vector *weights = part_of(coarse->system.x, 0);
   coarsen_matrix(coarse, inverse, &coarse->system.inverse);
   for (int i = 0; i < joint->set_count; i++) {
-    coarsen_matrix(coarse, &joint->sets[i].response, &coarse->responses[i]);
+    coarsen_matrix(coarse, finer ? &finer->responses[i] : &joint->sets[i].response,
+                   &coarse->responses[i]);
   }
   tabulate_smoothing(coarse);
   for (int i = 0; i < joint->channel_count; i++) {
@@ -176,7 +195,8 @@ void coarse_grid_build(struct coarse_grid *coarse, const struct mode_matrix *inv
       vector_copy(grids->coarse, part_of(coarse->noise, i - 1), part_of(coarse->noise, i));
       continue;
     }
-    engine_load(grids->fine, CALL(load_reciprocal, NULL, part_of(joint->noise, i)));
+    engine_load(grids->fine,
+                CALL(load_reciprocal, NULL, part_of(finer ? finer->noise : joint->noise, i)));
     engine_modes(grids->fine, ANALYSE, CALL(copy_modes_out, NULL, spare));
     coarsen(grids, spare, weights);
     engine_modes(grids->coarse, SYNTHESISE, CALL(multiply_in, NULL, coarse->smoothing, weights));
@@ -184,9 +204,18 @@ void coarse_grid_build(struct coarse_grid *coarse, const struct mode_matrix *inv
   }
 }
 
+void coarse_grid_build(struct coarse_grid *coarse, const struct mode_matrix *inverse,
+                       const struct vector *spare) {
+  build_grid(coarse, inverse, spare);
+  if (coarse->coarser) {
+    build_grid(coarse->coarser, &coarse->system.inverse, part_of(coarse->system.x, 0));
+  }
+}
+
 void coarse_grid_improve(struct coarse_grid *coarse, const struct vector *r,
                          const struct vector *z) {
   coarsen(&coarse->coarsening, r, coarse->system.residual);
-  normal_cg_reduce(&coarse->system, reduction, MOST_ITERATIONS);
+  normal_cg_reduce(&coarse->system, coarse->finer ? second_reduction : first_reduction,
+                   MOST_ITERATIONS);
   refine(&coarse->coarsening, coarse->system.x, z);
 }

@@ -1,6 +1,7 @@
 /* Holes and uneven noise slow conjugate gradients only on the modes that the data measure well. In
  * noisy data those are the longest, so the same problem on a coarse grid holds them all. Solving
- * that roughly, at a small share of the cost, gives their part of the preconditioner. */
+ * that roughly, at a small share of the cost, gives their part of the preconditioner. A large
+ * coarse grid has a coarser one in turn. */
 #ifndef SOLVER_JOINT_COARSE_GRID_H
 #define SOLVER_JOINT_COARSE_GRID_H
 
@@ -8,6 +9,7 @@
 #include "solver/joint/normal_cg.h"
 
 struct coarse_grid {
+  struct coarse_grid *finer, *coarser; /* either may be NULL */
   struct coarsening coarsening;
   struct normal_cg system;
   struct mode_matrix *responses; /* of each set */
