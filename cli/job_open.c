@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* The program and its libraries, and HDF5's buffers for one file to read and one to write. */
-static const int64_t program_bytes = INT64_C(41) << 19;
+static const int64_t program_bytes = INT64_C(19) << 20;
 
 /* The first rank has the largest slab. A communicator without functions is enough for a plan. */
 static rec_status create_for_planned_ranks(struct job *job, const char *text) {

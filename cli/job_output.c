@@ -18,8 +18,12 @@ static const char *output_name(struct job *job) {
   return job->default_output;
 }
 
+/* Measured, for copying the finished HDF5 file into another format. */
+enum { EXPORT_BYTES = 2 << 20 };
+
 rec_status job_plan_output(const struct job *job, int64_t *bytes) {
   const char *name = job->arguments->flag[FLAG_OUTPUT];
+  *bytes += name && output_format(name) != &hdf5_format ? EXPORT_BYTES : 0;
   if (name && output_format(name) == &netcdf_format) {
     return prepare_netcdf_export(data_of(job->sets), bytes);
   }

@@ -97,7 +97,8 @@ void *item_piece(struct output *output, const struct item *item, int64_t first, 
   if (axes->ndim > 0) {
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL);
   }
-  output_check(output, H5Dread(item->id, item->type, in_memory, in_file, H5P_DEFAULT, elements));
+  output_check(output,
+               H5Dread(item->id, item->type, in_memory, in_file, hdf5_small_buffers(), elements));
   H5Sclose(in_memory);
   H5Sclose(in_file);
   return elements;

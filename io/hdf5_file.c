@@ -38,6 +38,15 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *re
   return 0;
 }
 
+hid_t hdf5_small_buffers(void) {
+  static hid_t properties = H5I_INVALID_HID;
+  if (properties < 0) {
+    properties = H5Pcreate(H5P_DATASET_XFER);
+    H5Pset_buffer(properties, 32 << 10, NULL, NULL);
+  }
+  return properties;
+}
+
 struct phrase hdf5_reason(void) {
   struct phrase reason = {""};
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, reason.text);

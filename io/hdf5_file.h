@@ -10,6 +10,9 @@
  * which the program owns. */
 void hdf5_start(void);
 
+/* For H5Dread and H5Dwrite. By default each call that converts would clear 1 or 2 MiB. */
+hid_t hdf5_small_buffers(void);
+
 /* Why the last HDF5 call failed. */
 struct phrase hdf5_reason(void);
 

@@ -1,7 +1,7 @@
 /* Blocks of doubles to and from HDF5 datasets. */
 #include "io/dataset.h"
 
-/* HDF5 converts one element at a time, in buffers that it maps afresh for each call. So the common
+/* HDF5 converts one element at a time. So the common
  * narrow types pass through this as they are stored, and plain loops convert them. */
 static union {
   float floats[REC_BLOCK_CELLS];
@@ -16,8 +16,9 @@ static rec_status transfer(hid_t dataset, const int64_t *start, const int64_t *c
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, (const hsize_t *)start, NULL,
                         (const hsize_t *)count, NULL);
   }
-  const herr_t result = read ? H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, read)
-                             : H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, write);
+  const herr_t result =
+      read ? H5Dread(dataset, type, in_memory, in_file, hdf5_small_buffers(), read)
+           : H5Dwrite(dataset, type, in_memory, in_file, hdf5_small_buffers(), write);
   const rec_status status =
       result < 0 ? FAIL(REC_SYSTEM_FAILURE, "%s", hdf5_reason().text) : REC_OK;
   H5Sclose(in_file);

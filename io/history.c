@@ -36,10 +36,7 @@ rec_status history_append(struct output *output, hid_t history, const rec_progre
   const hid_t in_memory = H5Screate(H5S_SCALAR);
   const hid_t in_file = H5Dget_space(history);
   H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &(hsize_t){rows - 1}, NULL, &(hsize_t){1}, NULL);
-  const hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
-  H5Pset_buffer(transfer, sizeof *progress, NULL, NULL); /* or HDF5 clears 1 MiB to pack one row */
-  output_check(output, H5Dwrite(history, type, in_memory, in_file, transfer, progress));
-  H5Pclose(transfer);
+  output_check(output, H5Dwrite(history, type, in_memory, in_file, hdf5_small_buffers(), progress));
   H5Sclose(in_file);
   H5Sclose(in_memory);
   H5Tclose(type);

@@ -163,7 +163,8 @@ void output_columns(struct output *output, const char *name, int count, const ch
   for (int i = 0; i < count; i++) {
     const hid_t column = H5Tcreate(H5T_COMPOUND, sizeof(double));
     H5Tinsert(column, names[i], 0, H5T_NATIVE_DOUBLE);
-    output_check(output, H5Dwrite(dataset, column, H5S_ALL, H5S_ALL, H5P_DEFAULT, columns[i]));
+    output_check(output,
+                 H5Dwrite(dataset, column, H5S_ALL, H5S_ALL, hdf5_small_buffers(), columns[i]));
     H5Tclose(column);
   }
 }

@@ -5,7 +5,7 @@
 const struct joint_job joint_jobs[] = {
     [NOISY_SHEAR] = {"20x17", 340, {"--sigma 0.3"}, {"--response shear --pad 4,3"}, "", 67},
     [QUIET_SHEAR] = {"30x28", 840, {"--sigma 0.003"}, {"--response shear"}, "", 359},
-    [WIDE_SHEAR] = {"128x130", 16640, {"--sigma 0.1"}, {"--response shear"}, "", 240},
+    [WIDE_SHEAR] = {"128x130", 16640, {"--sigma 0.1"}, {"--response shear"}, "", 232},
     [E_AND_B] = {"21x18",
                  756,
                  {"--sigma 0.05"},
@@ -30,7 +30,7 @@ const struct joint_job joint_jobs[] = {
                      {"--sigma 0.1", "--sigma 0.2"},
                      {"--fields 2 --power cross.txt --mix 1,0", "--mix 0,1"},
                      "--power auto",
-                     6056},
+                     4388},
 };
 
 static void write_tables(void) {
