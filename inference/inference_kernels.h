@@ -37,6 +37,11 @@ CELL_KERNEL(load_weighted_misfit, READS(data, predicted, noise), SCALARS(share, 
   return weight * (arg->data[i] - arg->share * arg->predicted[i]);
 }
 
+MODE_KERNEL(dot_with_modes, READS(other), SUMS(dot)) {
+  term->dot = product(value, arg->other[i]);
+  return 0;
+}
+
 /* The data become N^-1 (data - predicted). */
 CELL_KERNEL(weigh_misfit, READS(noise, predicted), UPDATES(data)) {
   arg->data[i] = (arg->data[i] - arg->predicted[i]) * reciprocal(arg->noise[i]);
@@ -54,6 +59,7 @@ CELL_KERNEL(product_through_noise, READS(noise, a, b), SUMS(a_noise_b)) {
   CELL(load_weighted_misfit)                                                                       \
   CELL(make_sample)                                                                                \
   CELL(root_mean_square)                                                                           \
+  MODE(dot_with_modes)                                                                             \
   MODE(square_of_table)
 
 #endif

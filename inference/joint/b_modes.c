@@ -8,9 +8,9 @@
 
 enum { MODES_WORTH_A_THREAD = 2048 };
 
-/* With g = C / (C + n) for the first three, and C / (C + n)^2 for the rest. */
+/* With g = C / (C + n) for the first two, and C / (C + n)^2 for the rest. */
 struct spin_sums {
-  double b_power, noise_power, noise_squares;
+  double noise_power, noise_squares;
   double e_less_b, flip, flip_squares; /* the second is the fall of B, and half the rise of E - B */
 };
 enum { SUM_COUNT = sizeof(struct spin_sums) / sizeof(double) };
@@ -21,9 +21,10 @@ struct spin_job {
   double log_unit; /* of power, in which C is that of the weighted data */
   double noise[2]; /* n of each weighted component */
   int64_t first;   /* of the modes in the next two */
-  const double *parts[2];
+  double *parts[2];
 };
 
+/* Also leaves g times the B part of the modes in their place. */
 static void add_strip(const struct spin_job *job, const struct strip *strip,
                       struct spin_sums *sums) {
   const struct joint *joint = job->set->joint;
@@ -42,8 +43,8 @@ static void add_strip(const struct spin_job *job, const struct strip *strip,
   for (int i = 0; i < 2; i++) {
     response_multipliers(RESPONSE_SHEAR, i, strip, &waves, spin[i]);
   }
-  const double *g1 = job->parts[0] + 2 * (strip->first - job->first);
-  const double *g2 = job->parts[1] + 2 * (strip->first - job->first);
+  double *g1 = job->parts[0] + 2 * (strip->first - job->first);
+  double *g2 = job->parts[1] + 2 * (strip->first - job->first);
   const double sign = (instrument->negated ^ instrument->negated >> 1) & 1 ? -1 : 1;
   const double noise = (job->noise[0] + job->noise[1]) / 2;
   const bool varies = has_filter(instrument);
@@ -54,17 +55,21 @@ static void add_strip(const struct spin_job *job, const struct strip *strip,
     const double per_total = 1 / (amplitude * amplitude + noise);
     const double gain = amplitude * amplitude * per_total;
     const double c = spin[0][j];
-    const double s = spin[1][j];
+    const double s = sign * spin[1][j];
     const double first = g1[0] * g1[0] + g1[1] * g1[1];
     const double second = g2[0] * g2[0] + g2[1] * g2[1];
-    const double cross = 2 * s * c * sign * (g1[0] * g2[0] + g1[1] * g2[1]);
+    const double cross = 2 * s * c * (g1[0] * g2[0] + g1[1] * g2[1]);
     const double of_noise = gain * (s * s * job->noise[0] + c * c * job->noise[1]);
-    sums->b_power += gain * (s * s * first + c * c * second - cross);
     sums->noise_power += strip->copies[j] * of_noise;
     sums->noise_squares += strip->copies[j] * of_noise * of_noise;
     sums->e_less_b += gain * per_total * ((c * c - s * s) * (first - second) + 2 * cross);
     sums->flip -= 2 * gain * per_total * cross;
     sums->flip_squares += pow(2 * gain * per_total * cross, 2);
+    for (int part = 0; part < 2; part++) {
+      const double b = gain * (c * g2[part] - s * g1[part]);
+      g1[part] = -s * b;
+      g2[part] = c * b;
+    }
   }
 }
 
@@ -81,22 +86,30 @@ static void spin_task(const void *context, MAYBE_UNUSED char *scratch, int64_t f
   memcpy(sums, &own, sizeof own);
 }
 
-/* Transforms each component of the data, less a share of the posterior's `cells`, under weights
- * that are even where the signal outweighs the noise. Returns the share of the grid that those
- * amount to.
- */
-static double transform_misfit(struct spin_job *job, double share) {
+/* Loads a component of the data, less a share of the posterior's `cells`, under weights that are
+ * even where the signal outweighs the noise. */
+static struct load_weighted_misfit_sums load_misfit(const struct data_set *set, int component,
+                                                    double share) {
+  const struct joint *joint = set->joint;
+  const struct term *term = &joint->channels[set->first_channel + component].term;
+  const double *tally = term->observation.tally;
+  struct load_weighted_misfit_sums sums;
+  engine_load(engine_of_joint(joint),
+              CALL(load_weighted_misfit, &sums, term->data, part_of(joint->cells, component),
+                   term->noise, share,
+                   set->units.signal_variance + tally[CELL_OBSERVED] / tally[SUM_W] / 8));
+  return sums;
+}
+
+/* Returns the share of the grid that the weights amount to. */
+static double transform_data(struct spin_job *job) {
   const struct data_set *set = job->set;
   const struct joint *joint = set->joint;
   struct engine *engine = engine_of_joint(joint);
   const double cells = (double)engine->grid->cells;
   struct load_weighted_misfit_sums sums;
   for (int i = 0; i < 2; i++) {
-    const struct term *term = &joint->channels[set->first_channel + i].term;
-    const double *tally = term->observation.tally;
-    engine_load(engine,
-                CALL(load_weighted_misfit, &sums, term->data, part_of(joint->cells, i), term->noise,
-                     share, set->units.signal_variance + tally[CELL_OBSERVED] / tally[SUM_W] / 8));
+    sums = load_misfit(set, i, 0);
     engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, part_of(joint->modes[i], 0)));
     job->noise[i] = sums.noise / cells;
   }
@@ -106,7 +119,7 @@ static double transform_misfit(struct spin_job *job, double share) {
   return sums.noise * sums.noise / (cells * sums.noise_squares);
 }
 
-static struct spin_sums sum_modes(struct spin_job *job) {
+static struct spin_sums project_on_b(struct spin_job *job) {
   const struct joint *joint = job->set->joint;
   struct engine *engine = engine_of_joint(joint);
   const int64_t length = part_of(joint->x, 0)->length;
@@ -123,6 +136,9 @@ static struct spin_sums sum_modes(struct spin_job *job) {
     team_run(&engine->team, spin_task, job, count / 2, MODES_WORTH_A_THREAD, part, SUM_COUNT);
     for (int i = 0; i < SUM_COUNT; i++) {
       ((double *)&total)[i] += part[i];
+    }
+    for (int i = 0; i < 2; i++) {
+      engine_write(engine, part_of(joint->modes[i], 0), at, count, job->parts[i]);
     }
   }
   engine_reduce(engine, (double *)&total, SUM_COUNT, SUM_COUNT);
@@ -152,21 +168,27 @@ static void predict_e(const struct data_set *set) {
   set_predict(set, false, x, joint->cells->parts);
 }
 
-/* The cross power of the misfit r = d - m with d is that of r, and a quarter of that of r + m less
- * that of r - m. */
+static double cross_with_misfit(const struct data_set *set) {
+  double cross_power = 0;
+  for (int i = 0; i < 2; i++) {
+    struct dot_with_modes_sums sums;
+    load_misfit(set, i, 1);
+    engine_modes(engine_of_joint(set->joint), ANALYSE,
+                 CALL(dot_with_modes, &sums, part_of(set->joint->modes[i], 0)));
+    cross_power += sums.dot;
+  }
+  return cross_power;
+}
+
 struct b_modes measure_b_modes(const struct data_set *set) {
   struct spin_job job = {set, .field = strongest_field(set)};
   predict_e(set);
-  const double sky_share = transform_misfit(&job, 1);
-  const struct spin_sums misfit = sum_modes(&job);
-  transform_misfit(&job, 0);
-  const struct spin_sums data = sum_modes(&job);
-  transform_misfit(&job, 2);
-  const double cross_power = misfit.b_power + (data.b_power - sum_modes(&job).b_power) / 4;
-  if (!(misfit.noise_power > 0 && data.flip_squares > 0)) {
+  const double sky_share = transform_data(&job);
+  const struct spin_sums data = project_on_b(&job);
+  if (!(data.noise_power > 0 && data.flip_squares > 0)) {
     return (struct b_modes){NAN, NAN, NAN, false};
   }
-  return (struct b_modes){cross_power / misfit.noise_power,
-                          sqrt(2 * misfit.noise_squares / sky_share) / misfit.noise_power,
+  return (struct b_modes){cross_with_misfit(set) / data.noise_power,
+                          sqrt(2 * data.noise_squares / sky_share) / data.noise_power,
                           data.flip / sqrt(data.flip_squares), data.e_less_b + data.flip > 0};
 }
