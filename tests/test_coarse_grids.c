@@ -34,7 +34,7 @@ TEST(each_coarse_grid_saves_transforms_on_the_one_above) {
   assert_int_equal(workspace->coarse_count, 2);
   const double transforms[] = {rec_report(solver, "ffts"), (double)workspace->coarse[0].engine.ffts,
                                (double)workspace->coarse[1].engine.ffts};
-  const double as_measured[] = {40, 254, 693};
+  const double as_measured[] = {40, 262, 713};
   for (int i = 0; i < COUNT_OF(transforms); i++) {
     print_message("grid %d: %.0f transforms\n", i, transforms[i]);
     assert_below(transforms[i], 1.15 * as_measured[i]);

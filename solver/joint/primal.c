@@ -83,8 +83,8 @@ static void choose_improvement(struct primal *primal) {
 void primal_build_preconditioner(struct primal *primal) {
   struct normal_cg *system = &primal->system;
   const struct posterior *posterior = primal->minimiser.posterior;
-  primal->contrast = stationary_build(system->joint, &system->inverse,
-                                      coarse_grid_edge(&posterior->workspace->grid));
+  const double k_edge = coarse_grid_edge(&posterior->workspace->grid);
+  primal->contrast = stationary_build(system->joint, &system->inverse, HIGH_WEIGHT, k_edge);
   choose_improvement(primal);
   if (primal->uses_holes) {
     hole_term_build(&primal->holes,
@@ -92,6 +92,7 @@ void primal_build_preconditioner(struct primal *primal) {
                                         part_of(system->image, 0),
                                         part_of(system->preconditioned, 0)});
   } else if (primal->uses_coarse) {
+    stationary_build(system->joint, &system->inverse, MIDDLE_WEIGHT, k_edge);
     coarse_grid_build(primal->coarse, &system->inverse, part_of(system->preconditioned, 0));
   }
   primal->is_built = true;

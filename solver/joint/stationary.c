@@ -8,7 +8,7 @@
 
 #include <float.h>
 
-/* A weight lies this many standard deviations of its logarithm above their mean. Where it is
+/* A high weight lies this many standard deviations of its logarithm above their mean. Where it is
  * probed, it is at most this many times the mean weight. */
 static const double scatters_above = 3;
 static const double most_unevenness = 8;
@@ -17,7 +17,7 @@ static const double edge_width = 1.25; /* a factor in k */
 
 enum { OF_FOURTH_POWERS, OF_FIFTH_POWERS, OF_EDGE_MODES, OF_EDGE_LOGS, SUM_COUNT };
 
-static double weight_of_channel(const struct joint *joint, const struct channel *channel) {
+static double high_weight(const struct joint *joint, const struct channel *channel) {
   const struct zones zones = {joint->workspace, .noise = channel->term.noise};
   const double largest = channel->term.observation.tally[MOST_W];
   if (largest * channel->term.observation.tally[MOST_NOISE] <= 1 + FLT_EPSILON) {
@@ -25,6 +25,13 @@ static double weight_of_channel(const struct joint *joint, const struct channel 
   }
   const struct octaves octaves = measure_octaves(&zones, (struct noise_levels){.faint = FLT_MAX});
   return fmin(largest, exp2(scatters_above * octaves.scatter - octaves.mean));
+}
+
+static double weight_of_channel(const struct joint *joint, const struct channel *channel,
+                                enum uniform_weight kind) {
+  const double high = high_weight(joint, channel);
+  const double mean = channel->term.observation.tally[SUM_W] / (double)joint->workspace->grid.cells;
+  return kind == HIGH_WEIGHT ? high : fmax(mean, high / 2);
 }
 
 /* From the curvature along white cells, over what the instrument alone passes of them. */
@@ -118,7 +125,7 @@ static void invert_strip(const void *context, const struct strip *strip,
 }
 
 struct contrast stationary_build(const struct joint *joint, const struct mode_matrix *inverse,
-                                 double k_edge) {
+                                 enum uniform_weight kind, double k_edge) {
   struct likeness_of_sets own = {joint, .k_edge = k_edge};
   struct matrix_pass pass = {.function = invert_strip, .context = &own};
   struct contrast contrast = {0};
@@ -128,7 +135,7 @@ struct contrast stationary_build(const struct joint *joint, const struct mode_ma
     for (int i = 0; i < (is_stationary(set) ? set->layout.channels : 1); i++) {
       const int channel = set->first_channel + i;
       own.weights[channel] = is_stationary(set)
-                                 ? weight_of_channel(joint, &joint->channels[channel])
+                                 ? weight_of_channel(joint, &joint->channels[channel], kind)
                                  : probe_weight(set);
       contrast.weight = fmax(contrast.weight, own.weights[channel]);
     }

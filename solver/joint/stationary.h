@@ -1,10 +1,14 @@
 /* The inverse that H = 1 + A' N^-1 A would have if each channel had one weight in every cell, and
- * each model one slope. It is a small matrix for each mode. The weights lie near the largest, since
- * conjugate gradients mend many cells of less weight sooner than many of more. */
+ * each model one slope. It is a small matrix for each mode. */
 #ifndef SOLVER_JOINT_STATIONARY_H
 #define SOLVER_JOINT_STATIONARY_H
 
 #include "model/joint/joint.h"
+
+/* Conjugate gradients mend many cells of less weight sooner than many of more, so the first lies
+ * near the largest. The short modes that a coarse grid leaves do better under the second: the mean
+ * over all cells, but at least half of the first. */
+enum uniform_weight { HIGH_WEIGHT, MIDDLE_WEIGHT };
 
 /* Of the diagonal of that H, which is the signal to noise of a mode. */
 struct contrast {
@@ -15,6 +19,6 @@ struct contrast {
 
 /* At the last linearisation. It overwrites the posterior's stacks of cells. */
 struct contrast stationary_build(const struct joint *joint, const struct mode_matrix *inverse,
-                                 double k_edge);
+                                 enum uniform_weight kind, double k_edge);
 
 #endif
