@@ -153,6 +153,18 @@ TEST(released_checkpoints_still_resume) {
   }
 }
 
+/* Its fit had ended, with a bias that a fresh one misses by 0.2%. */
+TEST(a_released_joint_fit_is_kept) {
+  const struct run run =
+      finish_program(start_program("cat \"$RELEASED_FILES/format1-joint-fit.checkpoint\" >released",
+                                   "--input \"$RELEASED_FILES/format1-input.h5\" --fit bias "
+                                   "--and --input \"$RELEASED_FILES/format1-input.h5\" --bias 2 "
+                                   "--checkpoint released --resume --json --output pieced.h5"));
+  assert_int_equal(run.status, 0);
+  assert_holds(run.out, "\"resumed\": true");
+  assert_near(json_number(run.out, "bias"), 1.4175000257515793, 1e-12);
+}
+
 /* Each is of a finished run, whose answer was far off. */
 TEST(released_checkpoints_of_wrong_answers_give_right_ones) {
   static const char *const runs[][4] = {
@@ -254,6 +266,7 @@ int main(void) {
       cmocka_unit_test(a_signal_or_a_full_disk_loses_nothing),
       cmocka_unit_test(a_bad_place_for_the_checkpoint_is_found_before_the_solve),
       cmocka_unit_test(released_checkpoints_still_resume),
+      cmocka_unit_test(a_released_joint_fit_is_kept),
       cmocka_unit_test(released_checkpoints_of_wrong_answers_give_right_ones),
       cmocka_unit_test(under_any_address_limit_a_run_succeeds_or_exits_4),
       cmocka_unit_test(what_is_past_a_limit_is_refused_in_little_memory_and_time),

@@ -192,7 +192,8 @@ void joint_fit_snapshot(struct joint_fit *fit, struct estimate *estimate,
   estimate->stop = (rec_stop)snapshot_count(snapshot, "verdict", estimate->stop, REC_STOP_FAILED);
   estimate->rounds = (int)snapshot_count(snapshot, "rounds", estimate->rounds, MOST_ROUNDS);
   fit->earlier_ffts = snapshot_count(snapshot, "ffts", fit->earlier_ffts, ANY_COUNT);
-  fit->measures_information = snapshot_count(snapshot, "measures", fit->measures_information, 1);
+  fit->measures_information = snapshot_has(snapshot, "measures") &&
+                              snapshot_count(snapshot, "measures", fit->measures_information, 1);
   if (snapshot->loads) {
     snapshot->workspace->engine.ffts = fit->earlier_ffts;
   }
