@@ -1,8 +1,8 @@
 /* Blocks of doubles to and from HDF5 datasets. */
 #include "io/dataset.h"
 
-/* HDF5 converts one element at a time. So the common
- * narrow types pass through this as they are stored, and plain loops convert them. */
+/* HDF5 converts one element at a time. So the common narrow types pass through this as they are
+ * stored, and plain loops convert them. */
 static union {
   float floats[REC_BLOCK_CELLS];
   int8_t signed_bytes[REC_BLOCK_CELLS];

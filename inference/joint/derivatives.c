@@ -6,10 +6,6 @@
 #include "model/joint/evaluation.h"
 #include "model/joint/means.h"
 
-static struct vector channels_of(const struct data_set *set, const struct vector *stack) {
-  return stack_of(stack->parts + set->first_channel, set->layout.channels);
-}
-
 /* A method in data space has y itself, which is nearer the answer than N^-1 (d - R x) is. */
 struct joint_solution last_solution(const struct joint_fit *fit) {
   const struct joint *joint = fit->joint;
@@ -19,7 +15,7 @@ struct joint_solution last_solution(const struct joint_fit *fit) {
     const struct data_set *set = &joint->sets[i];
     const struct vector data = channels_of(set, joint->data);
     const struct vector noise = channels_of(set, joint->noise);
-    const struct vector predicted = stack_of(joint->cells->parts, set->layout.channels);
+    const struct vector predicted = cells_for(set);
     set_predict(set, false, joint->x, predicted.parts);
     engine_sweep(engine_of_joint(joint), CALL(weigh_misfit, NULL, &noise, &predicted, &data));
   }
@@ -39,7 +35,7 @@ static void add_spectra(const struct joint_fit *fit, const struct vector *a, con
       bands_add(&(struct mode_pair){joint->workspace, part_of(a, i), part_of(b, j)}, &fit->nodes,
                 &sums);
       for (int node = 0; node < fit->nodes.count; node++) {
-        products[i < j ? unknown_at(fit, node, i, j) : unknown_at(fit, node, j, i)] +=
+        products[unknown_at(fit, node, i, j)] +=
             weight * (a == b && i != j ? 2 : 1) * sums.node[node].ab;
       }
     }
@@ -56,7 +52,7 @@ static void add_half_of_set(const struct joint_fit *fit, int index, struct joint
   const struct vector noise = channels_of(set, joint->noise);
   struct vector first = channels_of(set, a.y);
   const struct vector second = channels_of(set, b.y);
-  struct vector predicted = stack_of(joint->cells->parts, set->layout.channels);
+  struct vector predicted = cells_for(set);
   if (factors->bias >= 0) {
     set_predict(set, false, b.x, predicted.parts);
     products[factors->bias] += weight * vector_dot(engine_of_joint(joint), &first, &predicted);
@@ -94,7 +90,7 @@ static void add_change_of_spectra(const struct joint_fit *fit, const struct vect
       double factors[MOST_NODES];
       bool is_zero = true;
       for (int node = 0; node < fit->nodes.count; node++) {
-        factors[node] = changes[i < j ? unknown_at(fit, node, i, j) : unknown_at(fit, node, j, i)];
+        factors[node] = changes[unknown_at(fit, node, i, j)];
         is_zero &= factors[node] == 0;
       }
       if (!is_zero) {

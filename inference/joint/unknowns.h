@@ -91,9 +91,10 @@ static inline double change_at(const double *changes, int place) {
   return place < 0 ? 0 : changes[place];
 }
 
-/* For i <= j. */
+/* The fields may come in either order. */
 static inline int unknown_at(const struct joint_fit *fit, int node, int i, int j) {
-  return node * triangle_size(fit->joint->fields) + place_in_triangle(fit->joint->fields, i, j);
+  return node * triangle_size(fit->joint->fields) +
+         place_in_triangle(fit->joint->fields, i < j ? i : j, i < j ? j : i);
 }
 
 static inline int most_nodes_for(int fields) { return fields <= 3 ? MOST_NODES : MOST_NODES / 2; }

@@ -60,8 +60,8 @@ static void add_adjoint(const struct data_set *set, bool linearised, const struc
 
 void set_add_adjoint_of(const struct data_set *set, const struct vector *channels,
                         const struct vector *total) {
-  struct vector own = stack_of(channels->parts + set->first_channel, set->layout.channels);
-  struct vector cells = stack_of(set->joint->cells->parts, set->layout.channels);
+  struct vector own = channels_of(set, channels);
+  struct vector cells = cells_for(set);
   vector_copy(engine_of_joint(set->joint), &own, &cells);
   add_adjoint(set, false, total);
 }
@@ -110,7 +110,7 @@ struct joint_value joint_evaluate(struct joint *joint, bool linearised, const st
     vector_zero(engine, descent);
   }
   for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
-    struct vector predicted = stack_of(joint->cells->parts, set->layout.channels);
+    struct vector predicted = cells_for(set);
     if (is_zero && is_stationary(set)) {
       vector_zero(engine, &predicted);
     } else {
@@ -155,9 +155,8 @@ double add_curvature_of_row(const struct mode_matrix *matrix, int row, const str
 
 double set_weigh_first_stage(const struct data_set *set) {
   const struct joint *joint = set->joint;
-  const struct vector cells = stack_of(joint->cells->parts, set->layout.channels);
-  const struct vector noise =
-      stack_of(joint->variance->parts + set->first_channel, set->layout.channels);
+  const struct vector cells = cells_for(set);
+  const struct vector noise = channels_of(set, joint->variance);
   struct weigh_cells_sums sums;
   chain_apply(&set->tangent, 1, set->tangent.length, position_at(joint->input->parts), cells.parts);
   engine_sweep(engine_of_joint(joint), CALL(weigh_cells, &sums, .noise = &noise, .cells = &cells));

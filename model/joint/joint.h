@@ -84,6 +84,16 @@ static inline bool is_stationary(const struct data_set *set) { return set->chain
 
 static inline bool is_stationary_throughout(const struct joint *joint) { return !joint->input; }
 
+/* A set's own parts of a stack of all channels. */
+static inline struct vector channels_of(const struct data_set *set, const struct vector *stack) {
+  return stack_of(stack->parts + set->first_channel, set->layout.channels);
+}
+
+/* As many of the posterior's `cells` as the set has channels. */
+static inline struct vector cells_for(const struct data_set *set) {
+  return stack_of(set->joint->cells->parts, set->layout.channels);
+}
+
 static inline int component_of_channel(const struct joint *joint, int channel) {
   return channel - joint->channels[channel].set->first_channel;
 }
