@@ -77,7 +77,8 @@ enum { REC_MOST_SETS = 8, REC_MOST_FIELDS = 8 };
 /* Selects set number `index`, from 0. One past the last adds a set, with defaults and no data. */
 rec_status rec_select_set(rec_solver *solver, int index);
 
-/* How many components the selected set's data have, by its response or multiplier; 0 for NULL. */
+/* How many components the selected set's data have, by its response, multiplier or observer; 0 for
+ * NULL. */
 int rec_components(const rec_solver *solver);
 
 /* ---- The prior ---- */
@@ -210,9 +211,49 @@ typedef rec_status (*rec_writer)(void *context, const int64_t *start, const int6
 /* A grid that is not in memory. One solve may read it more than once. */
 rec_status rec_set_reader(rec_solver *solver, const char *name, rec_reader reader, void *context);
 
-/* What messages call an input grid, "power", "transfer", "noise-power" or "psf", such as the file
- * that it came from. A grid's name has no number here. Copied. */
+/* What messages call an input grid, a table of points, "power", "transfer", "noise-power" or "psf",
+ * such as the file that it came from. A grid's name has no number here. Copied. */
 rec_status rec_set_label(rec_solver *solver, const char *name, const char *label);
+
+/* ---- Points ----
+ *
+ * The selected data set may have tables of positions:
+ *
+ *   "points"     its data were measured there. The grids "data", "mask" and the noise, and the
+ *                results "residual" and "data", then have one axis, with an element for each row
+ *   "catalogue"  in place of those and of "data": its rows are counted in the cells, against the
+ *                grid "exposure" or the randoms. Adds the results "counts" and "exposure"
+ *   "randoms"    they trace where a catalogue's objects could have been found
+ *   "predict"    adds the results "predicted" and, after rec_sample, "predicted_std": the set's
+ *                data there without noise, with one axis; NaN outside the box
+ *
+ * Cell i has its centre at origin + (i + 1/2) h, by the option "origin", and the model at a point
+ * is the multilinear interpolation between the centres. A row is left out if its position is NaN or
+ * outside the box. The results "position[0]", ... place each row of the first two tables along the
+ * grid's axes, in the units of the origin.
+ *
+ * On several ranks each is given the whole table, keeps its slab's rows, and gets whole results. */
+
+/* A solver that has no grid until rec_choose_grid. */
+rec_status rec_create_for_points(rec_solver **solver, int ndim);
+
+/* Begins a table, without columns; 0 rows remove it. Set "points" before the data and the noise. */
+rec_status rec_set_points(rec_solver *solver, const char *table, int64_t rows);
+
+/* A table's columns are "coordinate[0]", ... for each axis; or "ra" and "dec" in degrees, with the
+ * redshift "z" for three axes. A catalogue and its randoms may have a "weight". They are borrowed,
+ * as grids are. A NULL `stride`, in bytes, means packed; NULL `values` remove the column. */
+rec_status rec_set_point_column(rec_solver *solver, const char *table, const char *column,
+                                const void *values, rec_type type, const int64_t *stride);
+rec_status rec_set_point_reader(rec_solver *solver, const char *table, const char *column,
+                                rec_reader reader, void *context);
+
+/* Replaces the solver's grid. Each array has an element for each axis, and is kept, unless its
+ * first is 0, or NaN for the origin: then it is set, from the tables of all sets and within
+ * "max-memory". So call this after the options and the tables are set, and before any input on the
+ * grid. It sets the option "origin"; "centre" for a tangent plane; and "pad" if it chose the box,
+ * unless that was given. */
+rec_status rec_choose_grid(rec_solver *solver, int64_t *shape, double *box, double *origin);
 
 /* ---- Memory ---- */
 
@@ -232,6 +273,7 @@ typedef struct rec_device_plan {
   int64_t streamed_bytes;    /* of vectors that stay on the host */
   int64_t batches;           /* into which each transform is divided, at most */
   int work_area_is_estimate; /* because there is no GPU here to ask */
+  int64_t point_bytes;       /* of `bytes`: for points, which cannot be streamed */
 } rec_device_plan;
 
 /* The GPU's side of the last plan; NULL if that was for the CPU. */

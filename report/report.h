@@ -46,6 +46,16 @@
   X(removed_by_mask, 1)                                                                            \
   X(removed_by_data, 1)                                                                            \
   X(removed_by_noise, 1)                                                                           \
+  X(points, 1)                                                                                     \
+  X(points_used, 1)                                                                                \
+  X(points_without_position, 1)                                                                    \
+  X(points_outside, 1)                                                                             \
+  X(points_without_value, 1)                                                                       \
+  X(points_without_weight, 1)                                                                      \
+  X(points_without_exposure, 1)                                                                    \
+  X(points_repeated, 1)                                                                            \
+  X(randoms_used, 1)                                                                               \
+  X(predictions_outside, 1)                                                                        \
   X(planned_bytes, 1)                                                                              \
   X(device_bytes, 1)                                                                               \
   X(streamed_bytes, 1)                                                                             \

@@ -106,6 +106,22 @@ static bool parse_beam(const struct option *option, const char *text, struct opt
   return parse_per_axis(option, text, options->ndim, options->beam);
 }
 
+static bool parse_origin(const struct option *option, const char *text, struct options *options) {
+  return parse_per_axis(option, text, options->ndim, options->origin);
+}
+
+static bool parse_observer(const struct option *option, const char *text, struct options *options) {
+  options->observer[0] = NAN;
+  return strcmp(text, "none") == 0 ||
+         parse_per_axis(option, text, options->ndim, options->observer);
+}
+
+static bool parse_centre(const struct option *option, const char *text, struct options *options) {
+  options->centre[0] = NAN;
+  return is_automatic(option, text) ||
+         (parse_numbers(text, ',', options->centre, 2) == 2 && fabs(options->centre[1]) <= 90);
+}
+
 static bool parse_padding(const struct option *option, const char *text, struct options *options) {
   double cells[3] = {AUTOMATIC, AUTOMATIC, AUTOMATIC};
   bool good = strcmp(text, "auto") == 0 || parse_per_axis(option, text, options->ndim, cells);
@@ -203,7 +219,7 @@ static void list_parameters(const struct options *options, char *text) {
 
 #define AFTER_BAR(X, model, name) "|" name
 #define AFTER_COMMA(X, model, name) ", " name
-enum { OPTIONS_OF_THE_MODEL = 17 }; /* the first in the table */
+enum { OPTIONS_OF_THE_MODEL = 21 }; /* the first in the table */
 
 #define AT(member) offsetof(struct options, member)
 
@@ -235,6 +251,14 @@ static const struct option table[] = {
    parse_integer, AT(fields), 1, MOST_FIELDS, "a whole number from 1 to 8"},
   {{"mix", "W1,...,WK", "none", "the combination of the fields that the data see; without it, shear sees two as E and B", 1, 1},
    parse_mix, 0, 0, 0, "none, or a weight for each field between commas, not all of them 0"},
+  {{"origin", "X[,Y...]", "0", "the corner of the grid's first cell, in the points' coordinates: one number, or one per axis", 1, 0},
+   parse_origin, 0, -1e100, 1e100, "one number, or one for each axis between commas"},
+  {{"observer", "X,Y[,Z]", "none", "with --response velocity at points: the one value is the component away from there", 1, 1},
+   parse_observer, 0, -1e100, 1e100, "none, or a number for each axis between commas"},
+  {{"centre", "RA,DEC", "auto", "where the tangent plane touches the sky, in degrees; auto is amid the points", 1, 0},
+   parse_centre, 0, 0, 0, "auto, or a right ascension and a declination in degrees, such as 150.1,2.2"},
+  {{"omega-m", "X", "0.3", "the matter density of the flat universe in which redshifts become comoving Mpc/h", 1, 0},
+   parse_real, AT(omega_m), 0.01, 1, "a number from 0.01 to 1"},
   {{"pad", "CELLS[,...]|auto", "0", "unobserved cells to append, if not periodic: one count, or one per axis", 1, 0},
    parse_padding, 0, 0, 0x1p28, "auto, one whole number of 0 or more, or one for each axis between commas"},
   {{"anisotropy", "A00,A01,...|auto", "none", "the prior is P(|A k|), for a symmetric matrix A, row by row", 1, 0},
@@ -308,7 +332,7 @@ static int find_option(const char *name) {
       return i;
     }
   }
-  char names[640] = "";
+  char names[768] = "";
   for (int i = 0; i < OPTION_COUNT; i++) {
     append(names, sizeof names, "%s%s", i ? ", " : "", table[i].public.name);
   }

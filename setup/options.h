@@ -17,7 +17,7 @@ enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
 enum model_choice { MODEL_AUTO, MODEL_FIRST_KIND };
 enum likelihood_choice { LIKELIHOOD_AUTO, LIKELIHOOD_GAUSSIAN, LIKELIHOOD_POISSON };
 enum mean_choice { MEAN_AUTO, MEAN_FREE, MEAN_FIXED };
-enum { OPTION_COUNT = 39, OPTION_BYTES = 512, AUTOMATIC = -1 };
+enum { OPTION_COUNT = 43, OPTION_BYTES = 512, AUTOMATIC = -1 };
 
 struct named_number {
   char name[16];
@@ -34,6 +34,8 @@ struct options {
   int64_t response, fields;
   unsigned negated; /* a bit for each component */
   struct mix mix;
+  double origin[3], omega_m;
+  double observer[3], centre[2]; /* NaN if there is none */
   int64_t is_automatic, validates;
   int parameter_count;
   struct named_number parameters[MOST_PARAMETERS];
