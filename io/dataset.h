@@ -38,6 +38,15 @@ struct held_cells {
 /* Of complex numbers. With NO_PART they are refused. */
 enum part { NO_PART, REAL_PART, IMAGINARY_PART };
 
+/* One of the arrays in a file. */
+struct listed_array {
+  const char *path; /* starts with a slash */
+  struct axes axes;
+  enum { OF_NUMBERS, OF_RECORDS, OF_OTHER_THINGS } content;
+};
+
+typedef void (*array_visitor)(const struct listed_array *array, void *context);
+
 struct dataset;
 
 struct format {
@@ -61,6 +70,8 @@ struct format {
   struct phrase (*text)(const struct dataset *dataset, const char *group, const char *name);
   /* The name of a stored axis, or nothing. If it has a coordinate, sets where that is. */
   struct phrase (*name_axis)(const struct dataset *dataset, int axis, struct location *coordinate);
+  /* For a file of several arrays. Adds to *bytes what stays in memory, such as a library. */
+  rec_status (*list)(const char *file, array_visitor visit, void *context, int64_t *bytes);
 };
 
 extern const struct format hdf5_format, netcdf_format, npy_format, npz_format, raw_format,
@@ -70,6 +81,7 @@ struct dataset {
   struct location location;
   struct raw_layout raw; /* set before it is opened */
   enum part part;        /* likewise */
+  bool takes_records;    /* likewise: of HDF5, whose members the caller reads from `id` */
   int layer_axis;        /* the stored one along which components or fields lie, if `is_layer` */
   char label[2 * PATH_BYTES];
   const struct format *format;

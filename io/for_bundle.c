@@ -2,6 +2,7 @@
  * else, and Debian has no static liblzf. */
 #include "io/export.h"
 #include "io/fits/description.h"
+#include "io/fits/rows.h"
 #include "io/fits/table.h"
 
 static const char refusal[] = "%s is FITS, which a bundle leaves out; use HDF5 or .npy";
@@ -22,6 +23,10 @@ rec_status export_fits(struct output *output, __attribute__((unused)) const char
 
 rec_status table_read_fits(__attribute__((unused)) struct table *table, struct dataset *origin) {
   return BAD_INPUT(refusal, origin->label);
+}
+
+rec_status fits_rows_open(struct row_table *table) {
+  return BAD_INPUT(refusal, table->origin.label);
 }
 
 void fits_describe(__attribute__((unused)) const struct dataset *dataset,

@@ -2,6 +2,7 @@
 #include "io/chunk_cache.h"
 #include "io/complex.h"
 #include "io/conventions.h"
+#include "io/hdf5_arrays.h"
 #include "io/hdf5_attributes.h"
 #include "io/hdf5_chunks.h"
 #include "io/hdf5_complex.h"
@@ -23,7 +24,7 @@ static rec_status read_type(struct dataset *dataset) {
     dataset->element = (struct element){'=', 'f', part_bytes};
     return dataset_accept_complex(dataset);
   }
-  if (class == H5T_FLOAT || class == H5T_INTEGER || class == H5T_ENUM) {
+  if (is_number_class(class) || (class == H5T_COMPOUND && dataset->takes_records)) {
     return REC_OK;
   }
   const char *kind = class == H5T_STRING ? "text" : "something other than numbers";
@@ -169,4 +170,5 @@ const struct format hdf5_format = {.open = open_dataset,
                                    .find_beside = find_beside,
                                    .numbers = hdf5_numbers,
                                    .text = hdf5_text,
-                                   .name_axis = hdf5_name_axis};
+                                   .name_axis = hdf5_name_axis,
+                                   .list = hdf5_list_arrays};

@@ -129,13 +129,17 @@ size_t npy_make_header(char header[NPY_WRITTEN_HEADER_BYTES], hid_t type, const 
 
 static char file_start[NPY_MOST_START_BYTES + 1];
 
+const char *npy_header_of(const char *path, int64_t *end) {
+  const size_t size = read_start(path, file_start, sizeof file_start);
+  return header_text(file_start, (int64_t)size, end);
+}
+
 enum npy_origin npy_origin_of(const char *path) {
   struct stat status;
   if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
     return NPY_UNMARKED;
   }
-  const size_t size = read_start(path, file_start, sizeof file_start);
-  const char *text = header_text(file_start, (int64_t)size, &(int64_t){0});
+  const char *text = npy_header_of(path, &(int64_t){0});
   const char *end = text ? strrchr(text, '}') : NULL;
   const size_t blocks = end ? strspn(end + 1, " ") / 64 : 0;
   return blocks >= NPY_BESIDE_RESULT && blocks <= NPY_SIMULATED_DATA ? (enum npy_origin)blocks

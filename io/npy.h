@@ -13,6 +13,10 @@ enum {
 /* Describes the dataset by the start of a file of `size` bytes: all of it, or the most above. */
 rec_status npy_take_header(struct dataset *dataset, const char *start, int64_t size);
 
+/* Its Python dictionary, which lasts until the next call here; NULL if that is damaged. Sets *end
+ * to where the array starts. */
+const char *npy_header_of(const char *path, int64_t *end);
+
 /* The format has no place for a writer's name, so we mark our files by how many whole blocks of 64
  * spaces end the header. numpy.save pads with less than two. */
 enum npy_origin { NPY_UNMARKED, NPY_BESIDE_RESULT = 3, NPY_BESIDE_SIMULATION, NPY_SIMULATED_DATA };

@@ -42,3 +42,16 @@ int64_t fits_reading_bytes(fitsfile *file) {
   fits_url_type(file, driver, &(int){0});
   return (1 << 20) + (strcmp(driver, "file://") != 0 ? file->Fptr->logfilesize : 0);
 }
+
+struct phrase column_name(fitsfile *file, int column) {
+  return header_text(file, key_for("TTYPE", column + 1, 0).text);
+}
+
+int64_t column_width(fitsfile *file, int column) {
+  int type = 0;
+  LONGLONG repeat = 0;
+  fits_get_coltypell(file, column + 1, &type, &repeat, &(LONGLONG){0}, &(int){0});
+  const bool is_real = type > 0 && type != TBIT && type != TLOGICAL && type != TSTRING &&
+                       type != TCOMPLEX && type != TDBLCOMPLEX;
+  return is_real ? repeat : 0;
+}

@@ -13,6 +13,11 @@ struct phrase key_for(const char *stem, int first, int second);
 struct phrase header_text(fitsfile *file, const char *key);
 double header_number(fitsfile *file, const char *key, double otherwise);
 
+/* Of a table's column, counted from 0. The second is how many real numbers each row has in it, and
+ * 0 if it holds anything else. */
+struct phrase column_name(fitsfile *file, int column);
+int64_t column_width(fitsfile *file, int column);
+
 rec_status open_fits(const struct dataset *dataset, fitsfile **file);
 
 /* The message for a CFITSIO status. */

@@ -6,20 +6,6 @@
 
 #include <math.h>
 
-static struct phrase column_name(fitsfile *file, int column) {
-  return header_text(file, key_for("TTYPE", column + 1, 0).text);
-}
-
-/* How many real numbers each row has in it; 0 if it holds anything else. */
-static int64_t column_width(fitsfile *file, int column) {
-  int type = 0;
-  LONGLONG repeat = 0;
-  fits_get_coltypell(file, column + 1, &type, &repeat, &(LONGLONG){0}, &(int){0});
-  const bool is_real = type > 0 && type != TBIT && type != TLOGICAL && type != TSTRING &&
-                       type != TCOMPLEX && type != TDBLCOMPLEX;
-  return is_real ? repeat : 0;
-}
-
 static bool has_wavenumbers(fitsfile *file) {
   int columns = 0;
   fits_get_num_cols(file, &columns, &(int){0});
@@ -91,8 +77,7 @@ rec_status table_read_fits(struct table *table, struct dataset *origin) {
   bool found = false;
   rec_status status = choose_table(file, origin, &unit, &found);
   if (found) {
-    append(origin->label, sizeof origin->label, ":%s",
-           unit.name.text[0] ? unit.name.text : key_for("", unit.number, 0).text);
+    append(origin->label, sizeof origin->label, ":%s", unit_label(&unit).text);
     status = read_columns(table, file, origin);
   }
   fits_close_file(file, &(int){0});

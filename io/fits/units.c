@@ -18,6 +18,10 @@ bool unit_at(fitsfile *file, int number, struct unit *unit) {
   return true;
 }
 
+struct phrase unit_label(const struct unit *unit) {
+  return unit->name.text[0] ? unit->name : key_for("", unit->number, 0);
+}
+
 bool unit_is_named(const struct unit *unit, const char *name) {
   return strcasecmp(name, unit->name.text) == 0 ||
          strcmp(name, key_for("", unit->number, 0).text) == 0 ||

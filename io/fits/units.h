@@ -15,6 +15,9 @@ struct unit {
 /* Moves there; false past the last. */
 bool unit_at(fitsfile *file, int number, struct unit *unit);
 
+/* Its EXTNAME, or else its number. */
+struct phrase unit_label(const struct unit *unit);
+
 /* By its EXTNAME or its number. */
 bool unit_is_named(const struct unit *unit, const char *name);
 

@@ -292,6 +292,29 @@ static struct phrase name_axis(const struct dataset *dataset, int axis,
   return name;
 }
 
+struct visit {
+  array_visitor visitor;
+  void *context;
+};
+
+static void visit_variable(const struct variable *variable, const char *path, void *context) {
+  const struct visit *visit = context;
+  const bool has_numbers = is_numeric(plain_type(variable->group, variable->type));
+  visit->visitor(
+      &(struct listed_array){path, variable->axes, has_numbers ? OF_NUMBERS : OF_OTHER_THINGS},
+      visit->context);
+}
+
+static rec_status list_variables(const char *file, array_visitor visit, void *context,
+                                 int64_t *bytes) {
+  int root = 0;
+  TRY(netcdf_load(bytes));
+  TRY(netcdf_open(file, &root, &(int64_t){0}));
+  netcdf_each_variable(root, "", visit_variable, &(struct visit){visit, context});
+  netcdf_close(root);
+  return REC_OK;
+}
+
 const struct format netcdf_format = {.open = open_variable,
                                      .read = read_block,
                                      .close = close_variable,
@@ -299,4 +322,5 @@ const struct format netcdf_format = {.open = open_variable,
                                      .find_beside = find_beside,
                                      .numbers = read_numbers,
                                      .text = read_text,
-                                     .name_axis = name_axis};
+                                     .name_axis = name_axis,
+                                     .list = list_variables};

@@ -84,21 +84,32 @@ static int64_t index_of(const struct member *member, const char *path) {
   return libzip->name_locate(member->archive, name, 0);
 }
 
-static rec_status choose_member(struct member *member, struct location *location) {
-  static struct listing listing;
+/* One whose header cannot be read has -1 axes. */
+static void visit_members(struct member *member, array_visitor visit, void *context) {
   static struct dataset each;
-  listing = (struct listing){.location = location};
   for (int64_t i = 0; i < libzip->get_num_entries(member->archive, 0); i++) {
     each = (struct dataset){0};
-    const bool has_shape = take_header(member, i, &each) == REC_OK || each.header_bytes > 0;
+    const bool has_numbers = take_header(member, i, &each) == REC_OK;
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "/%s", member->entry.name ? member->entry.name : "");
     if (has_ending(path, ".npy")) {
       *strrchr(path, '.') = '\0';
-      const struct axes axes = each.is_transposed ? reversed_axes(&each.stored) : each.stored;
-      listing_add(&listing, path, has_shape ? &axes : NULL);
+      struct axes axes = each.is_transposed ? reversed_axes(&each.stored) : each.stored;
+      axes.ndim = has_numbers || each.header_bytes > 0 ? axes.ndim : -1;
+      visit(&(struct listed_array){path, axes, has_numbers ? OF_NUMBERS : OF_OTHER_THINGS},
+            context);
     }
   }
+}
+
+static void add_to_listing(const struct listed_array *array, void *listing) {
+  listing_add(listing, array->path, array->axes.ndim < 0 ? NULL : &array->axes);
+}
+
+static rec_status choose_member(struct member *member, struct location *location) {
+  static struct listing listing;
+  listing = (struct listing){.location = location};
+  visit_members(member, add_to_listing, &listing);
   return listing.arrays > 0
              ? listing_choose(&listing)
              : BAD_INPUT(
@@ -176,8 +187,23 @@ static bool find_beside(const struct dataset *dataset, const char *name,
   return location_find_beside(location, &dataset->location, name, holds, dataset->handle);
 }
 
+static rec_status list_members(const char *file, array_visitor visit, void *context,
+                               int64_t *bytes) {
+  static struct member member;
+  TRY(libzip_load(bytes));
+  member.archive = libzip->open(file, ZIP_RDONLY, NULL);
+  if (!member.archive) {
+    return damaged(file);
+  }
+  visit_members(&member, visit, context);
+  close_stream(&member);
+  libzip->discard(member.archive);
+  return REC_OK;
+}
+
 const struct format npz_format = {.open = open_member,
                                   .read = read_block,
                                   .close = close_member,
                                   .prepare = prepare,
-                                  .find_beside = find_beside};
+                                  .find_beside = find_beside,
+                                  .list = list_members};

@@ -1,17 +1,8 @@
 #include "io/tables/hdf5_records.h"
 
-#include <string.h>
+#include "io/hdf5_arrays.h"
 
-/* h5py and MATLAB save complex numbers as records too. */
-static bool holds_records(hid_t dataset) {
-  const hid_t type = H5Dget_type(dataset);
-  const bool is_compound = H5Tget_class(type) == H5T_COMPOUND;
-  const bool is_complex =
-      is_compound && H5Tget_nmembers(type) == 2 &&
-      (H5Tget_member_index(type, "i") == 1 || H5Tget_member_index(type, "imag") == 1);
-  H5Tclose(type);
-  return is_compound && !is_complex;
-}
+#include <string.h>
 
 struct census {
   int tables;

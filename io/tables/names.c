@@ -112,3 +112,11 @@ enum claim claim_of(const char *title) {
   }
   return strongest;
 }
+
+int name_closeness(const char *own, const char *name) {
+  const size_t length = strlen(name);
+  if (strncasecmp(own, name, length) != 0 || (own[length] && !strchr(" [(", own[length]))) {
+    return 0;
+  }
+  return 1 + (strncmp(own, name, length) == 0) + 2 * !own[length];
+}

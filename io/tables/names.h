@@ -7,6 +7,10 @@
 /* In either case. The list has a blank before and after each word. */
 bool is_among(const char *word, const char *list);
 
+/* 0 if `name` is not that of the column called `own`, and more the better it fits. It may leave out
+ * the unit, and differ in case. */
+int name_closeness(const char *own, const char *name);
+
 enum meaning {
   MEANS_UNKNOWN,
   MEANS_WAVENUMBER, /* or a bin's edge */

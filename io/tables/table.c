@@ -1,11 +1,11 @@
 #include "io/tables/table.h"
 
 #include "base/grid.h"
+#include "io/tables/names.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 rec_status table_read_dataset(struct table *table, struct dataset *dataset) {
   const struct axes axes =
@@ -68,21 +68,12 @@ struct column_list table_list_columns(const struct table *table) {
   return list;
 }
 
-/* 0 if it is not that column's name, and more the better it fits. */
-static int closeness(const char *own, const char *name) {
-  const size_t length = strlen(name);
-  if (strncasecmp(own, name, length) != 0 || (own[length] && !strchr(" [(", own[length]))) {
-    return 0;
-  }
-  return 1 + (strncmp(own, name, length) == 0) + 2 * !own[length];
-}
-
 rec_status table_find_column(const struct table *table, const char *label, const char *name,
                              int *column) {
   int best = 0;
   int fitting = 0;
   for (int i = 0; i < least(table->columns, TABLE_MOST_NAMES); i++) {
-    const int fit = closeness(table->names[i].text, name);
+    const int fit = name_closeness(table->names[i].text, name);
     fitting = fit > best ? 1 : fitting + (fit > 0 && fit == best);
     *column = fit > best ? i + 1 : *column;
     best = fit > best ? fit : best;

@@ -11,12 +11,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_TEXT_BYTES = 64 << 20, MOST_LINE_BYTES = 1 << 20 };
+enum { MOST_TEXT_BYTES = 64 << 20 };
 
 static const char separators[] = ";, \t"; /* in the order of trial */
-static const char comment_marks[] = "#%!";
-static const char empty_line[] = ";,\t \"";
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 struct parser {
   struct table *table;
@@ -97,43 +94,13 @@ static bool is_empty_row(const char *line) {
   return false;
 }
 
-static int open_brackets(const char *text) {
-  int depth = 0;
-  for (; *text; text++) {
-    depth += (*text == '(' || *text == '[') - (*text == ')' || *text == ']');
-  }
-  return depth;
-}
-
-/* Returns how many names there are. Between blanks, a unit in brackets belongs to the name before
- * it. CLASS numbers its names, as "1:l". */
-static int64_t split_names(const char *header, char separator, struct phrase *names) {
-  int64_t count = 0;
-  int64_t named = 0;
-  int depth = 0;
-  memset(names, 0, TABLE_MOST_NAMES * sizeof *names);
-  for (struct phrase field; next_field(&header, separator, &field);) {
-    const bool continues =
-        separator == ' ' && count > 0 && (depth > 0 || strspn(field.text, "([") > 0);
-    const size_t digits = strspn(field.text, "0123456789");
-    const char *name = field.text + (digits > 0 && field.text[digits] == ':' ? digits + 1 : 0);
-    depth += open_brackets(name);
-    count += !continues;
-    named = *name ? count : named;
-    if (count <= TABLE_MOST_NAMES) {
-      append(names[count - 1].text, sizeof *names, "%s%s", continues ? " " : "", name);
-    }
-  }
-  return named;
-}
-
 static void add_to_title(struct table *table, const char *line) {
   append(table->title, sizeof table->title, "%s\n", line);
 }
 
 static bool read_names(struct table *table, const char *header) {
   for (const char *separator = separators; *separator; separator++) {
-    if (split_names(header, *separator, table->names) == table->columns) {
+    if (split_names(header, *separator, table->names, TABLE_MOST_NAMES) == table->columns) {
       return true;
     }
   }
@@ -161,9 +128,8 @@ static void read_header(const struct parser *parser) {
   }
 }
 
-/* A rule of dashes or the like is none. */
 static void take_header(struct parser *parser, const char *line) {
-  if (line[strspn(line, " \t-=_*+|")]) {
+  if (!is_rule(line)) {
     add_to_title(parser->table, parser->above);
     parser->above = parser->header;
     parser->header = line;
@@ -212,7 +178,7 @@ static rec_status read_line(struct parser *parser, char *line) {
   char *comment = line + strcspn(line, comment_marks);
   const char *remark = comment + strspn(comment, comment_marks);
   *comment = '\0';
-  if (!line[strspn(line, empty_line)]) {
+  if (is_blank_row(line)) {
     if (!parser->separator) {
       take_header(parser, remark);
     }
@@ -243,7 +209,7 @@ static rec_status read_line(struct parser *parser, char *line) {
 static void find_last_row(struct parser *parser, const char *text) {
   const char *last = "";
   for (const char *line = text; *line; line += strspn(line, "\r\n")) {
-    last = strchr("#%!\r\n", line[strspn(line, empty_line)]) ? last : line;
+    last = strchr("#%!\r\n", line[strspn(line, empty_row_letters)]) ? last : line;
     line += strcspn(line, "\r\n");
   }
   append(parser->last_row, sizeof parser->last_row, "%.*s", (int)strcspn(last, "#%!\r\n"), last);
@@ -251,17 +217,13 @@ static void find_last_row(struct parser *parser, const char *text) {
 
 static rec_status parse(struct table *table, const char *path, char *text) {
   struct parser parser = {table, path, .header = "", .above = "", .text = ""};
-  if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) {
-    text += strlen(byte_order_mark);
-  }
+  text += byte_order_mark_bytes(text);
   find_last_row(&parser, text);
   while (*text) {
     char *line = text;
-    char *end = line + strcspn(line, "\r\n");
-    text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-    *end = '\0';
+    text = end_line(line);
     parser.line++;
-    if (end - line > MOST_LINE_BYTES) {
+    if (strlen(line) > MOST_LINE_BYTES) {
       return BAD_INPUT("%s, line %lld: it is over 1 MiB long; give a table with one k to a line",
                        path, (long long)parser.line);
     }
@@ -270,12 +232,7 @@ static rec_status parse(struct table *table, const char *path, char *text) {
   if (table->rows == 0) {
     return BAD_INPUT("%s has no row of two or more numbers; give columns of k and P", path);
   }
-  if (parser.marks.comma && (parser.marks.point || !parser.marks.certain_comma)) {
-    return BAD_INPUT("%s has commas that may mark decimals or thousands; save it with decimal "
-                     "points and no thousands separators",
-                     path);
-  }
-  return REC_OK;
+  return check_marks(&parser.marks, path);
 }
 
 static rec_status read_stream(struct table *table, const char *path, FILE *file, char *text,
@@ -288,10 +245,7 @@ static rec_status read_stream(struct table *table, const char *path, FILE *file,
     return BAD_INPUT("%s is over 64 MiB, or still growing; give a finished table with fewer rows",
                      path);
   }
-  if (memchr(text, '\0', length)) {
-    return BAD_INPUT("%s is binary or UTF-16; save the table as UTF-8 text, or as .npy or HDF5",
-                     path);
-  }
+  TRY(check_is_text(text, length, path));
   text[length] = '\0';
   /* Every field of a row but its last takes a byte or more. */
   const size_t most = 2 * length < TABLE_MOST_NUMBERS ? 2 * length + 1 : TABLE_MOST_NUMBERS;
