@@ -81,7 +81,6 @@ struct dataset {
   struct location location;
   struct raw_layout raw; /* set before it is opened */
   enum part part;        /* likewise */
-  bool takes_records;    /* likewise: of HDF5, whose members the caller reads from `id` */
   int layer_axis;        /* the stored one along which components or fields lie, if `is_layer` */
   char label[2 * PATH_BYTES];
   const struct format *format;
@@ -91,6 +90,7 @@ struct dataset {
   bool is_sliced;
   bool is_layer; /* one of several components or fields */
   bool is_complex;
+  bool takes_records;    /* of HDF5, which the caller reads from `id`; set before it is opened */
   struct axes seen;      /* as it is read */
   int64_t cells;         /* or INT64_MAX */
   int64_t reading_bytes; /* that may be held for it */

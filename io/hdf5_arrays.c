@@ -1,5 +1,7 @@
 #include "io/hdf5_arrays.h"
 
+enum { BYTES_PER_FILE = 3 << 19 }; /* a measured upper bound on what HDF5 keeps for an open one */
+
 bool holds_records(hid_t dataset) {
   const hid_t type = H5Dget_type(dataset);
   const bool is_compound = H5Tget_class(type) == H5T_COMPOUND;
@@ -37,8 +39,8 @@ static herr_t visit_link(hid_t file, const char *name, const H5L_info_t *link, v
   return 0;
 }
 
-rec_status hdf5_list_arrays(const char *path, array_visitor visit, void *context,
-                            __attribute__((unused)) int64_t *bytes) {
+rec_status hdf5_list_arrays(const char *path, array_visitor visit, void *context, int64_t *bytes) {
+  *bytes += BYTES_PER_FILE;
   FILE *lock = NULL;
   hid_t file = H5I_INVALID_HID;
   rec_status status = hdf5_lock_to_read(path, &lock);

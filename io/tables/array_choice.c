@@ -17,6 +17,7 @@ struct census {
   struct found groups;      /* below it, that hold numbers */
   int64_t members, columns; /* its own arrays, and those of them that hold numbers */
   bool is_array, is_records;
+  bool is_repeated;        /* so that the memory for the file is counted already */
   char all[400];           /* the file's arrays */
   struct row_table *table; /* whose fields are to be the members; or NULL */
 };
@@ -80,7 +81,10 @@ static rec_status take_census(struct row_table *table, const struct format *form
   if (has_ending(census->path, "/")) {
     *strrchr(census->path, '/') = '\0';
   }
-  return format->list(location->file, count_array, census, &table->reading_bytes);
+  int64_t bytes = 0;
+  TRY(format->list(location->file, count_array, census, &bytes));
+  table->reading_bytes += census->is_repeated ? 0 : bytes;
+  return REC_OK;
 }
 
 static void move_to(struct row_table *table, const char *path) {
@@ -95,7 +99,7 @@ static rec_status open_group(struct row_table *table, const struct format *forma
   append(table->origin.label, sizeof table->origin.label, "%s%s", census->path[0] ? ":" : "",
          census->path);
   TRY(row_table_make_fields(table, census->members));
-  TRY(take_census(table, format, &(struct census){.table = table}));
+  TRY(take_census(table, format, &(struct census){.is_repeated = true, .table = table}));
   return group_rows_open(table);
 }
 
@@ -104,7 +108,7 @@ rec_status choose_arrays(struct row_table *table, const struct format *format) {
   TRY(take_census(table, format, &census));
   if (census.columns == 0 && census.records.count == 0 && census.groups.count == 1) {
     move_to(table, census.groups.path);
-    census = (struct census){0};
+    census = (struct census){.is_repeated = true};
     TRY(take_census(table, format, &census));
   }
   if (census.is_array) {

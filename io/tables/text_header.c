@@ -48,7 +48,8 @@ static bool is_row_of_units(const struct text_layout *layout, const char *line) 
 static void read_units(struct row_table *table, char separator, const char *line) {
   struct phrase field;
   for (int64_t i = 0; i < table->field_count && next_field(&line, separator, &field); i++) {
-    table->fields[i].unit = without_brackets(field.text);
+    const struct phrase unit = without_brackets(field.text);
+    table->fields[i].unit = is_rule(unit.text) ? (struct phrase){""} : unit;
   }
 }
 
@@ -156,10 +157,17 @@ rec_status text_header_read(struct row_table *table, struct text_layout *layout)
   }
   take_numbered_header(table, layout);
   find_names(table, layout, names);
+  int64_t numbers = 0;
   for (int64_t i = 0; i < table->field_count; i++) {
     table->fields[i].name = names[i];
     table->fields[i].width = 1;
     find_unit_in_name(&table->fields[i]);
+    numbers += parse_numbers(names[i].text, '\0', &(double){0}, 1);
+  }
+  if (numbers == table->field_count - 1 && names[0].text[0]) {
+    dataset_add_note(
+        &table->origin,
+        "all but one of the names in its header are numbers, so it may be a damaged row");
   }
   free(names);
   read_described_units(table, layout);

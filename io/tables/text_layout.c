@@ -186,6 +186,22 @@ static void find_first_row(struct text_layout *layout) {
   }
 }
 
+/* The parts of a first row with a line break in its text must not pass for titles. */
+static rec_status check_quotes(const struct text_layout *layout, const char *path) {
+  for (int64_t line = 0; line < layout->first_row; line++) {
+    bool is_open = false;
+    for (const char *at = layout->lines[line].text; *at; at++) {
+      is_open ^= *at == '"';
+    }
+    if (is_open && layout->lines[line].kind == LINE_TEXT) {
+      return BAD_INPUT("%s, line %lld: a quote is not closed; remove any line break from the text, "
+                       "or start the line with # if it is a comment",
+                       path, (long long)line + 1);
+    }
+  }
+  return REC_OK;
+}
+
 rec_status text_layout_find(struct text_layout *layout, char *start, bool is_whole,
                             const char *path) {
   for (int rows = 0;
@@ -204,5 +220,5 @@ rec_status text_layout_find(struct text_layout *layout, char *start, bool is_who
   }
   weigh_columns(layout);
   find_first_row(layout);
-  return REC_OK;
+  return check_quotes(layout, path);
 }

@@ -1,6 +1,7 @@
 #include "io/tables/text_rows.h"
 
 #include "io/tables/lines.h"
+#include "io/tables/names.h"
 #include "io/tables/spool.h"
 #include "io/tables/table.h"
 #include "io/tables/text_header.h"
@@ -12,8 +13,9 @@
 struct text_rows {
   struct spool spool;
   char separator;
-  int64_t filled;   /* the fields that a row must have */
-  int64_t comments; /* among the rows */
+  int64_t filled;      /* the fields that a row must have */
+  int64_t comments;    /* among the rows */
+  struct word heading; /* the first field of the last row */
   struct text_column {
     struct word word;
     struct marks marks;
@@ -70,6 +72,9 @@ static rec_status parse_row(struct row_table *table, const char *line, int64_t n
     if (column && !column->word.line &&
         !cell_number(field.text, &column->marks, &table->piece[count])) {
       column->word = (struct word){field, number};
+    }
+    if (count == 0) {
+      text->heading = (struct word){field, number};
     }
     count += column || field.text[0];
   }
@@ -144,6 +149,11 @@ static rec_status review(struct row_table *table) {
         "%s has %lld lines of %lld numbers, so a line may not be a point; save it with "
         "one point to a line, and if it has that, name its columns in a header",
         table->origin.label, (long long)table->rows, (long long)table->field_count);
+  }
+  if (is_among(text->heading.what.text, " total totals total: sum mean average ")) {
+    return BAD_INPUT("%s, line %lld: the last row, '%s', seems to sum up the others; remove it, or "
+                     "rename it if it is a point",
+                     table->origin.label, (long long)text->heading.line, text->heading.what.text);
   }
   if (text->comments > 0) {
     dataset_add_note(&table->origin,
