@@ -32,7 +32,8 @@ libcore_la_LIBADD = $(loop_variants) $(FFTW_LIBS)
 libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_sources) \
   $(joint_model_sources) $(joint_solver_sources) \
   engine/coarsening.c engine/coarsening.h engine/matrix_tables.c engine/matrix_tables.h \
-  engine/mode_matrix.c engine/mode_matrix.h \
+  engine/mode_matrix.c engine/mode_matrix.h engine/points.c engine/points.h engine/cpu/points.c \
+  $(point_model_sources) $(point_solver_sources) \
   engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
   engine/placement.h engine/settings.h engine/snapshot.c engine/snapshot.h engine/tables.c \
   engine/tables.h engine/vector_algebra.c engine/vector_algebra.h engine/workspace.c \
@@ -70,16 +71,20 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   api/extension.h api/handle.c api/handle.h api/inference.c api/inference.h api/physics.c \
   api/plan.c api/prepare.c api/prepare.h api/private.c api/private.h api/report.c api/results.c \
   api/results.h api/run.c api/run.h api/pilot.c api/pilot.h api/inputs.c \
-  api/result_grids.c api/result_grids.h
+  api/result_grids.c api/result_grids.h api/points.c api/points.h api/choose_grid.c \
+  setup/grid_choice.c setup/grid_choice.h setup/point_conflicts.c setup/point_conflicts.h \
+  setup/survey.c setup/survey.h report/points.c report/points.h
 
 # One source for each precision and instruction set. The flags let branches become selections,
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
 # a builder's own flags for the kernels.
 loop_sources = $(fft_loop_sources) $(base_loop_sources) $(cg_loop_sources) $(inference_loop_sources) \
+  engine/cpu/point_loops.c engine/cpu/point_loops.h \
   model/intake_loops.c model/intake_loops.h kernels/cpu_loops.c $(kernel_headers)
 kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \
-  engine/call.h engine/intake.h engine/kernel.h engine/vector.h $(inference_kernel_headers) \
+  engine/call.h engine/intake.h engine/kernel.h engine/point_math.h engine/vector.h \
+  $(inference_kernel_headers) \
   kernels/list.h model/likelihood_kernels.h model/models/all.h model/models/lognormal.h \
   model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
   solver/gauss_newton_kernels.h solver/linearisation_kernels.h solver/newton_kernels.h \
@@ -165,6 +170,8 @@ include io/local.mk
 include io/fits/local.mk
 include io/tables/local.mk
 include model/joint/local.mk
+include model/points/local.mk
+include solver/points/local.mk
 include solver/cg/local.mk
 include solver/joint/local.mk
 include inference/local.mk

@@ -7,7 +7,7 @@ AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 dnl CURRENT:REVISION:AGE. The interface only grows, so CURRENT and AGE rise together.
-AC_SUBST([LIBRARY_VERSION], [2:0:2])
+AC_SUBST([LIBRARY_VERSION], [3:0:3])
 
 : "${CFLAGS=-O3 -g}"
 : "${CXXFLAGS=$CFLAGS}"

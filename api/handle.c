@@ -38,6 +38,9 @@ static void free_tables(struct request *set) {
   for (int i = 0; i < COUNT_OF(set->labels); i++) {
     free(set->labels[i]);
   }
+  for (int i = 0; i < COUNT_OF(set->table_labels); i++) {
+    free(set->table_labels[i]);
+  }
 }
 
 void rec_destroy(rec_solver *solver) {
@@ -128,7 +131,7 @@ int rec_components(const rec_solver *solver) {
     return 0;
   }
   const struct model model = choose_model(solver->selected, &solver->selected->options);
-  return instrument_components(&model.instrument, solver->request.window.ndim);
+  return data_components(&model, solver->request.window.ndim);
 }
 
 rec_status rec_set_progress(rec_solver *solver, rec_progress_callback callback, void *context) {

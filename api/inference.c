@@ -1,6 +1,8 @@
 #include "api/inference.h"
 
+#include "inference/joint/hidden_points.h"
 #include "report/advice.h"
+#include "report/points.h"
 #include "report/sets.h"
 #include "report/warnings.h"
 
@@ -71,7 +73,8 @@ static rec_status settle_trend(const struct fit_context *context) {
 
 static rec_status run_validation(struct validation *validation, const struct fit_context *context) {
   const struct trend of_all_data = context->problem->trend;
-  const rec_status status = validate(validation, context);
+  const rec_status status =
+      (context->posterior->joint ? validate_points : validate)(validation, context);
   context->problem->trend = of_all_data;
   return status;
 }
@@ -143,6 +146,8 @@ rec_status inference_after(rec_solver *solver) {
   if (assembly->estimate.rounds > 0) {
     report_fit(report, &assembly->estimate, &problem->model);
   }
+  report_points(report, &assembly->posterior);
+  predict_from_result(&assembly->predictions);
   if (assembly->posterior.joint) {
     TRY(report_sets(report, assembly));
   }

@@ -30,6 +30,9 @@ void refresh_labels(struct request *set) {
     *(i < INPUT_COUNT ? &problem->input[i].label : of_tables[i - INPUT_COUNT]) =
         set->labels[i] ? set->labels[i] : name;
   }
+  for (int i = 0; i < TABLE_KINDS; i++) {
+    problem->tables[i].label = set->table_labels[i] ? set->table_labels[i] : table_names[i];
+  }
 }
 
 static int find_noise_kind(const char *name) {
@@ -94,7 +97,9 @@ static rec_status set_source(const struct place *place, const struct source *sou
 }
 
 static int64_t flat_length_of(const struct place *place) {
-  return place->input < INPUT_INITIAL ? place->set->callers_operator.length : 0;
+  return place->input < INPUT_INITIAL
+             ? flat_length_of_data(&place->set->problem, place->set->callers_operator.length)
+             : 0;
 }
 
 rec_status rec_set_grid(rec_solver *solver, const char *name, const void *values, rec_type type,
@@ -157,15 +162,18 @@ rec_status rec_set_reader(rec_solver *solver, const char *name, rec_reader reade
 
 rec_status rec_set_label(rec_solver *solver, const char *name, const char *label) {
   REQUIRE(solver);
-  struct place place;
+  REQUIRE(name);
   REQUIRE(label);
-  TRY(find_input(solver, name, LABEL_COUNT, &place));
+  struct place place = {.set = solver->selected};
+  const int table = find_table(name);
+  TRY(table >= 0 ? REC_OK : find_input(solver, name, LABEL_COUNT, &place));
   char *copy = strdup(label);
   if (!copy) {
     return NO_MEMORY("a label");
   }
-  free(place.set->labels[place.input]);
-  place.set->labels[place.input] = copy;
+  char **own = table >= 0 ? &place.set->table_labels[table] : &place.set->labels[place.input];
+  free(*own);
+  *own = copy;
   refresh_labels(place.set);
   return REC_OK;
 }

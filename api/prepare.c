@@ -1,8 +1,10 @@
 #include "api/prepare.h"
 
+#include "api/points.h"
 #include "report/coverage.h"
 #include "setup/conflicts.h"
 #include "setup/joint_conflicts.h"
+#include "setup/point_conflicts.h"
 #include "setup/wholeness.h"
 
 #include <omp.h>
@@ -19,10 +21,12 @@ static void agree_on_transforms(struct engine_settings *engine) {
 }
 
 static rec_status plan_own_rank(rec_solver *solver, enum purpose purpose) {
-  const struct request *request = &solver->request;
+  struct request *request = &solver->request;
   struct grid grid;
+  TRY(check_points(request, purpose));
   TRY(grid_of_request(request, purpose, &grid));
   TRY(check_joint(request, &grid, purpose));
+  TRY(agree(request->communicator, find_room_for_points(request, &grid)));
   struct layout layout = choose_layout(request, &request->options, &grid, purpose);
   agree_on_transforms(&layout.engine);
   solver->plan = plan_of(request, &layout);
@@ -51,6 +55,7 @@ rec_status prepare_run(rec_solver *solver, enum purpose purpose) {
   const rec_status status = state_problem(request, purpose);
   report_begin(&solver->report, &request->problem.grid);
   TRY(status);
+  TRY(check_points(request, purpose));
   TRY(check_joint(request, &request->problem.grid, purpose));
   TRY(check_whole(request, purpose));
   TRY(check_coverage(&solver->report, request));
@@ -61,9 +66,10 @@ rec_status prepare_run(rec_solver *solver, enum purpose purpose) {
   TRY(assembly_ready(&solver->assembly, &solver->plan.layout));
   struct engine *engine = engine_of(solver);
   engine->ffts = engine->reductions = engine->sent_bytes = 0;
-  return solver->extension
-             ? solver->extension->gather_inputs(request->communicator, &request->problem.grid)
-             : REC_OK;
+  TRY(solver->extension
+          ? solver->extension->gather_inputs(request->communicator, &request->problem.grid)
+          : REC_OK);
+  return take_in_tables(solver);
 }
 
 struct run_plan plan_in_double(const rec_solver *solver, enum purpose purpose,

@@ -8,7 +8,8 @@
 static rec_status refuse_result(const char *name) {
   return BAD_INPUT(
       "there is no result '%s' now; rec_solve gives field, signal and with diagnostics residual, "
-      "rec_sample gives sample and std, and rec_simulate gives truth, signal and data",
+      "rec_sample gives sample and std, and rec_simulate gives truth, signal and data; tables of "
+      "points add predicted, predicted_std, counts, exposure and position",
       name);
 }
 
@@ -77,7 +78,7 @@ static rec_status find_channel(const rec_solver *solver, const struct numbered_n
                                struct result_grid *grid) {
   const struct posterior *posterior = &solver->assembly.posterior;
   const bool has_unit = channels == posterior->term.data;
-  TRY(check_number(name, set ? set->layout.components : 1));
+  TRY(check_number(name, set && !set->callers_operator ? set->layout.channels : 1));
   if (!set) {
     const double unit = posterior->prior->data_unit;
     *grid = (struct result_grid){channels, has_unit ? unit : copysign(1, unit),
@@ -85,16 +86,55 @@ static rec_status find_channel(const rec_solver *solver, const struct numbered_n
     return REC_OK;
   }
   const int channel = set->first_channel + name->number;
-  *grid = (struct result_grid){set->callers_operator ? channels : part_of(channels, channel),
-                               has_unit ? set->units.data_unit : 1,
-                               has_unit ? channel_offset(set->joint, channel) : 0,
-                               .flat_length = set->layout.operator_length,
-                               .first_part = set->callers_operator ? channel : 0};
+  const struct point_set *points = set->at_points ? &set->at_points->points : NULL;
+  *grid =
+      (struct result_grid){set->callers_operator ? channels : part_of(channels, channel),
+                           has_unit ? set->units.data_unit : 1,
+                           has_unit ? channel_offset(set->joint, channel) : 0,
+                           .flat_length = points ? points->table_rows : set->layout.operator_length,
+                           .first_part = set->callers_operator ? channel : 0,
+                           .points = points};
   return REC_OK;
 }
 
 static bool is(const struct numbered_name *name, const char *word) {
   return strcmp(name->name, word) == 0;
+}
+
+static rec_status find_prediction(const struct numbered_name *name, const struct data_set *set,
+                                  const struct vector *channels, struct result_grid *grid) {
+  const struct point_set *points = &set->at_targets->points;
+  TRY(check_number(name, set->layout.channels));
+  *grid = (struct result_grid){
+      part_of(channels, name->number), set->units.data_unit,
+      is(name, "predicted") ? channel_offset(set->joint, set->first_channel + name->number) : 0,
+      points->table_rows, .points = points};
+  return REC_OK;
+}
+
+static rec_status find_result_of_tables(const rec_solver *solver, const struct numbered_name *name,
+                                        const struct data_set *set, struct result_grid *grid) {
+  const struct problem *problem = &solver->selected->problem;
+  const struct prediction_of_set *prediction =
+      &solver->assembly.predictions.of_set[solver->selected_index];
+  if (set && is(name, "predicted") && prediction->estimate) {
+    return find_prediction(name, set, prediction->estimate, grid);
+  }
+  if (set && is(name, "predicted_std") && prediction->std && solver->assembly.sampling.count > 0) {
+    return find_prediction(name, set, prediction->std, grid);
+  }
+  const struct catalogue *catalogue = problem->catalogue;
+  if (catalogue && (is(name, "counts") || is(name, "exposure"))) {
+    *grid = (struct result_grid){is(name, "counts") ? &catalogue->counts : &catalogue->exposure,
+                                 .unit = 1};
+    return check_number(name, 1);
+  }
+  const struct point_table *table = &problem->tables[catalogue ? TABLE_CATALOGUE : TABLE_POINTS];
+  if (is(name, "position") && (catalogue || problem->points) && table->rows > 0) {
+    *grid = (struct result_grid){.flat_length = table->rows, .table = table, .axis = name->number};
+    return check_number(name, problem->grid.ndim);
+  }
+  return refuse_result(name->name);
 }
 
 static rec_status find_result_of_set(const rec_solver *solver, const struct numbered_name *name,
@@ -114,7 +154,7 @@ static rec_status find_result_of_set(const rec_solver *solver, const struct numb
   }
   return is(name, "residual") && solver->result == RESULT_FIELD && assembly->layout.diagnoses
              ? find_channel(solver, name, set, assembly->diagnostics.residual, grid)
-             : refuse_result(name->name);
+             : find_result_of_tables(solver, name, set, grid);
 }
 
 rec_status find_result(const rec_solver *solver, const char *name, struct result_grid *grid) {

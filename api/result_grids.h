@@ -13,6 +13,12 @@ struct result_grid {
   int64_t flat_length; /* 0 for a grid */
   int first_part;
 
+  /* Those over a table's rows are a vector at these points, or the rows' positions along an axis.
+   */
+  const struct point_set *points;
+  const struct point_table *table;
+  int axis;
+
   /* If it is not NULL, the vector is first to be set to this combination of a stack's parts. */
   const struct vector *stack;
   double weights[MOST_FIELDS];

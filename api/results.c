@@ -2,6 +2,7 @@
 
 #include "api/result_grids.h"
 #include "model/intake_loops.h"
+#include "setup/point_conflicts.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,6 +39,29 @@ static rec_status stream_flat(rec_solver *solver, const char *name, const struct
   return REC_OK;
 }
 
+struct row_writer {
+  rec_writer writer;
+  void *context;
+  int axis;
+};
+
+static rec_status write_positions(void *context, const struct positions *block) {
+  const struct row_writer *own = context;
+  return own->writer(own->context, &block->first, &block->count, block->along[own->axis]);
+}
+
+static rec_status stream_rows(rec_solver *solver, const char *name, const struct result_grid *grid,
+                              rec_writer writer, void *context) {
+  TRY(grid->table ? check_columns(&solver->request) : REC_OK);
+  const unsigned before = errors_set();
+  const rec_status status =
+      grid->table
+          ? visit_positions(grid->table, &solver->request.problem.frame, write_positions,
+                            &(struct row_writer){writer, context, grid->axis})
+          : point_set_write(grid->points, grid->vector, grid->unit, grid->mean, writer, context);
+  return explain_callback(status, before, name);
+}
+
 static rec_status stream_blocks(rec_solver *solver, const char *name,
                                 const struct result_grid *grid, rec_writer writer, void *context) {
   for (struct block block = {0}; grid_next_block(&solver->request.problem.grid, &block);) {
@@ -64,8 +88,10 @@ rec_status rec_stream_grid(rec_solver *solver, const char *name, rec_writer writ
   enter_engine(solver);
   ready_result(solver, &grid);
   return leave_engine(solver, agree(solver->request.communicator,
-                                    (grid.flat_length > 0 ? stream_flat : stream_blocks)(
-                                        solver, name, &grid, writer, context)));
+                                    (grid.points || grid.table ? stream_rows
+                                     : grid.flat_length > 0
+                                         ? stream_flat
+                                         : stream_blocks)(solver, name, &grid, writer, context)));
 }
 
 static rec_status require_real(rec_type type) {
@@ -90,7 +116,9 @@ rec_status rec_get_device_grid(rec_solver *solver, const char *name, void *value
     return BAD_INPUT("the last run was on the CPU; use rec_get_grid, or set the back end cuda");
   }
   if (grid.flat_length > 0) {
-    return BAD_INPUT("an operator's data lie on the host; use rec_get_grid for '%s'", name);
+    return BAD_INPUT(
+        "'%s' lies on the host, as an operator's data and those of points do; use rec_get_grid",
+        name);
   }
   enter_engine(solver);
   ready_result(solver, &grid);

@@ -30,6 +30,10 @@ struct communicator {
 
   /* Block j of buffers[from] on rank i becomes block i of the other buffer on rank j. */
   void (*transpose)(struct communicator *self, enum precision precision, int from);
+
+  /* Only the ranks that are named take part. The bytes are a multiple of 4. */
+  void (*swap)(struct communicator *self, int to, const void *sent, int from, void *received,
+               int64_t bytes);
 };
 
 static inline int ranks_on_node(const struct communicator *communicator) {

@@ -32,11 +32,11 @@ static void spell_option(const char *name, const char *value, struct trait *trai
   append(trait->text, sizeof trait->text, "%s", count ? "" : value);
 }
 
-static rec_status sum_grid(struct workspace *workspace, const struct source *source,
-                           uint64_t *sum) {
+static rec_status sum_grid(struct workspace *workspace, const struct problem *problem,
+                           const struct source *source, uint64_t *sum) {
   double *values = workspace->blocks[0];
   const int64_t size = sizeof *values;
-  for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
+  for (struct block block = {0}; next_block_of_data(problem, &block);) {
     TRY(engine_read_source(&workspace->engine, source, &block, values));
     *sum += checksum_of(values, block.first * size, block.cells * size);
   }
@@ -86,7 +86,7 @@ static rec_status sum_channel(const struct request *set, int channel, struct wor
     const struct source *source = &own.problem.input[input];
     uint64_t sum = 0;
     if (source->kind != SOURCE_NONE) {
-      TRY(engine_agree(&workspace->engine, sum_grid(workspace, source, &sum)));
+      TRY(engine_agree(&workspace->engine, sum_grid(workspace, &own.problem, source, &sum)));
     }
     checksum[input] = checksum_over_ranks(workspace->engine.settings.communicator, sum);
   }
@@ -96,16 +96,49 @@ static rec_status sum_channel(const struct request *set, int channel, struct wor
   return REC_OK;
 }
 
+/* An option that earlier releases lacked counts only if it is used. */
 static uint64_t sum_options(const struct request *set) {
   uint64_t sum = 0;
   for (int i = 0; rec_option_at(i); i++) {
     const char *name = rec_option_at(i)->name;
     struct trait trait;
     spell_option(name, options_get(&set->options, name), &trait);
-    sum =
-        rec_option_at(i)->is_of_set ? chained(sum, checksum_of(trait.text, 0, OPTION_BYTES)) : sum;
+    const bool is_unused = strcmp(name, "observer") == 0 && isnan(set->options.observer[0]);
+    sum = rec_option_at(i)->is_of_set && !is_unused
+              ? chained(sum, checksum_of(trait.text, 0, OPTION_BYTES))
+              : sum;
   }
   return sum;
+}
+
+struct position_sum {
+  int ndim;
+  uint64_t sum;
+};
+
+static rec_status add_positions(void *context, const struct positions *block) {
+  struct position_sum *own = context;
+  for (int axis = 0; axis < own->ndim; axis++) {
+    own->sum = chained(own->sum,
+                       checksum_of(block->along[axis], 0, block->count * (int64_t)sizeof(double)));
+  }
+  return REC_OK;
+}
+
+/* A catalogue is known by its counts. */
+static rec_status add_tables(const struct request *set, struct workspace *workspace,
+                             uint64_t *sum) {
+  static const enum table_kind kinds[] = {TABLE_POINTS, TABLE_TARGETS};
+  for (int i = 0; i < COUNT_OF(kinds); i++) {
+    const struct point_table *table = &set->problem.tables[kinds[i]];
+    struct position_sum positions = {set->window.ndim, 2 * (uint64_t)kinds[i] + table->is_sky};
+    if (table->rows > 0) {
+      TRY(engine_agree(&workspace->engine,
+                       visit_positions(table, NULL, add_positions, &positions)));
+      *sum = chained(*sum, positions.sum);
+    }
+  }
+  return REC_OK;
 }
 
 /* The caller's functions are known by the signal that they give, unless a fit is to set that. */
@@ -128,7 +161,7 @@ static rec_status sum_set(const struct request *first, const struct request *set
                    sum_table(&(double){log(units->field_variance) + 2 * log(units->data_unit)}, 1));
   }
   *sum = prepared ? chained(*sum, sum_options(set)) : *sum;
-  return REC_OK;
+  return add_tables(set, workspace, sum);
 }
 
 rec_status identity_take(struct identity *identity, const struct request *request,
@@ -263,9 +296,10 @@ static rec_status check_inputs(const struct identity *identity, struct archive *
   }
   for (int i = 0; i < MOST_SETS; i++) {
     if (saved.of_set[i] != identity->of_set[i]) {
-      return BAD_INPUT("the checkpoint %s was made with other grids, flags or another point-spread "
-                       "function for data set %d than this run has; %s",
-                       archive->path, i + 1, remedy);
+      return BAD_INPUT(
+          "the checkpoint %s was made with other grids, points, flags or another point-spread "
+          "function for data set %d than this run has; %s",
+          archive->path, i + 1, remedy);
     }
   }
   return REC_OK;

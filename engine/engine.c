@@ -68,7 +68,10 @@ void engine_relay(struct engine *engine, const struct call *call) {
 }
 
 static void sweep_once(struct engine *engine, const struct call *call) {
-  if (call->kernel->kind == OVER_MODES) {
+  const struct vector *first = operands_of(call).vector[0];
+  if (first && first->points) {
+    engine->operations->points(engine, call, first->length, NULL, call->sums);
+  } else if (call->kernel->kind == OVER_MODES) {
     engine->operations->modes(engine, NO_TRANSFORM, call, call->sums);
   } else {
     engine->operations->cells(engine, PASS_SWEEP, call, call->sums);
@@ -96,6 +99,12 @@ void engine_sweep(struct engine *engine, const struct call *call) {
       ((double *)call->sums)[i] = part == 0 ? sums[i] : ((double *)call->sums)[i] + sums[i];
     }
   }
+  reduce_sums(engine, call);
+}
+
+void engine_sweep_through(struct engine *engine, const struct call *call,
+                          const struct vector *values) {
+  engine->operations->points(engine, call, values->length, values, call->sums);
   reduce_sums(engine, call);
 }
 
@@ -127,6 +136,12 @@ rec_status engine_read(struct engine *engine, const struct vector *vector, int64
     loops_of(engine, vector)->to_doubles(element_of(vector, first), count, doubles);
   }
   return engine_status(engine);
+}
+
+void engine_publish(struct engine *engine, const struct vector *array) {
+  if (array->on_device) {
+    engine->operations->publish(engine, array);
+  }
 }
 
 rec_status engine_read_source(struct engine *engine, const struct source *source,

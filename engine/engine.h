@@ -20,6 +20,7 @@
 #include "engine/cpu/cpu_state.h"
 #include "engine/intake.h"
 #include "engine/placement.h"
+#include "engine/point_math.h"
 
 enum cell_pass {
   PASS_SWEEP = 0,
@@ -37,6 +38,18 @@ static inline double mode_scale(const struct grid *grid, int copies) {
   return sqrt(copies / (double)grid->cells);
 }
 
+/* As grid_next_block, or over the points if there are any. */
+static inline bool next_block_of(const struct grid *grid, const struct point_extent *points,
+                                 struct block *block) {
+  if (!points) {
+    return grid_next_block(grid, block);
+  }
+  block->offset += block->cells;
+  block->first = points->first + block->offset;
+  block->cells = least(REC_BLOCK_CELLS, points->count - block->offset);
+  return block->cells > 0;
+}
+
 struct engine;
 
 /* The functions below describe these. */
@@ -50,6 +63,11 @@ struct engine_operations {
                struct vector *const *right, double *products);
   void (*combine)(struct engine *engine, struct vector *out, int count, const double *factors,
                   struct vector *const *terms);
+  void (*points)(struct engine *engine, const struct call *call, int64_t count,
+                 const struct vector *values, double *sums);
+  void (*interpolate)(struct engine *engine, const struct point_pass *pass);
+  void (*spread)(struct engine *engine, const struct point_pass *pass);
+  void (*multiply_sparse)(struct engine *engine, const struct sparse_pass *pass);
 
   /* The rest are for a device alone. */
   void (*enter)(struct engine *engine, void *stream);
@@ -67,6 +85,7 @@ struct engine_operations {
   /* A device array = unit vector + mean. */
   void (*give_out)(struct engine *engine, const struct vector *vector, double unit, double mean,
                    const struct source *destination);
+  void (*publish)(struct engine *engine, const struct vector *array);
 };
 
 struct engine {
@@ -126,6 +145,10 @@ void engine_relay(struct engine *engine, const struct call *call);
 /* A kernel that takes no value, with no transform. It may come between a filter's passes. */
 void engine_sweep(struct engine *engine, const struct call *call);
 
+/* A cell kernel over points, with `values` in the place of the transform's buffer. */
+void engine_sweep_through(struct engine *engine, const struct call *call,
+                          const struct vector *values);
+
 /* products[i * right_count + j] = left[i] . right[j], for one or two on the right. */
 void engine_dots(struct engine *engine, int left_count, struct vector *const *left, int right_count,
                  struct vector *const *right, double *products);
@@ -147,6 +170,9 @@ void engine_write(struct engine *engine, const struct vector *vector, int64_t fi
                   const double *doubles);
 rec_status engine_read(struct engine *engine, const struct vector *vector, int64_t first,
                        int64_t count, double *doubles);
+
+/* After the host has filled a VECTOR_ARRAY. */
+void engine_publish(struct engine *engine, const struct vector *array);
 
 /* As source_read, for a device array too. */
 rec_status engine_read_source(struct engine *engine, const struct source *source,

@@ -18,6 +18,7 @@ struct intake {
   double scale, offset, excess, variance_factor;
   double most_variance; /* past which a cell is unobserved */
   int64_t noise_kind;
+  int64_t are_weighted; /* counts, which then need not be whole */
 };
 
 /* An unobserved cell has the first cause that applies. */
@@ -88,7 +89,9 @@ INLINE struct admission admit(const struct intake *intake, double datum, double 
   const double given = (datum - intake->offset) * scale;
 
   int64_t verdict = overrule(CELL_OBSERVED, fabs(given) > LARGEST_DATUM, FAULT_DATUM);
-  verdict = overrule(verdict, counts & ((datum < 0) | (datum != floor(datum))), FAULT_COUNT);
+  verdict =
+      overrule(verdict, counts & ((datum < 0) | ((datum != floor(datum)) & !intake->are_weighted)),
+               FAULT_COUNT);
   verdict = overrule(verdict, variance > intake->most_variance, CELL_NO_NOISE);
   verdict = overrule(verdict, !(noise > 0), CELL_NO_NOISE);
   verdict = overrule(verdict, noise < 0, FAULT_NOISE);

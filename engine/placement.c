@@ -16,6 +16,10 @@ static int64_t bytes_of(const struct vector *vector) {
   return vector->length * vector->element_bytes;
 }
 
+static bool can_stream(const struct vector *vector) {
+  return vector->kind != VECTOR_TABLE && !vector->is_resident;
+}
+
 /* A slot must hold one plane of each operand of any kernel. */
 static int64_t choose_slot_bytes(const struct grid *grid, int64_t real_bytes) {
   const int64_t plane_bytes =
@@ -41,7 +45,7 @@ static void arrange(struct placement *placement, struct vector *vectors, int cou
   struct arena *arena = &placement->arena;
   const int64_t *n = placement->grid->n;
   *arena = (struct arena){0};
-  placement->streamed_bytes = 0;
+  placement->streamed_bytes = placement->resident_bytes = 0;
   placement->batches = batches_of(batching);
   placement->work_bytes = gpu_work_area(placement->settings->gpu, placement->grid,
                                         placement->settings->precision, batching);
@@ -58,13 +62,14 @@ static void arrange(struct placement *placement, struct vector *vectors, int cou
                 n[0] * n[1] * 2 * (n[2] / 2 + 1) * real_bytes_of(placement->settings->precision),
                 &placement->buffer);
   for (int i = 0; i < count; i++) {
-    if (vectors[i].kind == VECTOR_TABLE) {
+    placement->resident_bytes += vectors[i].is_resident ? bytes_of(&vectors[i]) : 0;
+    if (!can_stream(&vectors[i])) {
       offer(placement, &vectors[i], INT64_MAX);
     }
   }
   for (int seldom = 0; seldom < 2; seldom++) {
     for (int i = 0; i < count; i++) {
-      if (vectors[i].kind != VECTOR_TABLE && vectors[i].is_seldom_used == seldom) {
+      if (can_stream(&vectors[i]) && vectors[i].is_seldom_used == seldom) {
         offer(placement, &vectors[i], streams ? placement->settings->device_budget : INT64_MAX);
       }
     }

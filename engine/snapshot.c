@@ -55,6 +55,9 @@ struct extent {
 static struct extent extent_of(const struct engine *engine, const struct vector *vector) {
   const struct grid *grid = engine->grid;
   const int64_t line = 2 * grid->n[0] * grid->n[1];
+  if (vector->points) {
+    return (struct extent){vector->points->first, vector->points->whole};
+  }
   return vector->kind == VECTOR_MODES
              ? (struct extent){engine->first_line * line, (grid->n[2] / 2 + 1) * line}
              : (struct extent){grid->first_cell, grid->cells};

@@ -36,6 +36,13 @@ double vector_dot(struct engine *engine, struct vector *a, struct vector *b) {
   return sum;
 }
 
+void vector_set_first_cell(struct engine *engine, struct vector *cells) {
+  vector_zero(engine, cells);
+  if (engine->grid->first_cell == 0 && cells->length > 0) {
+    engine_write(engine, cells, 0, 1, &(double){1});
+  }
+}
+
 void vector_to_modes(struct engine *engine, const struct vector *cells, struct vector *modes) {
   engine_load(engine, CALL(copy_in, NULL, .source = cells));
   engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, .target = modes));

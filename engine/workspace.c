@@ -61,21 +61,67 @@ struct vector *workspace_vector(struct workspace *workspace, const char *name,
   return vector;
 }
 
+struct vector *workspace_points(struct workspace *workspace, const char *name,
+                                const struct point_extent *points) {
+  struct vector *vector = workspace_vector(workspace, name, VECTOR_POINTS);
+  vector->points = points;
+  vector->length = points->count;
+  vector->is_resident = true;
+  return vector;
+}
+
+struct vector *workspace_array(struct workspace *workspace, const char *name, int64_t length,
+                               int64_t element_bytes) {
+  struct vector *vector = workspace_vector(workspace, name, VECTOR_ARRAY);
+  vector->length = length;
+  vector->element_bytes = element_bytes;
+  vector->is_resident = true;
+  return vector;
+}
+
+void workspace_resize_points(struct workspace *workspace, const struct point_extent *points) {
+  for (int i = 0; i < workspace->vector_count; i++) {
+    if (workspace->vectors[i].points == points) {
+      workspace->vectors[i].length = points->count;
+    }
+  }
+}
+
+struct vector *workspace_empty_stack(struct workspace *workspace, enum vector_kind kind, int parts,
+                                     struct vector ***vectors) {
+  *vectors = workspace_state(workspace, sizeof(struct vector *) * (size_t)parts);
+  struct vector *stack = workspace_state(workspace, sizeof *stack);
+  *stack = (struct vector){.kind = kind, .part_count = parts, .parts = *vectors};
+  return stack;
+}
+
 struct vector *workspace_stack(struct workspace *workspace, const char *name, enum vector_kind kind,
                                int parts) {
-  struct vector **vectors = workspace_state(workspace, sizeof(struct vector *) * (size_t)parts);
+  struct vector **vectors = NULL;
+  struct vector *stack = workspace_empty_stack(workspace, kind, parts, &vectors);
   for (int i = 0; i < parts; i++) {
     vectors[i] = workspace_vector(workspace, name, kind);
   }
-  struct vector *stack = workspace_state(workspace, sizeof *stack);
-  *stack = stack_of(vectors, parts);
   return stack;
+}
+
+static struct vector *part_like(struct workspace *workspace, const char *name,
+                                const struct vector *model) {
+  return model->points ? workspace_points(workspace, name, model->points)
+                       : workspace_vector(workspace, name, model->kind);
 }
 
 struct vector *workspace_vector_like(struct workspace *workspace, const char *name,
                                      const struct vector *model) {
-  return model->parts ? workspace_stack(workspace, name, model->kind, model->part_count)
-                      : workspace_vector(workspace, name, model->kind);
+  if (!model->parts) {
+    return part_like(workspace, name, model);
+  }
+  struct vector **vectors = NULL;
+  struct vector *stack = workspace_empty_stack(workspace, model->kind, model->part_count, &vectors);
+  for (int i = 0; i < model->part_count; i++) {
+    vectors[i] = part_like(workspace, name, model->parts[i]);
+  }
+  return stack;
 }
 
 struct vector *workspace_transient_vector(struct workspace *workspace, const char *name) {
@@ -102,7 +148,9 @@ static void size_vector(const struct engine *engine, struct vector *vector) {
                [VECTOR_FLOAT_CELLS] = {engine->grid->own_cells, sizeof(float)},
                [VECTOR_MODES] = {2 * engine->lines * n[1] * n[0], real_bytes},
                [VECTOR_TABLE] = {entries, real_bytes},
-               [VECTOR_DOUBLE_TABLE] = {entries, sizeof(double)}};
+               [VECTOR_DOUBLE_TABLE] = {entries, sizeof(double)},
+               [VECTOR_POINTS] = {vector->length, real_bytes},
+               [VECTOR_ARRAY] = {vector->length, vector->element_bytes}};
   vector->length = sizes[vector->kind].length;
   vector->element_bytes = sizes[vector->kind].element_bytes;
 }
@@ -165,9 +213,9 @@ void workspace_plan(struct workspace *workspace) {
   team_request(&engine->team, &workspace->arena);
   for (int i = 0; i < workspace->vector_count; i++) {
     struct vector *vector = &workspace->vectors[i];
-    if (!vector->on_device && vector != workspace->tenant) {
+    if ((!vector->on_device || vector->kind == VECTOR_ARRAY) && vector != workspace->tenant) {
       arena_request(&workspace->arena, vector->name, vector->length * vector->element_bytes,
-                    &vector->values);
+                    vector->on_device ? &vector->host_copy : &vector->values);
     }
   }
   for (int i = 0; i < COUNT_OF(workspace->blocks); i++) {

@@ -41,6 +41,19 @@ struct vector *workspace_vector(struct workspace *workspace, const char *name,
 struct vector *workspace_stack(struct workspace *workspace, const char *name, enum vector_kind kind,
                                int parts);
 
+/* It has room for as many points as the extent counts now. */
+struct vector *workspace_points(struct workspace *workspace, const char *name,
+                                const struct point_extent *points);
+struct vector *workspace_array(struct workspace *workspace, const char *name, int64_t length,
+                               int64_t element_bytes);
+
+/* Gives those vectors the extent's new count, which must be within their room. */
+void workspace_resize_points(struct workspace *workspace, const struct point_extent *points);
+
+/* A stack of `parts` vectors, which the caller sets in *vectors. */
+struct vector *workspace_empty_stack(struct workspace *workspace, enum vector_kind kind, int parts,
+                                     struct vector ***vectors);
+
 /* A vector or a stack, like `model`. */
 struct vector *workspace_vector_like(struct workspace *workspace, const char *name,
                                      const struct vector *model);

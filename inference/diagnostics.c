@@ -36,7 +36,7 @@ static void divide_by_sigma(const struct term *term, bool is_residual, const str
   double *kept = workspace->blocks[0];
   double *data = workspace->blocks[1];
   double *noise = workspace->blocks[2];
-  for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
+  for (struct block block = {0}; next_block_of(&workspace->grid, cells->points, &block);) {
     (void)engine_read(&workspace->engine, cells, block.offset, block.cells, kept);
     (void)engine_read(&workspace->engine, term->data, block.offset, block.cells, data);
     (void)engine_read(&workspace->engine, term->noise, block.offset, block.cells, noise);

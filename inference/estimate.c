@@ -1,5 +1,6 @@
 #include "inference/estimate.h"
 
+#include "model/joint/joint.h"
 #include "model/observation.h"
 
 static const double node_ratio = 1.35;   /* in k: fine enough for a turnover */
@@ -33,12 +34,25 @@ rec_status guess_spectrum(const struct fit_context *context, double index) {
   return spectrum_set_law(&problem->spectrum, amplitude, index);
 }
 
+/* Over all channels. Points are taken to span the window. */
+static double seen_cells(const struct posterior *posterior) {
+  const struct joint *joint = posterior->joint;
+  double cells = posterior->term.observation.tally[CELL_OBSERVED];
+  for (int i = 0; joint && i < joint->channel_count; i++) {
+    const struct channel *channel = &joint->channels[i];
+    if (channel->set->at_points) {
+      cells += (double)joint->workspace->grid.inner_cells -
+               channel->term.observation.tally[CELL_OBSERVED];
+    }
+  }
+  return cells;
+}
+
 /* A mask couples modes over about 1 / its width, and nodes closer than that could not be told
  * apart. */
 struct bands choose_nodes(const struct posterior *posterior, int most) {
   const struct grid *grid = &posterior->workspace->grid;
-  const double seen = posterior->term.observation.tally[CELL_OBSERVED] / (double)grid->cells /
-                      parts_in(posterior->term.data);
+  const double seen = seen_cells(posterior) / (double)grid->cells / parts_in(posterior->term.data);
   const double ratio = fmax(node_ratio, pow(grid->k_max / grid->k_min, 1.0 / (most - 2)));
   return bands_for(grid, 2 * grid->k_min / pow(seen, 1.0 / grid->ndim), ratio, true);
 }

@@ -10,6 +10,8 @@ inference_sources = \
   inference/validation.c inference/validation.h inference/whittle.c inference/whittle.h \
   inference/spectrum_prior.c inference/spectrum_prior.h \
   inference/joint/average_information.c inference/joint/average_information.h \
+  inference/joint/hidden_points.c inference/joint/hidden_points.h \
+  inference/joint/prediction.c inference/joint/prediction.h \
   inference/joint/b_modes.c inference/joint/b_modes.h \
   inference/joint/derivatives.c inference/joint/derivatives.h \
   inference/joint/fisher.c inference/joint/fisher.h \

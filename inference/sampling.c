@@ -5,7 +5,8 @@
 #include "inference/trend_fit.h"
 
 /* The error map shares the posterior's field, which is free between solves. */
-void sampling_plan(struct sampling *sampling, const struct posterior *posterior) {
+void sampling_plan(struct sampling *sampling, const struct posterior *posterior,
+                   const struct predictions *predictions) {
   struct workspace *workspace = posterior->workspace;
   sampling->draw = workspace_vector_like(workspace, "samples", posterior->field);
   sampling->squared_errors = workspace_vector_like(workspace, "samples", posterior->field);
@@ -14,6 +15,7 @@ void sampling_plan(struct sampling *sampling, const struct posterior *posterior)
     sampling->signal = workspace_vector(workspace, "samples", VECTOR_CELLS);
   }
   sampling->error_map = posterior->field;
+  sampling->predictions = predictions;
 }
 
 void sampling_begin(struct sampling *sampling, struct minimiser *minimiser, uint64_t seed) {
@@ -42,6 +44,7 @@ rec_status sampling_reconstruct(struct sampling *sampling, const struct controls
   TRY(draw_prediction(tangent, draw, sampling->draw, tangent->field));
   if (kind == DRAW_SAMPLE) {
     trend_add_error(tangent, draw, sampling->draw, tangent->prior->mean_unit);
+    predict_from_draw(sampling->predictions);
   }
   add_noise_to_draw(tangent, draw);
 
@@ -69,6 +72,7 @@ rec_status sampling_next(struct sampling *sampling, const struct controls *contr
                       .estimate = sampling->estimate, .draw = sampling->draw,
                       .squared_errors = sampling->squared_errors, .reconstructed_mean = mean));
     sampling->count++;
+    add_errors_of_predictions(sampling->predictions, sampling->count);
   }
   engine_sweep(engine, CALL(root_mean_square, NULL, .squares = sampling->squared_errors,
                             .rms = sampling->error_map,
@@ -79,4 +83,5 @@ rec_status sampling_next(struct sampling *sampling, const struct controls *contr
 void sampling_snapshot(struct sampling *sampling, const struct snapshot *snapshot) {
   sampling->count = snapshot_count(snapshot, "count", sampling->count, INT32_MAX);
   snapshot_vector(snapshot, "squares", sampling->squared_errors);
+  predictions_snapshot(sampling->predictions, snapshot, sampling->count);
 }

@@ -5,12 +5,14 @@
 #define INFERENCE_SAMPLING_H
 
 #include "base/random.h"
+#include "inference/joint/prediction.h"
 #include "solver/solve.h"
 
 struct sampling {
   struct vector *estimate, *signal; /* the result, which further solves would overwrite */
   struct vector *draw, *squared_errors, *error_map;
 
+  const struct predictions *predictions;
   struct minimiser *of_result, *of_draws;
   struct posterior tangent; /* of the made-up data */
   uint64_t seed;
@@ -18,7 +20,8 @@ struct sampling {
   struct run run;
 };
 
-void sampling_plan(struct sampling *sampling, const struct posterior *posterior);
+void sampling_plan(struct sampling *sampling, const struct posterior *posterior,
+                   const struct predictions *predictions);
 
 /* Straight after a solve: sets `estimate` and `signal`. */
 void sampling_begin(struct sampling *sampling, struct minimiser *minimiser, uint64_t seed);

@@ -6,7 +6,7 @@
 #include "model/observation.h"
 #include "model/simulate.h"
 
-enum { MOCKS = 20, FIRST_MOCK = 1 << 20 }; /* its number follows those of the diagnostics */
+enum { FIRST_MOCK = 1 << 20 }; /* its number follows those of the diagnostics */
 
 /* The 97.5% point of a Gaussian. Student's lies further by the second over its degrees of freedom.
  */
@@ -20,11 +20,12 @@ void validation_plan(struct validation *validation, const struct sampling *sampl
                                     .squared_errors = sampling->squared_errors};
 }
 
-/* Solves the term's data, and sets `predicted` to C y. Its mean is the minimiser's. */
-static rec_status predict(struct validation *validation, const struct fit_context *context,
-                          struct vector *predicted) {
+struct draw draw_for_validation(const struct fit_context *context, int mock) {
+  return (struct draw){context->estimate->seed, DRAW_DIAGNOSTIC, FIRST_MOCK + mock};
+}
+
+rec_status solve_for_validation(struct validation *validation, const struct fit_context *context) {
   struct posterior *posterior = context->posterior;
-  struct engine *engine = engine_of_posterior(posterior);
   struct controls controls = *context->controls;
   controls.phase = REC_PHASE_VALIDATE;
   controls.checkpointer = NULL;
@@ -34,6 +35,15 @@ static rec_status predict(struct validation *validation, const struct fit_contex
   solve_begin_again(&run, context->minimiser, posterior, &controls);
   TRY(solve_end(&run, solve_iterate(&run), &solution));
   validation->stop = solution.stop;
+  return REC_OK;
+}
+
+/* Solves the term's data, and sets `predicted` to C y. Its mean is the minimiser's. */
+static rec_status predict(struct validation *validation, const struct fit_context *context,
+                          struct vector *predicted) {
+  struct posterior *posterior = context->posterior;
+  struct engine *engine = engine_of_posterior(posterior);
+  TRY(solve_for_validation(validation, context));
   vector_filter(engine, posterior->prior->tables.response, context->minimiser->unknowns,
                 validation->modes);
   vector_filter(engine, posterior->prior->tables.response, validation->modes, predicted);
@@ -43,7 +53,7 @@ static rec_status predict(struct validation *validation, const struct fit_contex
 static rec_status add_error_of_mock(struct validation *validation,
                                     const struct fit_context *context, int number) {
   struct posterior *posterior = context->posterior;
-  const struct draw draw = {context->estimate->seed, DRAW_DIAGNOSTIC, FIRST_MOCK + number};
+  const struct draw draw = draw_for_validation(context, number);
   draw_mock(posterior, draw, validation->mock);
   trend_add_error(posterior, draw, validation->mock, 1);
   term_add_noise(&posterior->term, posterior->term.noise, 0, 0);
@@ -56,20 +66,17 @@ static rec_status add_error_of_mock(struct validation *validation,
   return REC_OK;
 }
 
-struct score {
-  double squared_errors, covered;
-};
-
 /* The mocks' share of the variance is itself an estimate, which widens the interval. */
 static void score_cell(struct score *score, double error, double of_mocks, double noise) {
   const double variance = of_mocks + noise;
-  const double quantile = gaussian_quantile + student_excess / MOCKS * pow(of_mocks / variance, 2);
+  const double quantile =
+      gaussian_quantile + student_excess / VALIDATION_MOCKS * pow(of_mocks / variance, 2);
+  score->hidden++;
   score->squared_errors += error * error;
   score->covered += fabs(error) <= quantile * sqrt(variance);
 }
 
-/* `term` must have the observation that the prediction was made with, and hide nothing. */
-static rec_status score_blocks(const struct validation *validation, struct term *term,
+static rec_status score_blocks(const struct validation *validation, int part, struct term *term,
                                const struct problem *problem, double mean, struct score *score) {
   struct workspace *workspace = term->chain.workspace;
   struct engine *engine = &workspace->engine;
@@ -78,18 +85,35 @@ static rec_status score_blocks(const struct validation *validation, struct term 
   double *const held_out = workspace->blocks[2];
   double *const predicted = workspace->blocks[3];
   double *const squares = workspace->blocks[4];
-  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+  for (struct block block = {0}; next_block_of_data(problem, &block);) {
     TRY(observe_block(term, problem, &problem->input[INPUT_DATA], &block));
     TRY(engine_read(engine, validation->held_out, block.offset, block.cells, held_out));
-    TRY(engine_read(engine, validation->predicted, block.offset, block.cells, predicted));
-    TRY(engine_read(engine, validation->squared_errors, block.offset, block.cells, squares));
+    TRY(engine_read(engine, part_of(validation->predicted, part), block.offset, block.cells,
+                    predicted));
+    TRY(engine_read(engine, part_of(validation->squared_errors, part), block.offset, block.cells,
+                    squares));
     for (int64_t i = 0; i < block.cells; i++) {
-      if (held_out[i] != 0) {
-        score_cell(score, data[i] - predicted[i] - mean, squares[i] / MOCKS, noise[i]);
+      if (held_out[i] != 0 && noise[i] > 0) {
+        score_cell(score, data[i] - predicted[i] - mean, squares[i] / VALIDATION_MOCKS, noise[i]);
       }
     }
   }
   return REC_OK;
+}
+
+rec_status score_hidden(const struct validation *validation, int part, struct term *term,
+                        const struct problem *problem, double mean, struct score *score) {
+  return engine_agree(&term->chain.workspace->engine,
+                      score_blocks(validation, part, term, problem, mean, score));
+}
+
+void conclude_validation(struct validation *validation, struct engine *engine, struct score score,
+                         double data_unit) {
+  enum { SUMS = sizeof score / sizeof(double) };
+  engine_reduce(engine, (double *)&score, SUMS, SUMS);
+  validation->cells = score.hidden;
+  validation->rmse = sqrt(score.squared_errors / score.hidden) * fabs(data_unit);
+  validation->coverage = score.covered / score.hidden;
 }
 
 static rec_status validate_hidden(struct validation *validation,
@@ -102,18 +126,15 @@ static rec_status validate_hidden(struct validation *validation,
   TRY(predict(validation, context, validation->predicted));
   const double mean = context->minimiser->now.mean;
   vector_zero(engine, validation->squared_errors);
-  for (int mock = 0; mock < MOCKS && validation->stop == REC_STOP_CONVERGED; mock++) {
+  for (int mock = 0; mock < VALIDATION_MOCKS && validation->stop == REC_STOP_CONVERGED; mock++) {
     TRY(add_error_of_mock(validation, context, mock));
   }
   if (validation->stop != REC_STOP_CONVERGED) {
     return REC_OK;
   }
   struct score score = {0};
-  TRY(engine_agree(engine, score_blocks(validation, &whole, context->problem, mean, &score)));
-  engine_reduce(engine, (double *)&score, 2, 2);
-  validation->rmse =
-      sqrt(score.squared_errors / validation->cells) * fabs(posterior->prior->data_unit);
-  validation->coverage = score.covered / validation->cells;
+  TRY(score_hidden(validation, 0, &whole, context->problem, mean, &score));
+  conclude_validation(validation, engine, score, posterior->prior->data_unit);
   return REC_OK;
 }
 

@@ -5,6 +5,7 @@
 
 #include "inference/estimate.h"
 #include "inference/sampling.h"
+#include "model/simulate.h"
 
 struct validation {
   struct vector *held_out, *modes;
@@ -21,5 +22,26 @@ void validation_plan(struct validation *validation, const struct sampling *sampl
 
 /* For a prepared posterior. It fits any trend to the cells that are left. The data are lost. */
 rec_status validate(struct validation *validation, const struct fit_context *context);
+
+/* ---- The steps, which inference/joint/hidden_points.h shares ---- */
+
+enum { VALIDATION_MOCKS = 20 };
+
+struct draw draw_for_validation(const struct fit_context *context, int mock);
+
+/* For the data that the posterior holds. Sets the validation's stop. */
+rec_status solve_for_validation(struct validation *validation, const struct fit_context *context);
+
+struct score {
+  double hidden, squared_errors, covered;
+};
+
+/* Adds this rank's share of one part of the stacks, whose prediction lacks `mean`. `term` must have
+ * the observation that the prediction was made with, and hide nothing. */
+rec_status score_hidden(const struct validation *validation, int part, struct term *term,
+                        const struct problem *problem, double mean, struct score *score);
+
+void conclude_validation(struct validation *validation, struct engine *engine, struct score score,
+                         double data_unit);
 
 #endif

@@ -1,5 +1,6 @@
 /* A GPU loop around each kernel. The build sets the precision. */
 #include "engine/cuda/kernels.cuh"
+#include "engine/cuda/points.cuh"
 #include "kernels/list.h"
 
 namespace {
@@ -46,4 +47,7 @@ const kernels KERNELS = {start_cells,
                          start_one<fold_launch, fold>,
                          start_one<intake_launch, take_in>,
                          start_one<fetch_launch, fetch>,
-                         start_one<export_launch, give_out>};
+                         start_one<export_launch, give_out>,
+                         start_one<point_pass, interpolate>,
+                         start_one<point_pass, spread>,
+                         start_one<sparse_pass, multiply_sparse>};

@@ -37,7 +37,7 @@ void inspection_add(struct inspection *inspection, const struct grid *grid,
                     const struct given_cells *cells) {
   fenv_t callers;
   feholdexcept(&callers);
-  if (inspection->edges.lines) {
+  if (inspection->edges.lines && grid) {
     edges_add(&inspection->edges, grid, block, intake, cells);
   }
   if (intake->noise_kind != NOISE_EXPOSURE) {

@@ -13,6 +13,7 @@ struct inspection {
 void inspection_plan(struct inspection *inspection, struct arena *arena, int ndim);
 
 void inspection_begin(struct inspection *inspection, const struct grid *grid, int64_t depth);
+/* Points have no `grid`. */
 void inspection_add(struct inspection *inspection, const struct grid *grid,
                     const struct block *block, const struct intake *intake,
                     const struct given_cells *cells);

@@ -64,6 +64,8 @@ struct model {
   double bias, noise_factor; /* the second is on sigma */
   struct anisotropy anisotropy;
   struct instrument instrument;
+  bool has_observer; /* and so measures one component: that away from there */
+  double observer[3];
   bool free_mean;
   double mean; /* unless it is free */
 };
@@ -71,6 +73,10 @@ struct model {
 static inline bool is_linear(const struct model *model) { return !model->kind->compose; }
 
 static inline bool is_callers(const struct model *model) { return model->kind->callers_derivative; }
+
+static inline int data_components(const struct model *model, int ndim) {
+  return model->has_observer ? 1 : instrument_components(&model->instrument, ndim);
+}
 
 /* Whether chi2 has a single minimum. */
 static inline bool is_convex(const struct model *model) {

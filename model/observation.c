@@ -32,7 +32,20 @@ static struct intake intake_for(const struct term *term, const struct problem *p
                          problem->model.noise_factor * problem->model.noise_factor,
                          observation->most_variance > 0 ? observation->most_variance
                                                         : MOST_VARIANCE,
-                         problem->noise_kind};
+                         problem->noise_kind,
+                         problem->catalogue != NULL};
+}
+
+struct phrase place_of_datum(const struct problem *problem, const struct source *source,
+                             int64_t cell) {
+  struct phrase place = {""};
+  if (problem->points) {
+    append(place.text, sizeof place.text, "row %lld",
+           (long long)point_row(problem->points, source->flat_first + cell) + 1);
+  } else {
+    append(place.text, sizeof place.text, "[%lld]", (long long)source->flat_first + cell);
+  }
+  return source->flat_length > 0 ? place : grid_cell_text(&problem->grid, cell);
 }
 
 static rec_status refuse_cell(const struct problem *problem, enum verdict fault, int64_t cell,
@@ -54,11 +67,8 @@ static rec_status refuse_cell(const struct problem *problem, enum verdict fault,
                                        "the exposure, or mask the cell"}};
   const enum input input = faults[fault].input;
   const struct source *source = &problem->input[input];
-  struct phrase place = {""};
-  append(place.text, sizeof place.text, "[%lld]", (long long)source->flat_first + cell);
   return BAD_INPUT("%s holds %g at %s; %s", source->label, values[input],
-                   (source->flat_length > 0 ? place : grid_cell_text(&problem->grid, cell)).text,
-                   faults[fault].remedy);
+                   place_of_datum(problem, source, cell).text, faults[fault].remedy);
 }
 
 /* One block, in strips that the threads share. */
@@ -133,7 +143,8 @@ static rec_status take_in_block(struct term *term, const struct problem *problem
   TRY(read_given(workspace, problem, source, block, &cells));
   const struct intake intake = intake_for(term, problem);
   if (term->inspection) {
-    inspection_add(term->inspection, &problem->grid, block, &intake, &cells);
+    inspection_add(term->inspection, problem->points ? NULL : &problem->grid, block, &intake,
+                   &cells);
   }
   trend_add(&problem->trend, &problem->grid, block, -1, given[0]);
   TRY(term->held_out ? hold_out(term, block, given[2]) : REC_OK);
@@ -184,11 +195,12 @@ rec_status require_observed_cell(const double *tally, const struct problem *prob
   const enum input culprit = tally[CELL_NO_NOISE] > 0   ? INPUT_NOISE
                              : tally[CELL_NO_DATUM] > 0 ? INPUT_DATA
                                                         : INPUT_MASK;
-  return BAD_INPUT("%s leaves no observed cell: %.0f are masked, %.0f have no datum, and %.0f have "
+  return BAD_INPUT("%s leaves no observed %s: %.0f are masked, %.0f have no datum, and %.0f have "
                    "noise that is 0, NaN or effectively infinite; check that the mask is the "
                    "right way round, and that the noise is positive and in the data's units",
-                   problem->input[culprit].label, tally[CELL_MASKED] - (double)unused_cells,
-                   tally[CELL_NO_DATUM], tally[CELL_NO_NOISE]);
+                   problem->input[culprit].label, problem->points ? "point" : "cell",
+                   tally[CELL_MASKED] - (double)unused_cells, tally[CELL_NO_DATUM],
+                   tally[CELL_NO_NOISE]);
 }
 
 static bool is_all_on_device(const struct problem *problem) {
@@ -205,7 +217,7 @@ static rec_status read_blocks(struct term *term, const struct problem *problem) 
   const struct source *source = &problem->input[INPUT_DATA];
   const bool is_direct = !term->data->on_device && !term->noise->on_device &&
                          term->data->element_bytes == term->noise->element_bytes;
-  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+  for (struct block block = {0}; next_block_of_data(problem, &block);) {
     if (is_direct) {
       TRY(take_in_block(term, problem, source, &block, part_from(term->data, block.offset),
                         part_from(term->noise, block.offset)));
@@ -315,11 +327,12 @@ rec_status observation_read(struct term *term, const struct problem *problem) {
 static rec_status inspect_blocks(struct inspection *inspection, const struct problem *problem,
                                  struct workspace *workspace) {
   const struct intake unscaled = {.most_variance = MOST_VARIANCE,
-                                  .noise_kind = problem->noise_kind};
-  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+                                  .noise_kind = problem->noise_kind,
+                                  .are_weighted = problem->catalogue != NULL};
+  for (struct block block = {0}; next_block_of_data(problem, &block);) {
     struct given_cells cells;
     TRY(read_given(workspace, problem, &problem->input[INPUT_DATA], &block, &cells));
-    inspection_add(inspection, &problem->grid, &block, &unscaled, &cells);
+    inspection_add(inspection, problem->points ? NULL : &problem->grid, &block, &unscaled, &cells);
   }
   return REC_OK;
 }
@@ -336,7 +349,7 @@ static rec_status find_least_noise(const struct problem *problem, struct workspa
                                    double *most_inverse) {
   double *values = workspace->blocks[0];
   double *mask = workspace->blocks[1];
-  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+  for (struct block block = {0}; next_block_of_data(problem, &block);) {
     TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_NOISE], &block, values));
     TRY(engine_read_source(&workspace->engine, &problem->input[INPUT_MASK], &block, mask));
     for (int64_t i = 0; i < block.cells; i++) {

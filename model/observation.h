@@ -7,6 +7,10 @@
 /* A mean with this share of sum d^2 / N is ten times the scatter. */
 #define DOMINANT_SHARE 0.99
 
+/* For a message: its cell, its place along one axis, or its row in a table. */
+struct phrase place_of_datum(const struct problem *problem, const struct source *source,
+                             int64_t cell);
+
 /* Over the observed cells, unweighted. */
 double variance_of_data(const double *tally);
 

@@ -6,6 +6,7 @@
 #include "base/source.h"
 #include "engine/intake.h"
 #include "model/model.h"
+#include "model/points/point_set.h"
 #include "model/spectrum.h"
 #include "model/trend.h"
 
@@ -33,8 +34,30 @@ struct problem {
 
   bool wants_free_mean; /* wherever the data show one */
   bool sigma_is_fitted;
+
+  struct point_table tables[TABLE_KINDS];
+  struct point_frame frame;
+  /* Once a run has read the tables; or NULL. */
+  const struct point_set *points;
+  const struct catalogue *catalogue;
+
   struct problem *next_set;
 };
+
+static inline bool has_table(const struct problem *problem, enum table_kind kind) {
+  return problem->tables[kind].rows > 0;
+}
+
+/* Visits this rank's data, in cells or at points. */
+static inline bool next_block_of_data(const struct problem *problem, struct block *block) {
+  return next_block_of(&problem->grid, problem->points ? &problem->points->places.extent : NULL,
+                       block);
+}
+
+/* Of the data, noise and mask, if they have one axis of their own; else 0. */
+static inline int64_t flat_length_of_data(const struct problem *problem, int64_t of_operator) {
+  return has_table(problem, TABLE_POINTS) ? problem->tables[TABLE_POINTS].rows : of_operator;
+}
 
 static inline struct source source_of(const struct problem *problem, enum input input, int part) {
   struct source source = part > 0 && problem->is_numbered[input]

@@ -49,10 +49,11 @@ static void draw_part(struct workspace *workspace, struct draw draw, int part, e
   const uint64_t seed = seed_of_part(draw.seed, part);
   const uint32_t own_stream = stream_of(stream, draw.kind, draw.number);
   if (!vector->on_device) {
-    draw_on_host(&workspace->engine, seed, own_stream, workspace->grid.first_cell, vector);
+    draw_on_host(&workspace->engine, seed, own_stream,
+                 vector->points ? vector->points->first : workspace->grid.first_cell, vector);
     return;
   }
-  for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
+  for (struct block block = {0}; next_block_of(&workspace->grid, vector->points, &block);) {
     engine_write(&workspace->engine, vector, block.offset, block.cells,
                  draw_block(workspace, seed, own_stream, &block));
   }
@@ -128,13 +129,15 @@ rec_status draw_prediction(const struct posterior *posterior, struct draw draw,
 
 void add_noise_to_draw(struct posterior *posterior, struct draw draw) {
   struct term *term = &posterior->term;
-  struct vector *white = part_of(posterior->field, 0);
   struct observation whole = term->observation;
   whole.offset = whole.excess = whole.tally[SUM_SATURATED] = 0;
   whole.tally[SUM_W_D] = whole.tally[SUM_W_D_D] = 0;
   for (int i = 0; i < parts_in(term->data); i++) {
     struct term part = {term->chain, .data = part_of(term->data, i),
                         .noise = part_of(term->noise, i)};
+    struct vector *white = part.data->points
+                               ? room_for_channel(posterior->joint->channels[i].set, 0)
+                               : part_of(posterior->field, 0);
     draw_part(posterior->workspace, draw, i, STREAM_NOISE, white);
     term_add_noise(&part, white, 1, 0);
     whole.tally[SUM_W_D] += part.observation.tally[SUM_W_D];
@@ -166,7 +169,8 @@ static rec_status add_noise_to_block(const struct problem *problem, uint64_t see
     } else if (!isfinite(values[i]) ||
                (!normal && !(values[i] > lowest_contrast && mean < largest_mean_count))) {
       return BAD_INPUT("the model gives %g at %s%s; check the size of the spectrum and the bias",
-                       values[i], grid_cell_text(&problem->grid, block->first + i).text,
+                       values[i],
+                       place_of_datum(problem, &problem->input[INPUT_NOISE], block->first + i).text,
                        normal ? "" : ", where counts need a mean from 0 to 1e12");
     } else {
       values[i] = normal ? values[i] + sqrt(noise[i]) * normal[i]
@@ -179,7 +183,7 @@ static rec_status add_noise_to_block(const struct problem *problem, uint64_t see
 static rec_status observe(struct term *term, const struct problem *problem, uint64_t seed) {
   struct workspace *workspace = term->chain.workspace;
   term->observation = (struct observation){0};
-  for (struct block block = {0}; grid_next_block(&problem->grid, &block);) {
+  for (struct block block = {0}; next_block_of_data(problem, &block);) {
     TRY(observe_block(term, problem, NULL, &block));
     TRY(engine_read(&workspace->engine, term->data, block.offset, block.cells,
                     workspace->blocks[0]));

@@ -1,4 +1,4 @@
-/* What the ranks send each other in a solve: sums, statuses and transposes. */
+/* What the ranks send each other in a solve: sums, statuses, transposes and planes. */
 #include "mpi/ranks.h"
 
 #include <limits.h>
@@ -72,4 +72,11 @@ void ranks_disconnect(struct communicator *self, enum precision precision) {
 
 void ranks_transpose(struct communicator *self, enum precision precision, int from) {
   fftw_execute(((struct ranks *)self)->transposes[precision][from]);
+}
+
+void ranks_swap(struct communicator *self, int to, const void *sent, int from, void *received,
+                int64_t bytes) {
+  const int words = (int)(bytes / (int64_t)sizeof(uint32_t));
+  MPI_Sendrecv(sent, words, MPI_UINT32_T, to, 0, received, words, MPI_UINT32_T, from, 0,
+               ((struct ranks *)self)->comm, MPI_STATUS_IGNORE);
 }

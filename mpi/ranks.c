@@ -108,7 +108,8 @@ static void join(struct ranks *ranks, rec_solver *solver, MPI_Comm comm) {
                                .agree = ranks_agree,
                                .connect = ranks_connect,
                                .disconnect = ranks_disconnect,
-                               .transpose = ranks_transpose};
+                               .transpose = ranks_transpose,
+                               .swap = ranks_swap};
   ranks->solver = solver;
   /* Not a duplicate, which would share PETSc's inner communicator with the caller's. */
   MPI_Comm_split(comm, 0, 0, &ranks->comm);

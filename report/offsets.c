@@ -21,9 +21,18 @@ static void check_channel(struct report *report, const struct joint *joint, int 
   struct vector *modes = part_of(joint->modes[0], 0);
   struct load_weighted_misfit_sums sums;
   struct split_off_mean_sums split;
-  set_predict(set, false, joint->x, joint->cells->parts);
-  engine_load(engine, CALL(load_weighted_misfit, &sums, term->data,
-                           part_of(joint->cells, component), term->noise, 1, variance));
+  const struct vector *room = room_for_channel(set, component);
+  const struct call *call =
+      CALL(load_weighted_misfit, &sums, term->data, room, term->noise, 1, variance);
+  set_predict(set, false, joint->x, room_for(set).parts);
+  if (set->at_points) { /* spreading keeps their sum */
+    const struct vector *cells = part_of(joint->cells, 0);
+    engine_sweep_through(engine, call, room);
+    points_spread(&set->at_points->points.places, room, cells, (struct weighting){0});
+    engine_load(engine, CALL(copy_in, NULL, cells));
+  } else {
+    engine_load(engine, call);
+  }
   engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, modes));
   engine_sweep(engine, CALL(split_off_mean, &split, modes));
   const double offset = split.zero_mode * sqrt((double)engine->grid->cells) / sums.weights;

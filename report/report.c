@@ -77,7 +77,11 @@ void report_inputs(struct report *report, const struct posterior *posterior) {
   }
   report->data_sets = sets;
   report->fields = parts_in(posterior->field);
-  report->cells = (double)(parts_in(posterior->term.data) * problem->grid.cells - unused_cells);
+  report->cells = (double)-unused_cells;
+  for (int i = 0; i < parts_in(posterior->term.data); i++) {
+    const struct point_extent *points = part_of(posterior->term.data, i)->points;
+    report->cells += (double)(points ? points->whole : problem->grid.cells);
+  }
   report->observed_cells = seen->tally[CELL_OBSERVED];
   report->observed_fraction = report->observed_cells / report->cells;
   report->removed_by_mask = seen->tally[CELL_MASKED] - (double)unused_cells;

@@ -202,9 +202,11 @@ void add_warnings(struct report *report, const struct assembly *assembly) {
   const struct estimate *estimate = &assembly->estimate;
   check_channels(report, assembly->posterior.joint);
   check_extremes(report, &assembly->inspection.extremes, problem->input[INPUT_DATA].label);
-  check_edges(report, problem, &assembly->inspection.edges);
+  if (!problem->points) {
+    check_edges(report, problem, &assembly->inspection.edges);
+  }
   const int earlier_notes = report->note_count;
-  if (estimate->of_power && !estimate->of_sigma && !estimate->of_noise) {
+  if (!problem->points && estimate->of_power && !estimate->of_sigma && !estimate->of_noise) {
     check_guessed_sigma(report, assembly);
   }
   if (report->note_count == earlier_notes && !estimate->of_sigma) {

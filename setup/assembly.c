@@ -1,13 +1,16 @@
 #include "setup/assembly.h"
 
 #include "engine/vector_algebra.h"
+#include "inference/joint/hidden_points.h"
 
 #include <string.h>
 
 static void plan_inference(struct assembly *assembly) {
   const struct layout *layout = &assembly->layout;
+  const struct joint *joint = assembly->posterior.joint;
+  predictions_plan(&assembly->predictions, joint, layout->posterior.samples);
   if (layout->posterior.samples) {
-    sampling_plan(&assembly->sampling, &assembly->posterior);
+    sampling_plan(&assembly->sampling, &assembly->posterior, &assembly->predictions);
   }
   if (layout->fits_trend) {
     trend_fit_plan(&assembly->trend_fit, &assembly->workspace);
@@ -28,7 +31,9 @@ static void plan_inference(struct assembly *assembly) {
   if (layout->fits_covariance) {
     covariance_fit_plan(&assembly->covariance_fit, shared);
   }
-  if (layout->validates) {
+  if (layout->validates && joint) {
+    point_validation_plan(&assembly->validation, joint);
+  } else if (layout->validates) {
     validation_plan(&assembly->validation, &assembly->sampling, shared);
   }
 }
@@ -38,6 +43,11 @@ void assembly_plan(struct assembly *assembly, const struct layout *layout) {
   assembly->layout = *layout;
   workspace_begin(&assembly->workspace, &layout->grid, &layout->engine);
   posterior_plan(&assembly->posterior, &assembly->workspace, &layout->posterior);
+  for (int i = 0; i < MOST_SETS; i++) {
+    if (layout->catalogues >> i & 1) {
+      catalogue_plan(&assembly->catalogues[i], &assembly->workspace);
+    }
+  }
   if (layout->method) {
     assembly->minimiser = layout->method->plan(&assembly->posterior, layout->history);
     assembly->layout.history = assembly->minimiser->history;

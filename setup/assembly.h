@@ -9,6 +9,7 @@
 #include "inference/joint/fit.h"
 #include "inference/validation.h"
 #include "model/gradient_check.h"
+#include "model/points/catalogue.h"
 #include "setup/layout.h"
 
 /* The parts that the layout does not call for are zeros. */
@@ -16,6 +17,7 @@ struct assembly {
   struct layout layout;
   struct workspace workspace;
   struct posterior posterior;
+  struct catalogue catalogues[MOST_SETS];
   struct minimiser *minimiser;
   struct run run;
   struct inspection inspection;
@@ -26,6 +28,7 @@ struct assembly {
   struct marginal_vectors fit_vectors;
   struct trend_fit trend_fit;
   struct validation validation;
+  struct predictions predictions;
   struct sampling sampling;
   struct diagnostics diagnostics;
   struct gradient_check gradient_check;

@@ -55,7 +55,7 @@ bool wants_fit(const struct request *request, enum purpose purpose) {
                                     options->fits_noise || fits_covariance(&automatic));
 }
 
-static int64_t most_padding_of_sets(const struct request *request, int axis) {
+int64_t most_padding_of_sets(const struct request *request, int axis) {
   int64_t most = 0;
   for (const struct request *set = request; set; set = set->next_set) {
     most =
@@ -87,6 +87,9 @@ static rec_status state_set(struct request *first, struct request *set, enum pur
                              model.has_counts != problem->model.has_counts;
   set->stated_revision = set->options.model_revision;
   problem->model = model;
+  problem->frame = frame_of(&first->options);
+  problem->points = NULL;
+  problem->catalogue = NULL;
   problem->model.free_mean &= purpose != TO_SIMULATE;
   problem->sigma_is_fitted = estimates_sigma(set, purpose);
   problem->noise_kind = problem->sigma_is_fitted ? NOISE_SIGMA : problem->noise_kind;

@@ -27,6 +27,8 @@ static inline bool fits_covariance(const struct automatic *automatic) {
 /* Of the spectrum, or of anything else. */
 bool wants_fit(const struct request *request, enum purpose purpose);
 
+int64_t most_padding_of_sets(const struct request *request, int axis);
+
 /* The caller's grid, padded and divided among the ranks. Until the data have decided a padding, it
  * has the most that they could ask. */
 rec_status grid_of_request(const struct request *request, enum purpose purpose, struct grid *grid);

@@ -53,13 +53,14 @@ static rec_status refuse(const struct request *request, const struct run_plan *p
   if (least_device_bytes(request, single) <= budget) {
     append(remedy, sizeof remedy, "use --precision single, or ");
   }
-  return FAIL(REC_NO_MEMORY,
-              "%s: it needs a minimum of %lld bytes (%s) on the device, with every vector "
-              "streamed, but %lld bytes (%s) are %s; %suse --backend cpu",
-              is_option ? "the run is too big for its device budget"
-                        : "the run is too big for this card",
-              (long long)needed, size_text(needed).text, (long long)budget, size_text(budget).text,
-              is_option ? "allowed by --max-device-memory" : "to be had", remedy);
+  return FAIL(
+      REC_NO_MEMORY,
+      "%s: it needs a minimum of %lld bytes (%s) on the device, with every vector "
+      "streamed%s, but %lld bytes (%s) are %s; %suse --backend cpu",
+      is_option ? "the run is too big for its device budget" : "the run is too big for this card",
+      (long long)needed, size_text(needed).text,
+      plan->public.point_bytes > 0 ? " save those of the points" : "", (long long)budget,
+      size_text(budget).text, is_option ? "allowed by --max-device-memory" : "to be had", remedy);
 }
 
 /* Sets *plan even if it does not fit. */

@@ -42,7 +42,7 @@ static rec_status check_mix(const struct request *set, const struct model *model
 static rec_status check_response(const struct request *set, const struct model *model) {
   const struct instrument *instrument = &model->instrument;
   const char *response = options_get(&set->options, "response");
-  const int components = instrument_components(instrument, set->window.ndim);
+  const int components = data_components(model, set->window.ndim);
   if (is_spin_two(instrument->response) && set->window.ndim != 2) {
     return BAD_INPUT(
         "--response %s is that of a map, and the grid has three axes; solve each map as "
@@ -104,17 +104,19 @@ static rec_status check_work(const struct request *request, enum purpose purpose
   const struct {
     bool applies;
     const char *what, *remedy;
-  } limits[] = {{method == METHOD_LBFGS, "--method lbfgs", "remove it"},
-                {method == METHOD_TAO, "--method tao", "remove it"},
-                {has_initial_field(request), "--initial", "remove it"},
-                {automatic.validates, "--validate", "remove it"},
-                {automatic.trend_degree > 0, "--trend", "remove it"},
-                {automatic.anisotropy, "--anisotropy auto", "give the matrix, or remove it"},
-                {purpose == TO_CHECK_GRADIENT, "the check of the gradient",
-                 "check the model on a solver of its own"}};
+  } limits[] = {
+      {method == METHOD_LBFGS, "--method lbfgs", "remove it"},
+      {method == METHOD_TAO, "--method tao", "remove it"},
+      {has_initial_field(request), "--initial", "remove it"},
+      {automatic.validates && !any_set_has_table(request, TABLE_POINTS), "--validate", "remove it"},
+      {automatic.trend_degree > 0, "--trend", "remove it"},
+      {automatic.anisotropy, "--anisotropy auto", "give the matrix, or remove it"},
+      {purpose == TO_CHECK_GRADIENT, "the check of the gradient",
+       "check the model on a solver of its own"}};
   for (int i = 0; i < COUNT_OF(limits) && purpose != TO_SIMULATE; i++) {
     if (limits[i].applies) {
-      return BAD_INPUT("%s needs a single scalar map: no --and, --fields, --mix, --response or "
+      return BAD_INPUT("%s needs a single scalar map: no --points, --predict, --and, --fields, "
+                       "--mix, --response or "
                        "--negate, and --psf only with the linear model; %s",
                        limits[i].what, limits[i].remedy);
     }

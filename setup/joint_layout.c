@@ -2,6 +2,23 @@
 
 #include "engine/mode_matrix.h"
 #include "model/gains.h"
+#include "model/joint/at_points.h"
+
+static struct point_layout layout_of_table(const struct request *set, const struct model *model,
+                                           enum table_kind kind) {
+  const struct point_table *table = &set->problem.tables[kind];
+  const bool is_turned =
+      table->is_sky && set->window.ndim == 2 && model->instrument.response != RESPONSE_SCALAR;
+  const int channels = data_components(model, set->window.ndim);
+  return table->rows == 0
+             ? (struct point_layout){0}
+             : (struct point_layout){
+                   table->rows, set->room_for_points[kind],
+                   model->has_observer ? SIGHT_RADIAL
+                   : is_turned         ? SIGHT_TURNED
+                                       : SIGHT_PLAIN,
+                   kind == TABLE_POINTS ? count_point_columns(&set->problem, channels) : 0};
+}
 
 static struct set_layout layout_of_set(const struct request *set, const struct grid *grid) {
   const struct model model = choose_model(set, &set->options);
@@ -9,6 +26,8 @@ static struct set_layout layout_of_set(const struct request *set, const struct g
   const int64_t length = model.callers_operator.length;
   struct set_layout layout = {.kind = model.kind,
                               .operator_length = length,
+                              .points = layout_of_table(set, &model, TABLE_POINTS),
+                              .targets = layout_of_table(set, &model, TABLE_TARGETS),
                               .components = instrument_components(instrument, grid->ndim),
                               .response_parts = has_gains(instrument) ? BOTH_PARTS
                                                 : is_imaginary(instrument->response)
@@ -19,7 +38,7 @@ static struct set_layout layout_of_set(const struct request *set, const struct g
                               .has_noise_power = set->problem.noise_spectrum.rows > 0,
                               .has_counts = model.has_counts};
   layout.channels = length > 0 ? (int)least(divide_up(length, grid->cells), MOST_CHANNELS + 1)
-                               : layout.components;
+                               : data_components(&model, grid->ndim);
   for (int field = 0; field < set->options.fields; field++) {
     layout.seen_fields |= (model.mix.count == 0 || model.mix.weight[field] != 0) << field;
   }

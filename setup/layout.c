@@ -10,7 +10,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { CELLS_WORTH_A_THREAD = 1 << 16 };
+enum { CELLS_WORTH_A_THREAD = 1 << 16, CELLS_LIKE_A_POINT = 4 };
 
 /* A smaller grid has little time or memory to save, and in double a hard problem takes fewer steps.
  */
@@ -32,8 +32,11 @@ static int choose_threads(const struct request *request, const struct options *o
   if (options->threads != AUTOMATIC) {
     return (int)options->threads;
   }
-  const int64_t useful =
-      least(omp_get_max_threads(), divide_up(grid->own_cells, CELLS_WORTH_A_THREAD));
+  int64_t work = grid->own_cells;
+  for (const struct request *set = request; set; set = set->next_set) {
+    work += CELLS_LIKE_A_POINT * set->room_for_points[TABLE_POINTS];
+  }
+  const int64_t useful = least(omp_get_max_threads(), divide_up(work, CELLS_WORTH_A_THREAD));
   return (int)greatest(1, useful <= 1 || getenv("OMP_NUM_THREADS")
                               ? useful
                               : least(useful, share_of_cores(request)));
@@ -82,7 +85,7 @@ static void add_method(struct layout *layout, const struct request *request,
                        enum purpose purpose) {
   const enum method_choice choice = method_choice_for(options, purpose);
   const bool has_joint = layout->posterior.joint.set_count > 0;
-  layout->method = has_joint ? joint_method_for(&layout->posterior.joint)
+  layout->method = has_joint ? joint_method_for(&layout->posterior.joint, layout->grid.cells)
                              : choose_method(request, options, model, choice);
   layout->for_tao = choice == METHOD_TAO;
   layout->history = layout->for_tao ? 1 : (int)greatest(options->history, 0);
@@ -111,6 +114,10 @@ struct layout choose_layout(const struct request *request, const struct options 
                                         .has_psf = request->psf.values,
                                         .joint = choose_joint_layout(request, grid, purpose)}};
   append(layout.wisdom, sizeof layout.wisdom, "%s", options_get(options, "wisdom"));
+  int index = 0;
+  for (const struct request *set = request; set; set = set->next_set, index++) {
+    layout.catalogues |= (unsigned)has_table(&set->problem, TABLE_CATALOGUE) << index;
+  }
   if (purpose != TO_SIMULATE && purpose != TO_CHECK_GRADIENT) {
     add_method(&layout, request, options, &model, purpose);
   }
@@ -146,5 +153,5 @@ bool same_layout(const struct layout *a, const struct layout *b) {
          a->history == b->history && a->diagnoses == b->diagnoses && a->probes == b->probes &&
          a->fits_covariance == b->fits_covariance && a->fits_jointly == b->fits_jointly &&
          a->fits_trend == b->fits_trend && a->validates == b->validates &&
-         strcmp(a->wisdom, b->wisdom) == 0;
+         a->catalogues == b->catalogues && strcmp(a->wisdom, b->wisdom) == 0;
 }

@@ -16,7 +16,8 @@ struct layout {
   char wisdom[OPTION_BYTES];   /* a copy of the path, to compare */
   int probes;                  /* of a fit by scoring, or 0 */
   bool fits_covariance, fits_jointly, fits_trend;
-  bool validates; /* which needs samples */
+  unsigned catalogues; /* a bit for each set that has one */
+  bool validates;      /* which needs samples */
 };
 
 /* On the CPU. The options may be others than the request's, to try them. */

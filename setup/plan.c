@@ -23,6 +23,9 @@ struct run_plan plan_of(const struct request *request, const struct layout *layo
                 rows * (int64_t)sizeof(struct node) + set->psf.cells * (int64_t)sizeof(double));
     arena_allow(arena, "the solver itself", set->next_set ? sizeof *set : 0);
   }
+  if (has_any_table(request)) {
+    arena_allow(arena, "blocks in transit", VISIT_BYTES);
+  }
   if (request->communicator) {
     arena_allow(arena, "MPI and PETSc",
                 MPI_BYTES + request->communicator->grid_copies * layout->grid.own_cells *
@@ -41,7 +44,7 @@ struct run_plan plan_of(const struct request *request, const struct layout *layo
                            arena->plan,
                            placement->arena.plan,
                            {placement->arena.size, 0, placement->streamed_bytes, placement->batches,
-                            gpu && !gpu->module},
+                            gpu && !gpu->module, placement->resident_bytes},
                            placement->work_bytes >= 0};
 }
 

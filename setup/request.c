@@ -10,6 +10,37 @@ bool estimates_power(const struct request *request, enum purpose purpose) {
          (purpose != TO_PLAN || request->power_is_auto || request->options.is_automatic);
 }
 
+bool any_set_has_table(const struct request *request, enum table_kind kind) {
+  const struct request *set = request;
+  while (set && !has_table(&set->problem, kind)) {
+    set = set->next_set;
+  }
+  return set;
+}
+
+bool has_any_table(const struct request *request) {
+  return any_set_has_table(request, TABLE_POINTS) || any_set_has_table(request, TABLE_CATALOGUE) ||
+         any_set_has_table(request, TABLE_TARGETS);
+}
+
+struct point_frame frame_of(const struct options *options) {
+  return (struct point_frame){options->ndim,
+                              {options->origin[0], options->origin[1], options->origin[2]},
+                              {options->centre[0], options->centre[1]},
+                              options->omega_m};
+}
+
+/* Comoving space has one at 0. */
+static void choose_observer(const struct request *request, const struct options *options,
+                            struct model *model) {
+  const bool is_given = !isnan(options->observer[0]);
+  const bool is_comoving = options->ndim == 3 && request->problem.tables[TABLE_POINTS].is_sky;
+  model->has_observer = options->response == RESPONSE_VELOCITY && (is_given || is_comoving);
+  for (int axis = 0; is_given && axis < options->ndim; axis++) {
+    model->observer[axis] = options->observer[axis];
+  }
+}
+
 static const struct model_kind *choose_kind(const struct model *model,
                                             const struct options *options) {
   if (model->callers.per_cell || model->callers.forward) {
@@ -46,6 +77,7 @@ struct model choose_model(const struct request *request, const struct options *o
                                          request->psf,
                                          request->multiplier,
                                          request->gains_revision};
+  choose_observer(request, options, &model);
   const bool wants_free =
       options->mean_choice == MEAN_FREE || (options->mean_choice == MEAN_AUTO && is_linear(&model));
   model.free_mean =
@@ -64,9 +96,10 @@ bool is_all_linear(const struct request *request) {
 
 bool is_joint(const struct request *request) {
   const struct options *options = &request->options;
-  return request->next_set || options->fields > 1 || options->response != RESPONSE_SCALAR ||
-         options->negated || options->mix.count > 0 || request->multiplier.function ||
-         request->callers_operator.length > 0 || (request->psf.values && !is_all_linear(request));
+  return request->next_set || interpolates(request) || options->fields > 1 ||
+         options->response != RESPONSE_SCALAR || options->negated || options->mix.count > 0 ||
+         request->multiplier.function || request->callers_operator.length > 0 ||
+         (request->psf.values && !is_all_linear(request));
 }
 
 rec_status about_set(const struct request *first, const struct request *set, rec_status status) {

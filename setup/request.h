@@ -37,6 +37,9 @@ struct request {
   struct callers_functions callers;
   struct callers_operator callers_operator;
   char *labels[LABEL_COUNT]; /* the caller's, if any */
+  char *table_labels[TABLE_KINDS];
+  int64_t room_for_points[TABLE_KINDS]; /* on this rank, by the last plan */
+  bool lacks_grid;                      /* until one is chosen from the points */
   struct request *next_set;
   struct communicator *communicator;
 
@@ -49,6 +52,17 @@ struct request {
 static inline bool has_initial_field(const struct request *request) {
   return request->problem.input[INPUT_INITIAL].kind != SOURCE_NONE;
 }
+
+/* Whether one set has points to interpolate to. */
+static inline bool interpolates(const struct request *set) {
+  return has_table(&set->problem, TABLE_POINTS) || has_table(&set->problem, TABLE_TARGETS);
+}
+
+/* These two are of all the sets. */
+bool any_set_has_table(const struct request *request, enum table_kind kind);
+bool has_any_table(const struct request *request);
+
+struct point_frame frame_of(const struct options *options);
 
 /* Such functions must know the padded grid. */
 static inline bool calls_back_with_cells(const struct request *set) {

@@ -64,8 +64,16 @@ static void combine(struct engine *engine, struct vector *out, int count, const 
 }
 
 void cpu_engine_plan(struct engine *engine, struct arena *arena) {
-  static const struct engine_operations operations = {
-      start, stop, pass_over_planes, pass_over_columns, dots, .combine = combine};
+  static const struct engine_operations operations = {start,
+                                                      stop,
+                                                      pass_over_planes,
+                                                      pass_over_columns,
+                                                      dots,
+                                                      combine,
+                                                      pass_over_points,
+                                                      cpu_interpolate,
+                                                      cpu_spread,
+                                                      .multiply_sparse = cpu_multiply_sparse};
   const int64_t *n = engine->grid->n;
   struct team *team = &engine->team;
   struct cpu_engine *cpu = &engine->cpu;

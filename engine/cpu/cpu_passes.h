@@ -9,4 +9,10 @@ void pass_over_planes(struct engine *engine, enum cell_pass kind, const struct c
 void pass_over_columns(struct engine *engine, enum direction direction, const struct call *call,
                        double *sums);
 
+void pass_over_points(struct engine *engine, const struct call *call, int64_t count,
+                      const struct vector *values, double *sums);
+void cpu_interpolate(struct engine *engine, const struct point_pass *pass);
+void cpu_spread(struct engine *engine, const struct point_pass *pass);
+void cpu_multiply_sparse(struct engine *engine, const struct sparse_pass *pass);
+
 #endif

@@ -63,6 +63,12 @@ void device_dots(struct engine *engine, int left_count, struct vector *const *le
 void device_combine(struct engine *engine, struct vector *out, int count, const double *factors,
                     struct vector *const *terms);
 
+void device_points(struct engine *engine, const struct call *call, int64_t count,
+                   const struct vector *values, double *sums);
+void device_interpolate(struct engine *engine, const struct point_pass *pass);
+void device_spread(struct engine *engine, const struct point_pass *pass);
+void device_multiply_sparse(struct engine *engine, const struct sparse_pass *pass);
+void device_publish(struct engine *engine, const struct vector *array);
 void device_upload(struct engine *engine, const struct vector *vector, int64_t first, int64_t count,
                    const double *doubles);
 void device_download(struct engine *engine, const struct vector *vector, int64_t first,

@@ -1,5 +1,8 @@
 /* The code that runs on the GPU: loops around cell and mode kernels, and the engine's own kernels.
  * kernels/cuda_loops.cu compiles it. Valid for CUDA 12 and sm_60. */
+#ifndef ENGINE_CUDA_KERNELS_CUH
+#define ENGINE_CUDA_KERNELS_CUH
+
 #include "engine/cuda/launch.h"
 #include "engine/kernel.h"
 
@@ -66,11 +69,12 @@ __global__ void __launch_bounds__(BLOCK) over_cells(const cell_launch launch) {
   const auto *arguments = reinterpret_cast<const Arguments *>(launch.call.bytes);
   double sums[KERNEL_SUMS] = {};
   EACH_ROW(row, slab) {
-    real *values = buffer_row(launch.buffer, slab.n, slab.first_plane, row);
+    real *values = launch.buffer ? buffer_row(launch.buffer, slab.n, slab.first_plane, row) : NULL;
     EACH_IN_ROW(j, slab, slab.n[2]) {
-      const outcome outcome = kernel(arguments, row * slab.n[2] + j, values[j], 0, false);
+      const outcome outcome =
+          kernel(arguments, row * slab.n[2] + j, values ? values[j] : 0, 0, false);
       add_terms(sums, outcome);
-      if (launch.fills_buffer) {
+      if (values && launch.fills_buffer) {
         values[j] = outcome.value;
       }
     }
@@ -274,3 +278,5 @@ cudaError_t start_one(const Launch *launch, queue queue) {
 }
 
 } // namespace
+
+#endif

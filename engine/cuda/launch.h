@@ -4,6 +4,7 @@
 
 #include "engine/call.h"
 #include "engine/intake.h"
+#include "engine/point_math.h"
 
 #include <cuda_runtime_api.h>
 #include <reconstruct.h>
@@ -22,7 +23,8 @@ struct sink {
   int64_t adds;
 };
 
-/* The buffer is cuFFT's in-place layout: rows of n2 / 2 + 1 complex numbers, or n2 real ones. */
+/* The buffer is cuFFT's in-place layout: rows of n2 / 2 + 1 complex numbers, or n2 real ones.
+ * Points are one long row, and may have no buffer. */
 struct cell_launch {
   struct slab slab;
   struct bound_call call;
@@ -122,6 +124,9 @@ struct kernels {
   cudaError_t (*intake)(const struct intake_launch *launch, struct queue queue);
   cudaError_t (*fetch)(const struct fetch_launch *launch, struct queue queue);
   cudaError_t (*give_out)(const struct export_launch *launch, struct queue queue);
+  cudaError_t (*interpolate)(const struct point_pass *pass, struct queue queue);
+  cudaError_t (*spread)(const struct point_pass *pass, struct queue queue);
+  cudaError_t (*multiply_sparse)(const struct sparse_pass *pass, struct queue queue);
 };
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
-/* The engine's passes on a GPU: kernels over cells, modes and vectors, around the transforms. */
+/* The engine's passes on a GPU: kernels over cells, modes, points and vectors, around the
+ * transforms. */
 #include "engine/cuda/streaming.h"
 #include "engine/cuda/sums.h"
 #include "engine/operands.h"
@@ -101,6 +102,39 @@ void device_modes(struct engine *engine, enum direction direction, const struct 
                   double *sums) {
   run_kernel(engine, call, direction & SYNTHESISE, sums);
   collect_sums(engine);
+}
+
+void device_points(struct engine *engine, const struct call *call, int64_t count,
+                   const struct vector *values, double *sums) {
+  const struct operands operands = operands_of(call);
+  const int64_t threads = engine->placement.threads;
+  void *places[MOST_OPERANDS];
+  for (int i = 0; i < operands.count; i++) {
+    places[i] = operands.vector[i] ? operands.vector[i]->values : NULL;
+  }
+  const struct cell_launch launch = {
+      {{1, 1, count}, 0, 1, threads},
+      bind_call(call, operands.count, places, engine->settings.precision),
+      values ? values->values : NULL,
+      true,
+      {sums ? engine->placement.partials : NULL, false}};
+  (void)LAUNCH(engine, cells, threads, call->kernel->number, &launch);
+  if (sums) {
+    fold_sums(engine, sum_count_of(call), sum_count_of(call), sums);
+    collect_sums(engine);
+  }
+}
+
+void device_interpolate(struct engine *engine, const struct point_pass *pass) {
+  (void)LAUNCH(engine, interpolate, engine->placement.threads, pass);
+}
+
+void device_spread(struct engine *engine, const struct point_pass *pass) {
+  (void)LAUNCH(engine, spread, engine->placement.threads, pass);
+}
+
+void device_multiply_sparse(struct engine *engine, const struct sparse_pass *pass) {
+  (void)LAUNCH(engine, multiply_sparse, engine->placement.threads, pass);
 }
 
 /* The uses are the left vectors, and then the right ones. */

@@ -117,6 +117,9 @@ static void receive(const struct engine *engine, const struct route *route, cons
 }
 
 void stream_pass(struct engine *engine, const struct pass *pass) {
+  if (pass->units == 0) {
+    return;
+  }
   struct route route;
   plan_route(&route, pass, engine->placement.slot_bytes);
   struct chunk chunk;

@@ -2,10 +2,12 @@
 #include "engine/cuda/streaming.h"
 #include "engine/cuda/sums.h"
 
+/* Through the pinned slots. Without `doubles`, it is the vector's host copy that goes. */
 void device_upload(struct engine *engine, const struct vector *vector, int64_t first, int64_t count,
                    const double *doubles) {
   struct device *device = engine->device;
-  const int64_t room = engine->placement.slot_bytes / vector->element_bytes;
+  const int64_t size = vector->element_bytes;
+  const int64_t room = engine->placement.slot_bytes / size;
   for (int64_t at = 0; at < count; at += room) {
     const struct slot *slot = &device->slots[device->next_slot];
     device->next_slot = (device->next_slot + 1) % SLOTS;
@@ -13,11 +15,20 @@ void device_upload(struct engine *engine, const struct vector *vector, int64_t f
       return;
     }
     const int64_t part = least(room, count - at);
-    loops_of(engine, vector)->from_doubles(doubles + at, part, slot->pinned);
+    if (doubles) {
+      loops_of(engine, vector)->from_doubles(doubles + at, part, slot->pinned);
+    } else {
+      memcpy(slot->pinned, (const char *)vector->host_copy + (first + at) * size,
+             (size_t)(part * size));
+    }
     (void)CUDA(engine, cudaMemcpyAsync, element_of(vector, first + at), slot->pinned,
-               (size_t)(part * vector->element_bytes), cudaMemcpyHostToDevice, device->compute);
+               (size_t)(part * size), cudaMemcpyHostToDevice, device->compute);
     (void)CUDA(engine, cudaEventRecord, slot->done, device->compute);
   }
+}
+
+void device_publish(struct engine *engine, const struct vector *array) {
+  device_upload(engine, array, 0, array->length, NULL);
 }
 
 /* Returns the pinned copy, or NULL. The stream orders it after any upload from the same slot. */

@@ -4,6 +4,7 @@
 #include "engine/vector_algebra.h"
 #include "inference/inference_kernels.h"
 #include "model/amplitudes.h"
+#include "model/joint/at_points.h"
 #include "model/joint/evaluation.h"
 
 enum { MODES_WORTH_A_THREAD = 2048 };
@@ -40,6 +41,8 @@ static void add_strip(const struct spin_job *job, const struct strip *strip,
   if (spectrum->rows > 0) {
     strip_amplitudes(engine, spectrum, job->log_unit, strip, log_k, NULL, root);
   }
+  double passed[STRIP_ENTRIES];
+  share_passed_to_grid(job->set, &waves, strip->count, passed);
   for (int i = 0; i < 2; i++) {
     response_multipliers(RESPONSE_SHEAR, i, strip, &waves, spin[i]);
   }
@@ -59,7 +62,7 @@ static void add_strip(const struct spin_job *job, const struct strip *strip,
     const double first = g1[0] * g1[0] + g1[1] * g1[1];
     const double second = g2[0] * g2[0] + g2[1] * g2[1];
     const double cross = 2 * s * c * (g1[0] * g2[0] + g1[1] * g2[1]);
-    const double of_noise = gain * (s * s * job->noise[0] + c * c * job->noise[1]);
+    const double of_noise = gain * passed[j] * (s * s * job->noise[0] + c * c * job->noise[1]);
     sums->noise_power += strip->copies[j] * of_noise;
     sums->noise_squares += strip->copies[j] * of_noise * of_noise;
     sums->e_less_b += gain * per_total * ((c * c - s * s) * (first - second) + 2 * cross);
@@ -86,19 +89,39 @@ static void spin_task(const void *context, MAYBE_UNUSED char *scratch, int64_t f
   memcpy(sums, &own, sizeof own);
 }
 
-/* Loads a component of the data, less a share of the posterior's `cells`, under weights that are
- * even where the signal outweighs the noise. */
-static struct load_weighted_misfit_sums load_misfit(const struct data_set *set, int component,
-                                                    double share) {
-  const struct joint *joint = set->joint;
-  const struct term *term = &joint->channels[set->first_channel + component].term;
+/* A component of the data, less a share of the prediction in the set's room, under weights that are
+ * even where the signal outweighs the noise. A grid's is loaded, and that at points left there. */
+static void weigh_misfit_evenly(const struct data_set *set, int component, double share,
+                                struct load_weighted_misfit_sums *sums) {
+  struct engine *engine = engine_of_joint(set->joint);
+  const struct term *term = &set->joint->channels[set->first_channel + component].term;
   const double *tally = term->observation.tally;
-  struct load_weighted_misfit_sums sums;
-  engine_load(engine_of_joint(joint),
-              CALL(load_weighted_misfit, &sums, term->data, part_of(joint->cells, component),
-                   term->noise, share,
-                   set->units.signal_variance + tally[CELL_OBSERVED] / tally[SUM_W] / 8));
-  return sums;
+  const struct vector *room = room_for_channel(set, component);
+  const struct call *call =
+      CALL(load_weighted_misfit, sums, term->data, room, term->noise, share,
+           set->units.signal_variance + tally[CELL_OBSERVED] / tally[SUM_W] / 8);
+  if (set->at_points) {
+    engine_sweep_through(engine, call, room);
+  } else {
+    engine_load(engine, call);
+  }
+}
+
+/* For each component in turn. Points are spread all at once, since their components may be turned.
+ * A grid's sums arrive with the engine_modes that follows. */
+static void load_misfit(const struct data_set *set, int component, double share,
+                        struct load_weighted_misfit_sums *sums) {
+  const struct joint *joint = set->joint;
+  if (!set->at_points) {
+    weigh_misfit_evenly(set, component, share, &sums[component]);
+    return;
+  }
+  if (component == 0) {
+    weigh_misfit_evenly(set, 0, share, &sums[0]);
+    weigh_misfit_evenly(set, 1, share, &sums[1]);
+    spread(set->at_points, set->at_points->values->parts, joint->cells->parts);
+  }
+  engine_load(engine_of_joint(joint), CALL(copy_in, NULL, part_of(joint->cells, component)));
 }
 
 /* Returns the share of the grid that the weights amount to. */
@@ -107,16 +130,20 @@ static double transform_data(struct spin_job *job) {
   const struct joint *joint = set->joint;
   struct engine *engine = engine_of_joint(joint);
   const double cells = (double)engine->grid->cells;
-  struct load_weighted_misfit_sums sums;
+  struct load_weighted_misfit_sums sums[2];
   for (int i = 0; i < 2; i++) {
-    sums = load_misfit(set, i, 0);
+    load_misfit(set, i, 0, sums);
     engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, part_of(joint->modes[i], 0)));
-    job->noise[i] = sums.noise / cells;
+    job->noise[i] = sums[i].noise / cells;
   }
   const double weight = set->mix.count > 0 ? set->mix.weight[job->field] : 1;
-  const double gain = sums.weights / cells * weight * set->model.bias / set->units.data_unit;
+  const double gain = sums[1].weights / cells * weight * set->model.bias / set->units.data_unit;
   job->log_unit = log(engine->grid->cell_volume) - 2 * log(fabs(gain));
-  return sums.noise * sums.noise / (cells * sums.noise_squares);
+  if (set->at_points) {
+    const double *tally = term_on_grid(set, 0)->observation.tally;
+    return tally[SUM_W] * tally[SUM_W] / (cells * tally[SUM_W_W]);
+  }
+  return sums[1].noise * sums[1].noise / (cells * sums[1].noise_squares);
 }
 
 static struct spin_sums project_on_b(struct spin_job *job) {
@@ -157,22 +184,28 @@ static int strongest_field(const struct data_set *set) {
   return strongest;
 }
 
+/* It leaves the first part of each stack of modes alone. */
 static void predict_e(const struct data_set *set) {
   const struct joint *joint = set->joint;
-  struct vector *x = joint->x;
-  if (set->mix.count == 0) {
-    x = joint->modes[0];
-    vector_zero(engine_of_joint(joint), x);
-    vector_copy(engine_of_joint(joint), part_of(joint->x, 0), part_of(x, 0));
+  struct vector *parts[MOST_LATENTS];
+  for (int i = 0; i < joint->latents; i++) {
+    const bool is_left_out = set->mix.count == 0 && i > 0;
+    parts[i] = part_of(is_left_out ? joint->modes[0] : joint->x, i);
+    if (is_left_out) {
+      vector_zero(engine_of_joint(joint), parts[i]);
+    }
   }
-  set_predict(set, false, x, joint->cells->parts);
+  const struct vector x = {.kind = VECTOR_MODES, .part_count = joint->latents, .parts = parts};
+  set_predict(set, false, &x, room_for(set).parts);
 }
 
 static double cross_with_misfit(const struct data_set *set) {
   double cross_power = 0;
+  struct load_weighted_misfit_sums unwanted[2];
+  predict_e(set);
   for (int i = 0; i < 2; i++) {
     struct dot_with_modes_sums sums;
-    load_misfit(set, i, 1);
+    load_misfit(set, i, 1, unwanted);
     engine_modes(engine_of_joint(set->joint), ANALYSE,
                  CALL(dot_with_modes, &sums, part_of(set->joint->modes[i], 0)));
     cross_power += sums.dot;
@@ -182,7 +215,6 @@ static double cross_with_misfit(const struct data_set *set) {
 
 struct b_modes measure_b_modes(const struct data_set *set) {
   struct spin_job job = {set, .field = strongest_field(set)};
-  predict_e(set);
   const double sky_share = transform_data(&job);
   const struct spin_sums data = project_on_b(&job);
   if (!(data.noise_power > 0 && data.flip_squares > 0)) {

@@ -10,12 +10,12 @@
 struct joint_solution last_solution(const struct joint_fit *fit) {
   const struct joint *joint = fit->joint;
   struct vector *unknowns = fit->solver.minimiser->unknowns;
-  const bool has_y = unknowns->kind == VECTOR_CELLS;
+  const bool has_y = unknowns->kind != VECTOR_MODES;
   for (int i = 0; i < joint->set_count && has_factors(fit) && !has_y; i++) {
     const struct data_set *set = &joint->sets[i];
     const struct vector data = channels_of(set, joint->data);
     const struct vector noise = channels_of(set, joint->noise);
-    const struct vector predicted = cells_for(set);
+    const struct vector predicted = room_for(set);
     set_predict(set, false, joint->x, predicted.parts);
     engine_sweep(engine_of_joint(joint), CALL(weigh_misfit, NULL, &noise, &predicted, &data));
   }
@@ -52,7 +52,7 @@ static void add_half_of_set(const struct joint_fit *fit, int index, struct joint
   const struct vector noise = channels_of(set, joint->noise);
   struct vector first = channels_of(set, a.y);
   const struct vector second = channels_of(set, b.y);
-  struct vector predicted = cells_for(set);
+  struct vector predicted = room_for(set);
   if (factors->bias >= 0) {
     set_predict(set, false, b.x, predicted.parts);
     products[factors->bias] += weight * vector_dot(engine_of_joint(joint), &first, &predicted);

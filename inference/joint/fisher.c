@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "inference/joint/shared_means.h"
+#include "model/joint/at_points.h"
 
 /* About this many modes are taken in an e-fold of k, each with a few of the cells. */
 static const double modes_sampled = 1500;
@@ -26,11 +27,16 @@ static int64_t sampled_cell(const struct grid *grid, int number) {
                grid->cells - 1);
 }
 
+static const struct term *channel_on_grid(const struct joint *joint, int channel) {
+  return term_on_grid(joint->channels[channel].set, component_of_channel(joint, channel));
+}
+
 static void read_weights(const struct joint *joint, int channel, double *weights) {
   struct workspace *workspace = joint->workspace;
+  const struct term *term = channel_on_grid(joint, channel);
   const double *noise = workspace->blocks[0];
   for (struct block block = {0}; grid_next_block(&workspace->grid, &block);) {
-    (void)engine_read(&workspace->engine, part_of(joint->noise, channel), block.offset, block.cells,
+    (void)engine_read(&workspace->engine, term->noise, block.offset, block.cells,
                       workspace->blocks[0]);
     for (int i = 0; i < CELLS_SAMPLED; i++) {
       const int64_t at = sampled_cell(&workspace->grid, i) - block.first;
@@ -53,7 +59,7 @@ static void sample_cells(struct sample *sample) {
   engine_reduce(engine_of_joint(joint), weights, CELLS_SAMPLED * channels,
                 CELLS_SAMPLED * channels);
   for (int channel = 0; channel < channels; channel++) {
-    const double *tally = joint->channels[channel].term.observation.tally;
+    const double *tally = channel_on_grid(joint, channel)->observation.tally;
     double sum = 0;
     for (int i = 0; i < CELLS_SAMPLED; i++) {
       sum += weights[i * channels + channel];
@@ -82,7 +88,7 @@ struct mode_in_cell {
   struct field_matrix covariance, gain;    /* V and G */
   struct field_matrix weighted[MOST_SETS]; /* Q_j */
   struct field_matrix resolved[MOST_SETS]; /* V Q_j */
-  double observed[MOST_SETS];              /* channels */
+  double observed[MOST_SETS];              /* data */
 };
 
 static struct field_matrix times(const struct field_matrix *a, const struct field_matrix *b,
@@ -128,6 +134,14 @@ static void add_row(const struct data_set *set, struct matrix_strip response, in
   }
 }
 
+/* Points count by their mean weight. */
+static double data_in_cell(const struct channel *channel, double weight) {
+  const double *tally = channel->term.observation.tally;
+  return weight > 0 && channel->set->at_points
+             ? fmax(weight * tally[CELL_OBSERVED] / tally[SUM_W], 1)
+             : weight > 0;
+}
+
 /* False if rounding has spoilt it. */
 static bool describe_mode(const struct joint *joint, const struct matrix_strip *responses,
                           int64_t j, const double *weights, struct mode_in_cell *mode) {
@@ -137,10 +151,10 @@ static bool describe_mode(const struct joint *joint, const struct matrix_strip *
     const struct data_set *set = &joint->sets[i];
     mode->weighted[i] = (struct field_matrix){0};
     mode->observed[i] = 0;
-    for (int c = 0; c < set->layout.channels; c++) {
-      const double weight = weights[set->first_channel + c];
-      add_row(set, responses[i], c % set->response.rows, j, weight, &mode->weighted[i]);
-      mode->observed[i] += weight > 0;
+    for (int c = 0; c < greatest(set->layout.channels, set->response.rows); c++) {
+      const int channel = set->first_channel + c % set->layout.channels;
+      add_row(set, responses[i], c % set->response.rows, j, weights[channel], &mode->weighted[i]);
+      mode->observed[i] += data_in_cell(&joint->channels[channel], weights[channel]);
     }
     for (int a = 0; a < fields * fields; a++) {
       hessian.at[a / fields][a % fields] +=

@@ -1,5 +1,6 @@
 #include "model/joint/evaluation.h"
 
+#include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
 #include "model/joint/kernels.h"
 #include "model/joint/matrix_operator.h"
@@ -21,8 +22,8 @@ static void observe_signal(const struct data_set *set, struct vector *const *out
   chain_apply(chain, chain->model_length, chain->length, position_at(&set->signal), out);
 }
 
-void set_predict(const struct data_set *set, bool linearised, const struct vector *x,
-                 struct vector *const *out) {
+static void apply_chain(const struct data_set *set, bool linearised, const struct vector *x,
+                        struct vector *const *out) {
   const struct chain *chain = chain_of(set, linearised);
   if (is_stationary(set)) {
     matrix_to_cells(&set->response, x, out);
@@ -41,12 +42,78 @@ void set_predict(const struct data_set *set, bool linearised, const struct vecto
   chain_apply(chain, 1, chain->length, position_at(point), out);
 }
 
+/* From the end of the chain, in the posterior's `cells`, to the set's own room. */
+static void reach_data(const struct data_set *set) {
+  if (set->at_points) {
+    interpolate(set->at_points, set->joint->cells->parts, set->at_points->values->parts);
+  }
+}
+
+void set_predict(const struct data_set *set, bool linearised, const struct vector *x,
+                 struct vector *const *out) {
+  apply_chain(set, linearised, x, set->at_points ? set->joint->cells->parts : out);
+  if (set->at_points) {
+    interpolate(set->at_points, set->joint->cells->parts, out);
+  }
+}
+
+void set_predict_targets(const struct data_set *set, bool linearised, const struct vector *x) {
+  apply_chain(set, linearised, x, set->joint->cells->parts);
+  interpolate(set->at_targets, set->joint->cells->parts, set->at_targets->values->parts);
+}
+
+void channel_predict(const struct joint *joint, int channel, const struct vector *x,
+                     const struct call *call) {
+  const struct data_set *set = joint->channels[channel].set;
+  const int own = component_of_channel(joint, channel);
+  struct engine *engine = engine_of_joint(joint);
+  if (!set->at_points) {
+    mode_matrix_synthesise(&set->response, own, x);
+    engine_store(engine, call);
+    return;
+  }
+  const struct vector *cells = part_of(joint->cells, 0);
+  for (int row = 0, terms = 0; row < set->response.rows; row++) {
+    if (sees_component(set->at_points, own, row)) {
+      mode_matrix_synthesise(&set->response, row, x);
+      engine_store(engine, CALL(copy_out, NULL, cells));
+      interpolate_component(set->at_points, own, row, cells, room_for_channel(set, own),
+                            terms++ > 0);
+    }
+  }
+  engine_sweep_through(engine, call, room_for_channel(set, own));
+}
+
+void channel_add_adjoint(const struct joint *joint, int channel, const struct call *call,
+                         const struct vector *total) {
+  const struct data_set *set = joint->channels[channel].set;
+  const int own = component_of_channel(joint, channel);
+  struct engine *engine = engine_of_joint(joint);
+  if (!set->at_points) {
+    engine_load(engine, call);
+    mode_matrix_analyse(&set->response, own, total);
+    return;
+  }
+  const struct vector *cells = part_of(joint->cells, 0);
+  engine_sweep_through(engine, call, room_for_channel(set, own));
+  for (int row = 0; row < set->response.rows; row++) {
+    if (sees_component(set->at_points, own, row)) {
+      spread_channel(set->at_points, own, row, room_for_channel(set, own), cells, false);
+      engine_load(engine, CALL(copy_in, NULL, cells));
+      mode_matrix_analyse(&set->response, row, total);
+    }
+  }
+}
+
 void joint_colour(const struct joint *joint, const struct vector *x, const struct vector *field) {
   matrix_to_cells(&joint->root, x, field->parts);
 }
 
-/* From the set's channels to its first stage, in place. */
+/* From the set's channels to its first stage, in the posterior's `cells`. */
 static void pull_back(const struct data_set *set, bool linearised) {
+  if (set->at_points) {
+    spread(set->at_points, set->at_points->values->parts, set->joint->cells->parts);
+  }
   if (!is_stationary(set)) {
     chain_adjoint(chain_of(set, linearised), position_at(point_of(set, linearised)),
                   set->joint->cells->parts);
@@ -61,7 +128,7 @@ static void add_adjoint(const struct data_set *set, bool linearised, const struc
 void set_add_adjoint_of(const struct data_set *set, const struct vector *channels,
                         const struct vector *total) {
   struct vector own = channels_of(set, channels);
-  struct vector cells = cells_for(set);
+  struct vector cells = room_for(set);
   vector_copy(engine_of_joint(set->joint), &own, &cells);
   add_adjoint(set, false, total);
 }
@@ -76,7 +143,7 @@ static double compare_set(const struct data_set *set, bool linearised) {
       term.likelihood = GAUSSIAN;
       term.noise = part_of(joint->variance, set->first_channel + i);
     }
-    channel->deviance = term_compare(&term, 0, part_of(joint->cells, i)) +
+    channel->deviance = term_compare(&term, 0, room_for_channel(set, i)) +
                         (term.likelihood == POISSON ? term.observation.tally[SUM_SATURATED] : 0);
     deviance += channel->deviance;
   }
@@ -110,7 +177,7 @@ struct joint_value joint_evaluate(struct joint *joint, bool linearised, const st
     vector_zero(engine, descent);
   }
   for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
-    struct vector predicted = cells_for(set);
+    struct vector predicted = room_for(set);
     if (is_zero && is_stationary(set)) {
       vector_zero(engine, &predicted);
     } else {
@@ -133,10 +200,11 @@ void joint_linearise(struct joint *joint) {
   for (struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
     if (set->layout.has_counts) {
       observe_signal(set, joint->cells->parts);
+      reach_data(set);
       for (int i = 0; i < set->layout.channels; i++) {
         struct vector *variance = part_of(joint->variance, set->first_channel + i);
         vector_copy(engine, part_of(joint->noise, set->first_channel + i), variance);
-        engine_sweep(engine, CALL(noise_of_counts, NULL, part_of(joint->cells, i), variance));
+        engine_sweep(engine, CALL(noise_of_counts, NULL, room_for_channel(set, i), variance));
       }
     }
     set->tangent = set->chain;
@@ -153,24 +221,32 @@ double add_curvature_of_row(const struct mode_matrix *matrix, int row, const str
   return sums.weighted_squares;
 }
 
-double set_weigh_first_stage(const struct data_set *set) {
-  const struct joint *joint = set->joint;
-  const struct vector cells = cells_for(set);
-  const struct vector noise = channels_of(set, joint->variance);
+/* From the end of the tangent, in the posterior's `cells`: weighs the data, and pulls them back. */
+static double weigh_and_pull_back(const struct data_set *set) {
+  const struct vector cells = room_for(set);
+  const struct vector noise = channels_of(set, set->joint->variance);
   struct weigh_cells_sums sums;
-  chain_apply(&set->tangent, 1, set->tangent.length, position_at(joint->input->parts), cells.parts);
-  engine_sweep(engine_of_joint(joint), CALL(weigh_cells, &sums, .noise = &noise, .cells = &cells));
+  reach_data(set);
+  engine_sweep(engine_of_joint(set->joint),
+               CALL(weigh_cells, &sums, .noise = &noise, .cells = &cells));
   pull_back(set, true);
   return sums.weighted_squares;
+}
+
+double set_weigh_first_stage(const struct data_set *set) {
+  const struct joint *joint = set->joint;
+  chain_apply(&set->tangent, 1, set->tangent.length, position_at(joint->input->parts),
+              joint->cells->parts);
+  return weigh_and_pull_back(set);
 }
 
 double joint_add_curvature(const struct joint *joint, const struct vector *p,
                            const struct vector *total) {
   double curvature = 0;
   for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
-    if (!is_stationary(set)) {
-      matrix_to_cells(&set->response, p, joint->input->parts);
-      curvature += set_weigh_first_stage(set);
+    if (!is_stationary(set) || set->at_points) {
+      apply_chain(set, true, p, joint->cells->parts);
+      curvature += weigh_and_pull_back(set);
       matrix_add_adjoint(&set->response, joint->cells->parts, total);
       continue;
     }

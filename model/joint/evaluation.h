@@ -10,6 +10,16 @@
 void set_predict(const struct data_set *set, bool linearised, const struct vector *x,
                  struct vector *const *out);
 
+/* The same at its targets, in their values. */
+void set_predict_targets(const struct data_set *set, bool linearised, const struct vector *x);
+
+/* For a linear set. The first gives one channel's prediction to a cell kernel as its value. The
+ * second adds to `total` the adjoint of that, applied to what a kernel passes on. */
+void channel_predict(const struct joint *joint, int channel, const struct vector *x,
+                     const struct call *call);
+void channel_add_adjoint(const struct joint *joint, int channel, const struct call *call,
+                         const struct vector *total);
+
 /* total += the adjoint of a linear set's chain, applied to its own among a stack of all channels.
  */
 void set_add_adjoint_of(const struct data_set *set, const struct vector *channels,

@@ -87,26 +87,54 @@ static void plan_chain(struct data_set *set, struct vector *scratch, struct vect
   set->tangent = set->chain;
 }
 
+static struct interpolation *plan_interpolation(const struct data_set *set,
+                                                const struct point_layout *layout) {
+  return layout->rows > 0 ? interpolation_plan(set->joint->workspace, layout,
+                                               set->layout.components, set->layout.channels)
+                          : NULL;
+}
+
+static struct vector *plan_data(const struct data_set *set, const char *name) {
+  struct workspace *workspace = set->joint->workspace;
+  return set->at_points ? workspace_points(workspace, name, &set->at_points->points.places.extent)
+                        : workspace_vector(workspace, name, VECTOR_CELLS);
+}
+
+static struct term *plan_term_on_grid(const struct data_set *set) {
+  struct workspace *workspace = set->joint->workspace;
+  struct term *term = workspace_state(workspace, sizeof *term);
+  *term = (struct term){{.workspace = workspace},
+                        .noise = workspace_vector(workspace, "noise", VECTOR_CELLS)};
+  term->noise->is_resident = true;
+  return term;
+}
+
 static void plan_channels(struct joint *joint) {
   struct workspace *workspace = joint->workspace;
   const int count = joint->channel_count;
-  struct vector **variances = workspace_state(workspace, sizeof(struct vector *) * (size_t)count);
-  joint->noise = workspace_stack(workspace, "noise", VECTOR_CELLS, count);
-  joint->data = workspace_stack(workspace, "data", VECTOR_CELLS, count);
+  struct vector **noises = NULL;
+  struct vector **data = NULL;
+  struct vector **variances = NULL;
+  joint->noise = workspace_empty_stack(workspace, VECTOR_CELLS, count, &noises);
+  joint->data = workspace_empty_stack(workspace, VECTOR_CELLS, count, &data);
+  joint->variance = workspace_empty_stack(workspace, VECTOR_CELLS, count, &variances);
   for (struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
+    set->at_points = plan_interpolation(set, &set->layout.points);
+    set->at_targets = plan_interpolation(set, &set->layout.targets);
     for (int i = set->first_channel; i < set->first_channel + set->layout.channels; i++) {
+      noises[i] = plan_data(set, "noise");
+      data[i] = plan_data(set, "data");
+      data[i]->is_seldom_used = true;
+      variances[i] = set->layout.has_counts ? plan_data(set, "noise") : noises[i];
       joint->channels[i] =
-          (struct channel){set, .term = {{workspace, .prior = &set->units},
-                                         set->layout.has_counts ? POISSON : GAUSSIAN,
-                                         part_of(joint->data, i),
-                                         .noise = part_of(joint->noise, i)}};
-      part_of(joint->data, i)->is_seldom_used = true;
-      variances[i] = set->layout.has_counts ? workspace_vector(workspace, "noise", VECTOR_CELLS)
-                                            : part_of(joint->noise, i);
+          (struct channel){set,
+                           {{workspace, .prior = &set->units},
+                            set->layout.has_counts ? POISSON : GAUSSIAN,
+                            data[i],
+                            .noise = noises[i]},
+                           .on_grid = set->at_points ? plan_term_on_grid(set) : NULL};
     }
   }
-  joint->variance = workspace_state(workspace, sizeof *joint->variance);
-  *joint->variance = stack_of(variances, count);
 }
 
 /* A lone real table is applied as the modes are transformed, and needs no vector. */
@@ -123,6 +151,7 @@ static void plan_sets(struct joint *joint, struct vector *scratch) {
   struct vector *through = NULL;
   int inputs = 0;
   int cells = 1;
+  int interpolated = 0; /* of those cells */
   int entries = (joint->fields + 1 + 2 * joint->latents) * joint->latents;
   for (int i = 0; i < joint->set_count; i++) {
     struct data_set *set = &joint->sets[i];
@@ -132,12 +161,17 @@ static void plan_sets(struct joint *joint, struct vector *scratch) {
     plan_chain(set, scratch, through);
     inputs = (int)greatest(inputs, is_stationary(set) ? 0 : set->response.rows);
     cells = (int)greatest(cells, greatest(set->layout.channels, set->response.rows));
+    if (set->at_points || set->at_targets) {
+      interpolated = (int)greatest(interpolated, set->layout.components);
+    }
     entries += set->response.rows * joint->latents + set->instrument.rows;
   }
   joint->input = inputs > 0 ? workspace_stack(workspace, "model", VECTOR_CELLS, inputs) : NULL;
+  cells = (int)greatest(cells, interpolated);
   joint->cells = workspace_stack(workspace, "prediction", VECTOR_CELLS, cells);
   for (int i = 0; i < cells; i++) {
     part_of(joint->cells, i)->is_seldom_used = inputs == 0;
+    part_of(joint->cells, i)->is_resident = i < interpolated;
   }
   matrix_room_plan(&joint->room, workspace, entries);
 }

@@ -4,14 +4,15 @@
  *   chi2(x) = x' x + sum over the sets of deviance(chain(x)),     s = L x,  L L' = S.
  *
  * A linear set's chain is one matrix of multipliers, R = b B mix L. A nonlinear one's is mix L, its
- * model's operators, and B. The caller's own operator comes last in either. A free mean is the k =
- * 0 mode of x, which then has no prior.
+ * model's operators, and B. The caller's own operator, or the interpolation to points, comes last
+ * in either. A free mean is the k = 0 mode of x, which then has no prior.
  *
  * Each field has a unit of its own, in which S is at most 1; and so have each set's data. */
 #ifndef MODEL_JOINT_JOINT_H
 #define MODEL_JOINT_JOINT_H
 
 #include "engine/matrix_tables.h"
+#include "model/points/interpolation.h"
 #include "model/term.h"
 
 struct joint;
@@ -26,6 +27,9 @@ struct data_set {
   struct op *callers_operator; /* or NULL */
   struct vector *signal;       /* f, of a nonlinear model */
   struct gains gains;
+
+  /* These follow the chain, for data at points and for predictions; or are NULL. */
+  struct interpolation *at_points, *at_targets;
 
   const struct problem *problem;
   struct model model; /* with the mean of its mix of the fields */
@@ -43,6 +47,8 @@ struct channel {
       mean_gain[MOST_FIELDS]; /* its datum for a mean of 1 in each field, in the solver's units */
   double deviance;            /* at the last evaluation */
   struct extremes extremes;   /* unless the posterior's own inspection has them */
+  struct term *on_grid;       /* of points; see term_on_grid */
+  bool is_on_grid;
 };
 
 struct joint {
@@ -89,9 +95,14 @@ static inline struct vector channels_of(const struct data_set *set, const struct
   return stack_of(stack->parts + set->first_channel, set->layout.channels);
 }
 
-/* As many of the posterior's `cells` as the set has channels. */
-static inline struct vector cells_for(const struct data_set *set) {
-  return stack_of(set->joint->cells->parts, set->layout.channels);
+/* Room for the set's channels: among the posterior's `cells`, or at its points. */
+static inline struct vector room_for(const struct data_set *set) {
+  return set->at_points ? *set->at_points->values
+                        : stack_of(set->joint->cells->parts, set->layout.channels);
+}
+
+static inline struct vector *room_for_channel(const struct data_set *set, int component) {
+  return part_of(set->at_points ? set->at_points->values : set->joint->cells, component);
 }
 
 static inline int component_of_channel(const struct joint *joint, int channel) {

@@ -3,6 +3,7 @@
 #ifndef MODEL_JOINT_LAYOUT_H
 #define MODEL_JOINT_LAYOUT_H
 
+#include "model/points/layout.h"
 #include "model/problem.h"
 
 /* A channel is one component of one data set. A latent field is a field, or the correlated noise of
@@ -11,7 +12,8 @@ enum { MOST_SETS = REC_MOST_SETS, MOST_CHANNELS = 24, MOST_LATENTS = 12 };
 
 struct set_layout {
   const struct model_kind *kind;
-  int64_t operator_length;  /* the caller's operator folds its data into whole grids */
+  int64_t operator_length; /* the caller's operator folds its data into whole grids */
+  struct point_layout points, targets;
   int channels, components; /* the second is of the instrument */
   int seen_fields;          /* a bit for each */
   int response_parts;       /* enum entry_parts */

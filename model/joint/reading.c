@@ -1,18 +1,20 @@
 #include "model/joint/reading.h"
 
+#include "model/joint/at_points.h"
 #include "model/joint/means.h"
 #include "model/observation.h"
 
 void state_component_problem(struct channel_problem *own, const struct problem *of_set,
                              int component) {
   const int64_t flat_length = of_set->model.callers_operator.length;
-  const int components = instrument_components(&of_set->model.instrument, of_set->grid.ndim);
+  const int components = data_components(&of_set->model, of_set->grid.ndim);
   own->problem = *of_set;
   for (enum input input = INPUT_DATA; input < INPUT_INITIAL; input++) {
     struct source *source = &own->problem.input[input];
     *source = source_of(of_set, input, flat_length > 0 ? 0 : component);
     source->flat_length = flat_length;
     source->flat_first = flat_length > 0 ? component * of_set->grid.cells : 0;
+    *source = of_set->points ? sorted_source(of_set, input, component) : *source;
     if (components > 1 && of_set->is_numbered[input]) {
       snprintf(own->labels[input], sizeof own->labels[input], "component %d of %s", component + 1,
                source->label);
@@ -37,8 +39,9 @@ int64_t tally_set(const struct data_set *set, double *tally) {
   for (int i = 0; i < set->layout.channels; i++) {
     join_tallies(tally, joint->channels[set->first_channel + i].term.observation.tally, 1);
   }
-  return set->callers_operator ? set->layout.channels * grid->cells - set->layout.operator_length
-                               : set->layout.channels * padding_cells(grid);
+  return set->at_points          ? 0
+         : set->callers_operator ? set->layout.channels * grid->cells - set->layout.operator_length
+                                 : set->layout.channels * padding_cells(grid);
 }
 
 rec_status joint_conclude_reading(struct joint *joint, struct term *whole) {
@@ -68,6 +71,7 @@ static rec_status read_channel(struct joint *joint, int index, struct inspection
   const rec_status status =
       observation_read_about(channel_offset(joint, index), &channel->term, &own.problem);
   channel->term.inspection = NULL;
+  channel->is_on_grid = false;
   TRY(status);
   if (inspection && !is_first) {
     extremes_join_ranks(&of_values.extremes, engine_of_joint(joint));

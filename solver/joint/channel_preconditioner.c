@@ -1,7 +1,15 @@
 #include "solver/joint/channel_preconditioner.h"
 
 #include "engine/vector_algebra.h"
+#include "solver/cg/preconditioner.h"
 #include "solver/joint/strip_inverse.h"
+
+struct channel_preconditioner {
+  struct dual_preconditioner preconditioner;
+  const struct joint *joint;
+  struct preconditioner *of_channel;
+  struct mode_matrix inverse;
+};
 
 /* For each channel, over the modes where it has a signal C. */
 enum { OF_MODES, OF_LOGS, OF_FOURTH_POWERS, SUMS_OF_A_CHANNEL };
@@ -12,18 +20,6 @@ static bool is_complex(const struct joint *joint) {
     is |= joint->sets[i].layout.response_parts != REAL_PART;
   }
   return is;
-}
-
-void channel_preconditioner_plan(struct channel_preconditioner *own, const struct joint *joint) {
-  struct workspace *workspace = joint->workspace;
-  own->joint = joint;
-  own->of_channel =
-      workspace_state(workspace, sizeof *own->of_channel * (size_t)joint->channel_count);
-  for (int i = 0; i < joint->channel_count; i++) {
-    preconditioner_plan(&own->of_channel[i], workspace);
-  }
-  own->inverse = mode_matrix_plan_hermitian(workspace, "preconditioner", joint->channel_count,
-                                            is_complex(joint), NULL);
 }
 
 struct covariance {
@@ -84,7 +80,8 @@ static void invert_strip(const void *context, const struct strip *strip,
 }
 
 /* The geometric mean stands for the median, and a sum of fourth powers for the largest. */
-void channel_preconditioner_build(struct channel_preconditioner *own) {
+static void build(struct dual_preconditioner *self) {
+  struct channel_preconditioner *own = (struct channel_preconditioner *)self;
   const struct joint *joint = own->joint;
   struct covariance covariance = {.joint = joint};
   struct matrix_pass pass = {.count = joint->set_count,
@@ -111,8 +108,9 @@ void channel_preconditioner_build(struct channel_preconditioner *own) {
   (void)run_matrix_pass(&joint->room, &pass, NULL, 0);
 }
 
-double channel_preconditioner_begin(const struct channel_preconditioner *own,
-                                    const struct vector *residual, const double *shifts) {
+static double begin(const struct dual_preconditioner *self, const struct vector *residual,
+                    const double *shifts) {
+  const struct channel_preconditioner *own = (const struct channel_preconditioner *)self;
   const struct joint *joint = own->joint;
   struct engine *engine = engine_of_joint(joint);
   struct vector filled = stack_of(joint->modes[0]->parts, joint->channel_count);
@@ -126,9 +124,10 @@ double channel_preconditioner_begin(const struct channel_preconditioner *own,
   return r_z + vector_dot(engine, &filled, &solved);
 }
 
-void channel_preconditioner_finish(const struct channel_preconditioner *own,
-                                   const struct vector *residual, const double *shifts, double keep,
-                                   const struct vector *direction, double *sums) {
+static void finish(const struct dual_preconditioner *self, const struct vector *residual,
+                   const double *shifts, double keep, const struct vector *direction,
+                   double *sums) {
+  const struct channel_preconditioner *own = (const struct channel_preconditioner *)self;
   const struct joint *joint = own->joint;
   for (int i = 0; i < joint->channel_count; i++) {
     struct complete_direction_sums cells;
@@ -138,4 +137,19 @@ void channel_preconditioner_finish(const struct channel_preconditioner *own,
                           part_of(direction, i), engine_store, &cells);
     sums[i] = cells.p;
   }
+}
+
+struct dual_preconditioner *channel_preconditioner_plan(const struct joint *joint) {
+  struct workspace *workspace = joint->workspace;
+  struct channel_preconditioner *own = workspace_state(workspace, sizeof *own);
+  own->preconditioner = (struct dual_preconditioner){build, begin, finish};
+  own->joint = joint;
+  own->of_channel =
+      workspace_state(workspace, sizeof *own->of_channel * (size_t)joint->channel_count);
+  for (int i = 0; i < joint->channel_count; i++) {
+    preconditioner_plan(&own->of_channel[i], workspace);
+  }
+  own->inverse = mode_matrix_plan_hermitian(workspace, "preconditioner", joint->channel_count,
+                                            is_complex(joint), NULL);
+  return &own->preconditioner;
 }

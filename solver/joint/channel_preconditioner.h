@@ -3,26 +3,8 @@
 #ifndef SOLVER_JOINT_CHANNEL_PRECONDITIONER_H
 #define SOLVER_JOINT_CHANNEL_PRECONDITIONER_H
 
-#include "model/joint/joint.h"
-#include "solver/cg/preconditioner.h"
+#include "solver/joint/dual_preconditioner.h"
 
-struct channel_preconditioner {
-  const struct joint *joint;
-  struct preconditioner *of_channel;
-  struct mode_matrix inverse;
-};
-
-void channel_preconditioner_plan(struct channel_preconditioner *own, const struct joint *joint);
-void channel_preconditioner_build(struct channel_preconditioner *own);
-
-/* The first half of z = M r, for r = residual - a shift for each channel. It works in both of the
- * posterior's stacks of modes. Returns r' z. */
-double channel_preconditioner_begin(const struct channel_preconditioner *own,
-                                    const struct vector *residual, const double *shifts);
-
-/* The second half: direction = z + keep direction. Sets the sum of each of its channels. */
-void channel_preconditioner_finish(const struct channel_preconditioner *own,
-                                   const struct vector *residual, const double *shifts, double keep,
-                                   const struct vector *direction, double *sums);
+struct dual_preconditioner *channel_preconditioner_plan(const struct joint *joint);
 
 #endif

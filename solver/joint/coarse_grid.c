@@ -2,6 +2,7 @@
 
 #include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
+#include "model/joint/at_points.h"
 #include "model/joint/evaluation.h"
 #include "solver/joint/kernels.h"
 
@@ -75,10 +76,11 @@ static double add_curvature(void *context, const struct vector *p, const struct 
   const struct coarse_grid *coarse = context;
   const struct joint *joint = coarse->system.joint;
   double curvature = 0;
-  for (int i = 0; i < joint->channel_count; i++) {
-    curvature +=
-        add_curvature_of_row(&coarse->responses[joint->channels[i].set - joint->sets],
-                             component_of_channel(joint, i), part_of(coarse->noise, i), p, total);
+  for (int set = 0, i = 0; set < joint->set_count; set++) {
+    for (int row = 0; row < coarse->responses[set].rows; row++, i++) {
+      curvature +=
+          add_curvature_of_row(&coarse->responses[set], row, part_of(coarse->noise, i), p, total);
+    }
   }
   return curvature;
 }
@@ -94,7 +96,11 @@ static void plan_system(struct coarse_grid *coarse, const struct mode_matrix *in
     *stacks[i] = on_coarsest_grid(workspace, workspace_vector_like(workspace, name, joint->x));
   }
   struct vector *scratch = part_of(system->preconditioned, 0);
-  coarse->noise = on_coarsest_grid(workspace, workspace_vector_like(workspace, name, joint->noise));
+  int rows = 0;
+  for (int i = 0; i < joint->set_count; i++) {
+    rows += joint->sets[i].response.rows;
+  }
+  coarse->noise = on_coarsest_grid(workspace, workspace_stack(workspace, name, VECTOR_CELLS, rows));
   coarse->smoothing = on_coarsest_grid(workspace, workspace_vector(workspace, name, VECTOR_TABLE));
   coarse->responses =
       workspace_state(workspace, sizeof *coarse->responses * (size_t)joint->set_count);
@@ -177,30 +183,41 @@ static void tabulate_smoothing(const struct coarse_grid *coarse) {
   engine_write(engine, coarse->smoothing, 0, coarse->smoothing->length, values);
 }
 
+static void coarsen_noise(const struct coarse_grid *coarse, const struct vector *fine,
+                          const struct vector *spare, const struct vector *noise) {
+  const struct coarsening *grids = &coarse->coarsening;
+  const struct vector *weights = part_of(coarse->system.x, 0);
+  engine_load(grids->fine, CALL(load_reciprocal, NULL, fine));
+  engine_modes(grids->fine, ANALYSE, CALL(copy_modes_out, NULL, spare));
+  coarsen(grids, spare, weights);
+  engine_modes(grids->coarse, SYNTHESISE, CALL(multiply_in, NULL, coarse->smoothing, weights));
+  engine_store(grids->coarse, CALL(store_reciprocal, NULL, noise));
+}
+
+/* Equal hashes mean equal noise only on the grid, or at the same points. */
 static void build_grid(struct coarse_grid *coarse, const struct mode_matrix *inverse,
                        const struct vector *spare) {
   const struct joint *joint = coarse->system.joint;
   const struct coarse_grid *finer = coarse->finer;
-  const struct coarsening *grids = &coarse->coarsening;
-  const struct vector *weights = part_of(coarse->system.x, 0);
   coarsen_matrix(coarse, inverse, &coarse->system.inverse);
-  for (int i = 0; i < joint->set_count; i++) {
-    coarsen_matrix(coarse, finer ? &finer->responses[i] : &joint->sets[i].response,
-                   &coarse->responses[i]);
-  }
   tabulate_smoothing(coarse);
-  for (int i = 0; i < joint->channel_count; i++) {
-    if (i > 0 &&
-        joint->channels[i].term.noise_range.hash == joint->channels[i - 1].term.noise_range.hash) {
-      vector_copy(grids->coarse, part_of(coarse->noise, i - 1), part_of(coarse->noise, i));
-      continue;
+  const struct term *last = NULL;
+  for (int index = 0, i = 0; index < joint->set_count; index++) {
+    const struct data_set *set = &joint->sets[index];
+    coarsen_matrix(coarse, finer ? &finer->responses[index] : &set->response,
+                   &coarse->responses[index]);
+    last = set->at_points ? NULL : last;
+    for (int row = 0; row < set->response.rows; row++, i++) {
+      const struct term *term = term_on_grid(set, row);
+      struct vector *noise = part_of(coarse->noise, i);
+      if (last && term->noise_range.hash == last->noise_range.hash) {
+        vector_copy(coarse->coarsening.coarse, part_of(coarse->noise, i - 1), noise);
+      } else {
+        coarsen_noise(coarse, finer ? part_of(finer->noise, i) : term->noise, spare, noise);
+      }
+      last = term;
     }
-    engine_load(grids->fine,
-                CALL(load_reciprocal, NULL, part_of(finer ? finer->noise : joint->noise, i)));
-    engine_modes(grids->fine, ANALYSE, CALL(copy_modes_out, NULL, spare));
-    coarsen(grids, spare, weights);
-    engine_modes(grids->coarse, SYNTHESISE, CALL(multiply_in, NULL, coarse->smoothing, weights));
-    engine_store(grids->coarse, CALL(store_reciprocal, NULL, part_of(coarse->noise, i)));
+    last = set->at_points ? NULL : last;
   }
 }
 

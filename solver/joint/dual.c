@@ -1,22 +1,24 @@
 #include "solver/joint/dual.h"
 
 #include "engine/vector_algebra.h"
+#include "model/joint/evaluation.h"
 #include "model/joint/means.h"
 #include "solver/cg/data_space_kernels.h"
 #include "solver/cg/dual.h"
 #include "solver/joint/channel_preconditioner.h"
 #include "solver/joint/kernels.h"
 #include "solver/joint/primal.h"
+#include "solver/points/vecchia.h"
 
 /* On each channel's observed cells, residual - shift = d - mean - (R R' + N) y. */
 struct joint_dual {
   struct minimiser minimiser; /* its unknowns are y */
   struct joint *joint;
-  struct channel_preconditioner preconditioner;
+  struct dual_preconditioner *preconditioner;
   struct vector *residual, *direction;
   struct cg cg;
   double slope, rounded_squares;
-  double shifts[MOST_LATENTS], means[MOST_FIELDS];
+  double shifts[MOST_CHANNELS], means[MOST_FIELDS];
 
   bool is_built; /* the preconditioner is, for these: */
   uint64_t prior_revision, noise_hash;
@@ -35,13 +37,14 @@ static struct minimiser *plan(struct posterior *posterior, MAYBE_UNUSED int hist
   own->minimiser = (struct minimiser){
       &joint_dual_method, posterior,
       .unknowns = workspace_vector_like(workspace, "solution", own->joint->data)};
-  channel_preconditioner_plan(&own->preconditioner, own->joint);
+  own->preconditioner =
+      (own->joint->sets->at_points ? vecchia_plan : channel_preconditioner_plan)(own->joint);
   return &own->minimiser;
 }
 
 static double precondition(void *context) {
   const struct joint_dual *own = context;
-  return channel_preconditioner_begin(&own->preconditioner, own->residual, own->shifts);
+  return own->preconditioner->begin(own->preconditioner, own->residual, own->shifts);
 }
 
 /* Takes the constraints out of a direction whose channels have these sums, and leaves R' p in the
@@ -50,16 +53,16 @@ static double apply_direction(struct joint_dual *own, const double *sums) {
   const struct joint *joint = own->joint;
   struct engine *engine = engine_of_joint(joint);
   double means[MOST_FIELDS];
-  double along[MOST_LATENTS];
+  double along[MOST_CHANNELS];
   fit_free_means(joint, sums, means, along);
   vector_zero(engine, joint->modes[0]);
   double p_noise_p = own->slope = 0;
   for (int i = 0; i < joint->channel_count; i++) {
     struct project_direction_sums cells;
-    engine_load(engine,
-                CALL(project_direction, &cells, part_of(joint->noise, i), part_of(own->residual, i),
-                     part_of(own->direction, i), along[i], own->shifts[i]));
-    mode_matrix_analyse(&joint->channels[i].set->response, component_of_channel(joint, i),
+    channel_add_adjoint(joint, i,
+                        CALL(project_direction, &cells, part_of(joint->noise, i),
+                             part_of(own->residual, i), part_of(own->direction, i), along[i],
+                             own->shifts[i]),
                         joint->modes[0]);
     p_noise_p += cells.p_noise_p;
     own->slope += cells.p_r;
@@ -69,9 +72,9 @@ static double apply_direction(struct joint_dual *own, const double *sums) {
 
 static double update_direction(void *context, double beta, double *slope) {
   struct joint_dual *own = context;
-  double sums[MOST_LATENTS];
-  channel_preconditioner_finish(&own->preconditioner, own->residual, own->shifts, beta,
-                                own->direction, sums);
+  double sums[MOST_CHANNELS];
+  own->preconditioner->finish(own->preconditioner, own->residual, own->shifts, beta, own->direction,
+                              sums);
   const double curvature = apply_direction(own, sums);
   *slope = own->slope;
   return curvature;
@@ -87,7 +90,7 @@ static double update_direction(void *context, double beta, double *slope) {
 static double assess_residual(struct joint_dual *own, const struct cg_step_sums *sums) {
   const struct joint *joint = own->joint;
   struct iterate *now = &own->minimiser.now;
-  double weighted_sums[MOST_LATENTS];
+  double weighted_sums[MOST_CHANNELS];
   double changes[MOST_FIELDS];
   double gap = 0;
   double y_y = 0;
@@ -113,11 +116,10 @@ static void advance(void *context, double alpha) {
   const struct joint *joint = own->joint;
   struct engine *engine = engine_of_joint(joint);
   struct iterate *now = &own->minimiser.now;
-  struct cg_step_sums cells[MOST_LATENTS];
+  struct cg_step_sums cells[MOST_CHANNELS];
   for (int i = 0; i < joint->channel_count; i++) {
-    mode_matrix_synthesise(&joint->channels[i].set->response, component_of_channel(joint, i),
-                           joint->modes[0]);
-    engine_store(engine, CALL(cg_step, &cells[i], CHANNEL_ARGUMENTS(own, i), .step = alpha));
+    channel_predict(joint, i, joint->modes[0],
+                    CALL(cg_step, &cells[i], CHANNEL_ARGUMENTS(own, i), .step = alpha));
   }
   now->dual += alpha * own->slope;
   now->step = assess_residual(own, cells);
@@ -136,7 +138,7 @@ static void ready_preconditioner(struct joint_dual *own) {
   const struct posterior *posterior = own->minimiser.posterior;
   if (!own->is_built || own->prior_revision != posterior->prior->revision ||
       own->noise_hash != posterior->term.noise_range.hash) {
-    channel_preconditioner_build(&own->preconditioner);
+    own->preconditioner->build(own->preconditioner);
     own->minimiser.decay = 0;
   }
   own->is_built = true;
@@ -160,7 +162,7 @@ static void start(struct minimiser *minimiser, bool resume, MAYBE_UNUSED double 
   vector_zero(engine, joint->x);
   vector_zero(engine, joint->modes[0]);
   vector_zero(engine, own->direction);
-  double sums[MOST_LATENTS];
+  double sums[MOST_CHANNELS];
   for (int i = 0; i < joint->channel_count && resume; i++) {
     struct keep_observed_sums kept;
     engine_sweep(engine, CALL(keep_observed, &kept, part_of(minimiser->unknowns, i),

@@ -2,6 +2,7 @@
 
 #include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
+#include "model/joint/at_points.h"
 #include "model/joint/evaluation.h"
 #include "solver/joint/kernels.h"
 
@@ -55,20 +56,12 @@ struct bump_modes {
   const struct vector *point, *bump, *squares, *total;
 };
 
-static void place_point(struct engine *engine, struct vector *cells, struct vector *modes) {
-  vector_zero(engine, cells);
-  if (engine->grid->first_cell == 0 && cells->length > 0) {
-    engine_write(engine, cells, 0, 1, &(double){1});
-  }
-  vector_to_modes(engine, cells, modes);
-}
-
 /* total += (R bump)^2 convolved with 1 / N */
-static void add_channel(const struct joint *joint, int field, int channel,
-                        struct bump_modes modes) {
-  struct engine *engine = engine_of_joint(joint);
-  const struct mode_matrix *response = &joint->channels[channel].set->response;
-  struct matrix_entry *entry = entry_at(response, component_of_channel(joint, channel), field);
+static void add_row(const struct data_set *set, int row, int field, struct bump_modes modes) {
+  struct engine *engine = engine_of_joint(set->joint);
+  const struct mode_matrix *response = &set->response;
+  const struct vector *noise = term_on_grid(set, row)->noise;
+  struct matrix_entry *entry = entry_at(response, row, field);
   if (!entry->real && !entry->imaginary) {
     return;
   }
@@ -76,7 +69,7 @@ static void add_channel(const struct joint *joint, int field, int channel,
                          modes.bump);
   engine_relay(engine, CALL(square_cells, NULL, .scale = 1));
   engine_modes(engine, ANALYSE, CALL(copy_modes_out, NULL, modes.squares));
-  engine_load(engine, CALL(load_reciprocal, NULL, part_of(joint->noise, channel)));
+  engine_load(engine, CALL(load_reciprocal, NULL, noise));
   engine_modes(engine, ANALYSE,
                CALL(add_convolution, NULL, modes.squares, modes.point, modes.total,
                     .least_point = 1 / sqrt((double)engine->grid->cells)));
@@ -90,14 +83,17 @@ void hole_term_build(const struct hole_term *term, struct vector *const *spares)
       {&joint->column_norm, &term->bumps}, 2, 1, bump_strip, .context = (void *)term};
   double sums[MOST_FIELDS][SUMS_OF_A_FIELD] = {{0}};
   (void)run_matrix_pass(&joint->room, &pass, (double *)sums, joint->fields * SUMS_OF_A_FIELD);
-  place_point(engine, part_of(term->curvatures, 0), spares[0]);
+  vector_set_first_cell(engine, part_of(term->curvatures, 0));
+  vector_to_modes(engine, part_of(term->curvatures, 0), spares[0]);
   for (int field = 0; field < joint->fields; field++) {
     const double cells = (double)engine->grid->cells;
     engine_sweep(engine, CALL(set_product, NULL, entry_at(&term->bumps, field, field)->real,
                               modes.point, modes.bump));
     vector_zero(engine, spares[3]);
-    for (int channel = 0; channel < joint->channel_count; channel++) {
-      add_channel(joint, field, channel, modes);
+    for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
+      for (int row = 0; row < set->response.rows; row++) {
+        add_row(set, row, field, modes);
+      }
     }
     engine_modes(engine, SYNTHESISE, CALL(copy_modes_in, NULL, modes.total));
     engine_store(engine, CALL(store_curvatures, NULL, part_of(term->curvatures, field),

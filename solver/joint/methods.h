@@ -4,6 +4,6 @@
 
 #include "solver/method.h"
 
-const struct method *joint_method_for(const struct joint_layout *layout);
+const struct method *joint_method_for(const struct joint_layout *layout, int64_t cells);
 
 #endif

@@ -1,6 +1,7 @@
 #include "solver/joint/stationary.h"
 
 #include "engine/vector_algebra.h"
+#include "model/joint/at_points.h"
 #include "model/joint/evaluation.h"
 #include "model/simulate.h"
 #include "solver/cg/zones.h"
@@ -17,20 +18,20 @@ static const double edge_width = 1.25; /* a factor in k */
 
 enum { OF_FOURTH_POWERS, OF_FIFTH_POWERS, OF_EDGE_MODES, OF_EDGE_LOGS, SUM_COUNT };
 
-static double high_weight(const struct joint *joint, const struct channel *channel) {
-  const struct zones zones = {joint->workspace, .noise = channel->term.noise};
-  const double largest = channel->term.observation.tally[MOST_W];
-  if (largest * channel->term.observation.tally[MOST_NOISE] <= 1 + FLT_EPSILON) {
+static double high_weight(const struct joint *joint, const struct term *term) {
+  const struct zones zones = {joint->workspace, .noise = term->noise};
+  const double largest = term->observation.tally[MOST_W];
+  if (largest * term->observation.tally[MOST_NOISE] <= 1 + FLT_EPSILON) {
     return largest;
   }
   const struct octaves octaves = measure_octaves(&zones, (struct noise_levels){.faint = FLT_MAX});
   return fmin(largest, exp2(scatters_above * octaves.scatter - octaves.mean));
 }
 
-static double weight_of_channel(const struct joint *joint, const struct channel *channel,
-                                enum uniform_weight kind) {
-  const double high = high_weight(joint, channel);
-  const double mean = channel->term.observation.tally[SUM_W] / (double)joint->workspace->grid.cells;
+static double weight_of_term(const struct joint *joint, const struct term *term,
+                             enum uniform_weight kind) {
+  const double high = high_weight(joint, term);
+  const double mean = term->observation.tally[SUM_W] / (double)joint->workspace->grid.cells;
   return kind == HIGH_WEIGHT ? high : fmax(mean, high / 2);
 }
 
@@ -59,7 +60,7 @@ static double probe_weight(const struct data_set *set) {
 
 struct likeness_of_sets {
   const struct joint *joint;
-  double weights[MOST_CHANNELS];
+  double weights[MOST_SETS][MOST_PARTS];
   double k_edge;
 };
 
@@ -75,7 +76,7 @@ static void add_set(const struct likeness_of_sets *own, const struct data_set *s
   for (int row = 0; row < (set->signal ? 1 : set->response.rows); row++) {
     for (int i = 0; i < own->joint->latents; i++) {
       for (int j = 0; j <= i; j++) {
-        strip_add_product(hessian, i, j, own->weights[set->first_channel + row],
+        strip_add_product(hessian, i, j, own->weights[set - own->joint->sets][row],
                           set->instrument.rows > 0 ? passed : NULL,
                           strip_entry_of(&set->response, of_set[0], row, j),
                           strip_entry_of(&set->response, of_set[0], row, i), count);
@@ -132,12 +133,11 @@ struct contrast stationary_build(const struct joint *joint, const struct mode_ma
   for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
     pass.matrices[pass.read_count++] = &set->response;
     pass.matrices[pass.read_count++] = &set->instrument;
-    for (int i = 0; i < (is_stationary(set) ? set->layout.channels : 1); i++) {
-      const int channel = set->first_channel + i;
-      own.weights[channel] = is_stationary(set)
-                                 ? weight_of_channel(joint, &joint->channels[channel], kind)
-                                 : probe_weight(set);
-      contrast.weight = fmax(contrast.weight, own.weights[channel]);
+    double *weights = own.weights[set - joint->sets];
+    for (int row = 0; row < (is_stationary(set) ? set->response.rows : 1); row++) {
+      weights[row] = is_stationary(set) ? weight_of_term(joint, term_on_grid(set, row), kind)
+                                        : probe_weight(set);
+      contrast.weight = fmax(contrast.weight, weights[row]);
     }
   }
   pass.matrices[pass.read_count] = inverse;

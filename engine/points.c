@@ -1,0 +1,118 @@
+#include "engine/points.h"
+
+static const char name[] = "points";
+
+static int64_t plane_bytes(const struct engine *engine) {
+  return engine->grid->n[1] * engine->grid->n[2] * real_bytes_of(engine->settings.precision);
+}
+
+void point_places_plan(struct point_places *places, struct workspace *workspace, int64_t room) {
+  const struct grid *grid = &workspace->grid;
+  *places = (struct point_places){&workspace->engine, .extent = {.count = room}};
+  for (int i = 0; i < 3; i++) {
+    if (i != 1 || grid->n[1] > 1) {
+      places->along[i] = workspace_array(workspace, name, room, sizeof(double));
+    }
+  }
+  places->row_start =
+      workspace_array(workspace, name, grid->planes * grid->n[1] + 1, sizeof(int64_t));
+  for (int i = 0; i < COUNT_OF(places->halo) && workspace->engine.settings.communicator; i++) {
+    arena_request(&workspace->arena, name, plane_bytes(&workspace->engine), &places->halo[i]);
+  }
+}
+
+void point_places_publish(struct point_places *places, struct workspace *workspace, int64_t count) {
+  const struct communicator *communicator = places->engine->settings.communicator;
+  struct point_extent *extent = &places->extent;
+  *extent = (struct point_extent){count, 0, count};
+  double *counts = workspace->blocks[0];
+  for (int first = 0; communicator && first < communicator->ranks; first += REC_BLOCK_CELLS) {
+    const int ranks = (int)least(REC_BLOCK_CELLS, communicator->ranks - first);
+    for (int i = 0; i < ranks; i++) {
+      counts[i] = first + i == communicator->rank ? (double)count : 0;
+    }
+    engine_reduce(places->engine, counts, ranks, ranks);
+    for (int i = 0; i < ranks; i++) {
+      extent->first += first + i < communicator->rank ? (int64_t)counts[i] : 0;
+      extent->whole += first + i != communicator->rank ? (int64_t)counts[i] : 0;
+    }
+  }
+  workspace_resize_points(workspace, extent);
+  for (int i = 0; i < 3; i++) {
+    if (places->along[i]) {
+      engine_publish(places->engine, places->along[i]);
+    }
+  }
+  engine_publish(places->engine, places->row_start);
+}
+
+static struct point_pass pass_over(const struct point_places *places, const struct vector *cells,
+                                   const struct vector *values, struct weighting weighting) {
+  const struct grid *grid = places->engine->grid;
+  return (struct point_pass){{grid->n[0], grid->n[1], grid->n[2]},
+                             grid->planes,
+                             places->extent.count,
+                             {places->along[0]->values,
+                              places->along[1] ? places->along[1]->values : NULL,
+                              places->along[2]->values},
+                             places->row_start->values,
+                             cells->values,
+                             values->values,
+                             places->halo[0] ? places->halo[0] : cells->values,
+                             weighting.factors ? weighting.factors->values : NULL,
+                             weighting.adds};
+}
+
+/* Sends a plane to the rank one `step` further round those that have a slab, and takes one in.
+ * False if this rank has no such neighbour. */
+static bool pass_plane(struct engine *engine, int step, const void *sent, void *received) {
+  struct communicator *communicator = engine->settings.communicator;
+  if (!communicator || engine->grid->planes == 0) {
+    return false;
+  }
+  const int64_t planes = engine->grid->n[0];
+  const int ring = (int)divide_up(planes, divide_up(planes, communicator->ranks));
+  communicator->swap(communicator, (communicator->rank + ring + step) % ring, sent,
+                     (communicator->rank + ring - step) % ring, received, plane_bytes(engine));
+  engine->sent_bytes += plane_bytes(engine);
+  return true;
+}
+
+void points_interpolate(const struct point_places *places, const struct vector *cells,
+                        const struct vector *values, struct weighting weighting) {
+  const struct point_pass pass = pass_over(places, cells, values, weighting);
+  pass_plane(places->engine, -1, cells->values, places->halo[0]);
+  places->engine->operations->interpolate(places->engine, &pass);
+}
+
+void points_spread(const struct point_places *places, const struct vector *values,
+                   const struct vector *cells, struct weighting weighting) {
+  const struct point_pass pass = pass_over(places, cells, values, weighting);
+  struct engine *engine = places->engine;
+  engine->operations->spread(engine, &pass);
+  if (pass_plane(engine, 1, places->halo[0], places->halo[1])) {
+    loops_of(engine, cells)->add_scaled(1, places->halo[1], pass.n[1] * pass.n[2], cells->values);
+  }
+}
+
+struct sparse_matrix sparse_matrix_plan(struct workspace *workspace, const char *part, int64_t rows,
+                                        int64_t entries) {
+  struct sparse_matrix matrix;
+  matrix.row_start = workspace_array(workspace, part, rows + 1, sizeof(int64_t));
+  matrix.columns = workspace_array(workspace, part, entries, sizeof(int32_t));
+  matrix.entries = workspace_array(workspace, part, entries, sizeof(float));
+  return matrix;
+}
+
+void sparse_matrix_publish(struct engine *engine, const struct sparse_matrix *matrix) {
+  engine_publish(engine, matrix->row_start);
+  engine_publish(engine, matrix->columns);
+  engine_publish(engine, matrix->entries);
+}
+
+void sparse_matrix_apply(struct engine *engine, const struct sparse_matrix *matrix,
+                         const struct vector *in, const struct vector *out) {
+  engine->operations->multiply_sparse(
+      engine, &(struct sparse_pass){out->length, matrix->row_start->values, matrix->columns->values,
+                                    matrix->entries->values, in->values, out->values});
+}

@@ -1,0 +1,4 @@
+# The preconditioner for data at points.
+point_solver_sources = \
+  solver/points/correlation.c solver/points/correlation.h solver/points/neighbours.c \
+  solver/points/neighbours.h solver/points/vecchia.c solver/points/vecchia.h

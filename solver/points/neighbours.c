@@ -1,0 +1,252 @@
+/* The later half of the points look among all, in a k-d tree. Then those are dropped, and the rest
+ * are treated alike, so that at least half of a tree is always earlier than whoever looks in it. */
+#include "solver/points/neighbours.h"
+
+#include "engine/kernel.h"
+
+#include <float.h>
+
+enum { LEAF_POINTS = 12, MOST_DEPTH = 32, POINTS_WORTH_A_THREAD = 256 };
+
+struct tree_point {
+  float along[3];
+  int32_t index;
+  uint32_t turn; /* its place in the random order */
+};
+
+struct tree_split {
+  float at;
+  int32_t axis;
+};
+
+/* Node 1 is the root, and node n has the children 2 n and 2 n + 1, which halve its points. */
+struct tree {
+  struct tree_point *points;
+  struct tree_split *splits;
+  int64_t count;
+  int depth;
+};
+
+static int depth_for(int64_t count) {
+  int depth = 0;
+  while (count >> depth > LEAF_POINTS) {
+    depth++;
+  }
+  return depth;
+}
+
+void neighbour_search_plan(struct neighbour_search *search, struct workspace *workspace,
+                           int64_t room) {
+  search->workspace = workspace;
+  arena_request(&workspace->arena, "preconditioner", room * (int64_t)sizeof *search->points,
+                (void **)&search->points);
+  arena_request(&workspace->arena, "preconditioner",
+                (int64_t)sizeof *search->splits << depth_for(room), (void **)&search->splits);
+}
+
+/* Of the node in this place among those of a depth. */
+static int64_t first_of_node(const struct tree *tree, int depth, int64_t place) {
+  return place * tree->count >> depth;
+}
+
+/* ---- Building ---- */
+
+static int widest_axis(const struct tree_point *points, int64_t count) {
+  float low[3] = {FLT_MAX, FLT_MAX, FLT_MAX};
+  float high[3] = {-FLT_MAX, -FLT_MAX, -FLT_MAX};
+  for (int64_t i = 0; i < count; i++) {
+    for (int axis = 0; axis < 3; axis++) {
+      low[axis] = points[i].along[axis] < low[axis] ? points[i].along[axis] : low[axis];
+      high[axis] = points[i].along[axis] > high[axis] ? points[i].along[axis] : high[axis];
+    }
+  }
+  int widest = 0;
+  for (int axis = 1; axis < 3; axis++) {
+    widest = high[axis] - low[axis] > high[widest] - low[widest] ? axis : widest;
+  }
+  return widest;
+}
+
+/* Hoare's selection: no point before `middle` lies beyond it, and none after it short of it. */
+static void select_middle(struct tree_point *points, int64_t count, int64_t middle, int axis) {
+  for (int64_t low = 0, high = count - 1; low < high;) {
+    const float pivot = points[middle].along[axis];
+    int64_t up = low;
+    int64_t down = high;
+    while (up <= down) {
+      while (points[up].along[axis] < pivot) {
+        up++;
+      }
+      while (points[down].along[axis] > pivot) {
+        down--;
+      }
+      if (up <= down) {
+        const struct tree_point kept = points[up];
+        points[up++] = points[down];
+        points[down--] = kept;
+      }
+    }
+    low = down < middle ? up : low;
+    high = middle < up ? down : high;
+  }
+}
+
+/* Splits the nodes at the tree's depth so far. */
+static void split_task(const void *context, MAYBE_UNUSED char *scratch, int64_t first, int64_t end,
+                       MAYBE_UNUSED double *sums) {
+  const struct tree *tree = context;
+  for (int64_t place = first; place < end; place++) {
+    const int64_t start = first_of_node(tree, tree->depth, place);
+    const int64_t count = first_of_node(tree, tree->depth, place + 1) - start;
+    const int64_t middle = first_of_node(tree, tree->depth + 1, 2 * place + 1) - start;
+    struct tree_point *points = tree->points + start;
+    const int axis = widest_axis(points, count);
+    select_middle(points, count, middle, axis);
+    tree->splits[(INT64_C(1) << tree->depth) + place] =
+        (struct tree_split){points[middle].along[axis], axis};
+  }
+}
+
+static void build_tree(struct tree *tree, const struct team *team) {
+  for (tree->depth = 0; tree->depth < depth_for(tree->count); tree->depth++) {
+    team_run(team, split_task, tree, INT64_C(1) << tree->depth,
+             divide_up(POINTS_WORTH_A_THREAD, tree->count >> tree->depth), NULL, 0);
+  }
+}
+
+/* ---- Searching ---- */
+
+/* The nearest first. Places that are not yet taken are infinitely far. */
+struct nearest {
+  int most;
+  float squares[MOST_NEIGHBOURS];
+  int32_t index[MOST_NEIGHBOURS];
+};
+
+static void search_leaf(const struct tree *tree, int64_t place, const struct tree_point *seeker,
+                        struct nearest *nearest) {
+  const int64_t end = first_of_node(tree, tree->depth, place + 1);
+  for (int64_t i = first_of_node(tree, tree->depth, place); i < end; i++) {
+    const struct tree_point *point = &tree->points[i];
+    float squares = 0;
+    for (int axis = 0; axis < 3; axis++) {
+      const float apart = point->along[axis] - seeker->along[axis];
+      squares += apart * apart;
+    }
+    int at = nearest->most - 1;
+    if ((squares < nearest->squares[at]) & (point->turn < seeker->turn)) {
+      for (; at > 0 && nearest->squares[at - 1] > squares; at--) {
+        nearest->squares[at] = nearest->squares[at - 1];
+        nearest->index[at] = nearest->index[at - 1];
+      }
+      nearest->squares[at] = squares;
+      nearest->index[at] = point->index;
+    }
+  }
+}
+
+static void search_tree(const struct tree *tree, const struct tree_point *seeker,
+                        struct nearest *nearest) {
+  const int64_t first_leaf = INT64_C(1) << tree->depth;
+  struct branch {
+    int64_t node;
+    float squares; /* no point in it is nearer */
+  } waiting[MOST_DEPTH] = {{1, 0}};
+  for (int count = 1; count > 0;) {
+    struct branch branch = waiting[--count];
+    if (branch.squares >= nearest->squares[nearest->most - 1]) {
+      continue;
+    }
+    while (branch.node < first_leaf) {
+      const struct tree_split split = tree->splits[branch.node];
+      const float beyond = seeker->along[split.axis] - split.at;
+      const float squares = beyond * beyond > branch.squares ? beyond * beyond : branch.squares;
+      branch.node = 2 * branch.node + (beyond >= 0);
+      waiting[count++] = (struct branch){branch.node ^ 1, squares};
+    }
+    search_leaf(tree, branch.node - first_leaf, seeker, nearest);
+  }
+}
+
+struct search {
+  struct tree tree;
+  uint32_t first_turn; /* of the points that look */
+  int width;
+  int32_t *lists;
+};
+
+static void search_task(const void *context, MAYBE_UNUSED char *scratch, int64_t first, int64_t end,
+                        MAYBE_UNUSED double *sums) {
+  const struct search *search = context;
+  for (int64_t i = first; i < end; i++) {
+    const struct tree_point *seeker = &search->tree.points[i];
+    if (seeker->turn < search->first_turn) {
+      continue;
+    }
+    struct nearest nearest = {.most = search->width - 1};
+    for (int at = 0; at < nearest.most; at++) {
+      nearest.squares[at] = INFINITY;
+    }
+    search_tree(&search->tree, seeker, &nearest);
+    int32_t *list = search->lists + (int64_t)seeker->index * search->width;
+    for (int at = nearest.most - 1; at >= 0; at--) {
+      if (nearest.squares[at] < INFINITY) {
+        *list++ = nearest.index[at];
+      }
+    }
+  }
+}
+
+/* Each step can be undone, so no two points share a turn. */
+static uint32_t turn_of(uint32_t index) {
+  index = (index ^ index >> 16) * UINT32_C(0x9e3779b1);
+  index = (index ^ index >> 15) * UINT32_C(0x85ebca6b);
+  return index ^ index >> 16;
+}
+
+/* Lengths are in the longest side of the box, which floats can hold whatever its unit. */
+static int64_t gather_observed(const struct point_set *set, const double *noise,
+                               struct tree_point *points) {
+  const struct grid *grid = &set->workspace->grid;
+  const double longest = 2 * M_PI / grid->k_min;
+  int64_t count = 0;
+  for (int32_t i = 0; i < set->places.extent.count; i++) {
+    if (noise[i] > 0) {
+      struct tree_point *point = &points[count++];
+      *point = (struct tree_point){.index = i, .turn = turn_of((uint32_t)i)};
+      for (int j = 0; j < 3; j++) {
+        if (grid->n[j] > 1) {
+          const double cell = grid->box[grid->axis[j]] / (double)grid->n[j] / longest;
+          point->along[j] = (float)(cell * ((const double *)on_host(set->places.along[j]))[i]);
+        }
+      }
+    }
+  }
+  return count;
+}
+
+void find_neighbours(const struct neighbour_search *room, const struct point_set *set,
+                     const double *noise, int width, int32_t *lists) {
+  const struct team *team = &room->workspace->engine.team;
+  for (int64_t point = 0; point < set->places.extent.count; point++) {
+    for (int i = 0; i < width; i++) {
+      lists[point * width + i] = (int32_t)point;
+    }
+  }
+  struct search search = {
+      {room->points, room->splits, .count = gather_observed(set, noise, room->points)},
+      UINT32_C(1) << 31,
+      width,
+      lists};
+  for (struct tree *tree = &search.tree; tree->count > 0; search.first_turn /= 2) {
+    build_tree(tree, team);
+    team_run(team, search_task, &search, tree->count, POINTS_WORTH_A_THREAD, NULL, 0);
+    int64_t earlier = 0;
+    for (int64_t i = 0; i < tree->count; i++) {
+      if (tree->points[i].turn < search.first_turn) {
+        tree->points[earlier++] = tree->points[i];
+      }
+    }
+    tree->count = earlier;
+  }
+}
