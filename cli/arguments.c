@@ -10,8 +10,14 @@ enum { COMMON, OF_SET };
 /* clang-format off */
 const struct flag_description flags[FLAG_COUNT] = {
   [FLAG_INPUT] = {"input", "GRID", "the data (/data), and beside them whatever no flag gives", SOLVE | PLAN, OF_SET},
+  [FLAG_POINTS] = {"points", "TABLE", "or data at the points of a table; simulate observes at them", ANY_JOB, OF_SET},
+  [FLAG_COORDINATES] = {"coordinates", "A,B[,C]", "the columns of their positions, one for each axis", ANY_JOB, OF_SET},
+  [FLAG_SKY] = {"sky", "RA,DEC[,Z]", "or in degrees, for a tangent plane; with a redshift, for comoving Mpc/h", ANY_JOB, OF_SET},
+  [FLAG_VALUE] = {"value", "A[,B...]", "the column of each component; with none, the points are counted", SOLVE | PLAN, OF_SET},
+  [FLAG_RANDOMS] = {"randoms", "TABLE", "random points with the same columns, as the exposure of those counts", SOLVE | PLAN, OF_SET},
+  [FLAG_PREDICT] = {"predict", "TABLE", "write the noiseless data at these points into /predicted", SOLVE | PLAN, OF_SET},
   [FLAG_AND] = {"and", NULL, "begin another data set, with its own flags of those marked *", ANY_JOB, COMMON},
-  [FLAG_SHAPE] = {"shape", "N0xN1[xN2]", "the grid, for simulate, plan, a flat array or a raw file", ANY_JOB, COMMON},
+  [FLAG_SHAPE] = {"shape", "N0xN1[xN2]", "the grid, for simulate, plan, points, a flat array or a raw file", ANY_JOB, COMMON},
   [FLAG_DTYPE] = {"dtype", "TYPE", "of a raw or Fortran file's numbers, such as f4, float64 or '>i2'", ANY_JOB, OF_SET},
   [FLAG_ORDER] = {"order", "ORDER", "of its cells: C, or F as is the default for Fortran records", ANY_JOB, OF_SET},
   [FLAG_BOX] = {"box", "L[,...]", "the box's side: one length, or one per axis", ANY_JOB, COMMON},
@@ -48,7 +54,10 @@ static const enum flag rivals[][2] = {
     {FLAG_VARIANCE, FLAG_EXPOSURE},    {FLAG_SIGMA, FLAG_WEIGHT},
     {FLAG_VARIANCE, FLAG_WEIGHT},      {FLAG_WEIGHT, FLAG_EXPOSURE},
     {FLAG_POWER, FLAG_POWER_LAW},      {FLAG_POWER_COLUMNS, FLAG_POWER_LAW},
-    {FLAG_POWER_FORM, FLAG_POWER_LAW}, {FLAG_MASK, FLAG_HOLES}};
+    {FLAG_POWER_FORM, FLAG_POWER_LAW}, {FLAG_MASK, FLAG_HOLES},
+    {FLAG_INPUT, FLAG_POINTS},         {FLAG_COORDINATES, FLAG_SKY},
+    {FLAG_POINTS, FLAG_HOLES},         {FLAG_VALUE, FLAG_RANDOMS},
+    {FLAG_RANDOMS, FLAG_EXPOSURE}};
 
 static const char *const command_names[] = {
     [SOLVE] = "a solve", [SIMULATE] = "simulate", [PLAN] = "plan", [SELFTEST] = "selftest"};
@@ -147,7 +156,9 @@ static rec_status begin_set(struct command_line *line) {
 /* The last counts, but these repeats are likelier meant as a list, or as one for each set. */
 static void note_repeat(struct command_line *line, const char *word, const char *value,
                         const char *earlier) {
-  const bool is_list = is_named(word, flags[FLAG_INPUT].name) || is_named(word, "negate");
+  const bool is_list = is_named(word, flags[FLAG_INPUT].name) || is_named(word, "negate") ||
+                       is_named(word, flags[FLAG_POINTS].name) ||
+                       is_named(word, flags[FLAG_VALUE].name);
   bool is_common = false;
   rec_option flag;
   for (int i = 0; any_flag_at(i, &flag); i++) {
@@ -207,9 +218,11 @@ static void share_common_flags(const struct arguments *first, struct arguments *
   }
 }
 
+/* The weights of a catalogue's objects are no noise. */
 static rec_status check_rivals(const struct arguments *arguments) {
   for (int i = 0; i < COUNT_OF(rivals); i++) {
-    if (arguments->flag[rivals[i][0]] && arguments->flag[rivals[i][1]]) {
+    if (arguments->flag[rivals[i][0]] && arguments->flag[rivals[i][1]] &&
+        !(rivals[i][0] == FLAG_WEIGHT && is_catalogue(arguments))) {
       return BAD_INPUT("--%s and --%s exclude each other; give one", flags[rivals[i][0]].name,
                        flags[rivals[i][1]].name);
     }

@@ -8,6 +8,12 @@ enum command { SOLVE = 1, SIMULATE = 2, PLAN = 4, SELFTEST = 8, ANY_JOB = SOLVE 
 
 enum flag {
   FLAG_INPUT,
+  FLAG_POINTS,
+  FLAG_COORDINATES,
+  FLAG_SKY,
+  FLAG_VALUE,
+  FLAG_RANDOMS,
+  FLAG_PREDICT,
   FLAG_AND,
   FLAG_SHAPE,
   FLAG_DTYPE,
@@ -76,6 +82,20 @@ const char *given_option(const struct arguments *arguments, const char *name);
 
 static inline bool is_automatic(const struct arguments *arguments) {
   return given_option(arguments, "auto");
+}
+
+/* Its data are values at points; simulate makes those values. */
+static inline bool is_measured_at_points(const struct arguments *set) {
+  return set->flag[FLAG_POINTS] && (set->flag[FLAG_VALUE] || set->command == SIMULATE);
+}
+
+/* Its points are counted in the cells. */
+static inline bool is_catalogue(const struct arguments *set) {
+  return set->flag[FLAG_POINTS] && !is_measured_at_points(set);
+}
+
+static inline bool names_data(const struct arguments *set) {
+  return set->flag[FLAG_INPUT] || set->flag[FLAG_POINTS];
 }
 
 /* The program's own flags, and from FLAG_COUNT on the library's; false past the last. */

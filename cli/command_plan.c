@@ -1,5 +1,7 @@
 #include "api/private.h"
 #include "cli/commands.h"
+#include "cli/placement.h"
+#include "cli/point_report.h"
 #include "cli/summary.h"
 
 #include <stdio.h>
@@ -33,6 +35,11 @@ static void print_table(const struct job *job, int64_t total) {
   if (strcmp(rec_get(job->solver, "pad"), "auto") == 0) {
     puts("That is with the most padding that the data can ask for.");
   }
+  struct flag_line chosen = {""};
+  add_grid_flags(&chosen, job, true);
+  if (chosen.text[0]) {
+    printf("The points chose%s\n", chosen.text);
+  }
   if (!device) {
     return;
   }
@@ -42,6 +49,10 @@ static void print_table(const struct job *job, int64_t total) {
       "Streamed from the host: %s. Batches to a transform: %lld. Least --max-device-memory: %s.\n",
       device->streamed_bytes ? size_text(device->streamed_bytes).text : "nothing",
       (long long)device->batches, size_text(device->least_bytes).text);
+  if (device->point_bytes > 0) {
+    printf("Of that, %s is for the points, which cannot be streamed.\n",
+           size_text(device->point_bytes).text);
+  }
   if (device->work_area_is_estimate) {
     puts("cuFFT's work area is an estimate, since there is no GPU here to ask.");
   }
@@ -59,6 +70,9 @@ static void print_json_parts(const rec_solver *solver, const char *name, part_fu
 static void print_json(const struct job *job, int64_t total, bool fits) {
   const rec_device_plan *device = rec_plan_device(job->solver);
   print_json_shape(job);
+  if (job->has_tables) {
+    print_json_placement(job);
+  }
   printf(",\n  \"backend\": \"%s\",\n  \"host_bytes\": %lld,\n  \"device_bytes\": %lld,\n  "
          "\"fits\": %s",
          device ? "cuda" : "cpu", (long long)total, device ? (long long)device->bytes : 0,
@@ -71,6 +85,7 @@ static void print_json(const struct job *job, int64_t total, bool fits) {
            "%lld,\n  \"work_area_is_estimate\": %s",
            (long long)device->least_bytes, (long long)device->streamed_bytes,
            (long long)device->batches, device->work_area_is_estimate ? "true" : "false");
+    printf(",\n  \"point_bytes\": %lld", (long long)device->point_bytes);
     print_json_parts(job->solver, "device_parts", rec_plan_device_part);
   }
   puts("\n}");

@@ -3,6 +3,7 @@
 #include "cli/record.h"
 #include "cli/record_tables.h"
 #include "cli/signals.h"
+#include "cli/simulated_points.h"
 #include "cli/summary.h"
 
 #include <math.h>
@@ -94,7 +95,7 @@ static rec_status write_grids(struct job *job) {
   TRY(record_fields(job, "truth", H5T_NATIVE_DOUBLE));
   TRY(record_signals(job, H5T_NATIVE_DOUBLE));
   for (int i = 0; i < job->set_count; i++) {
-    TRY(write_set(job, &job->sets[i]));
+    TRY(job->sets[i].points.rows ? REC_OK : write_set(job, &job->sets[i]));
   }
   job_select(job, job->sets);
   return REC_OK;
@@ -123,7 +124,7 @@ static rec_status write_spectrum(struct job *job) {
 static rec_status write_rest(struct job *job) {
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     const int64_t count = set->noise.count;
-    if (!has_grid(&set->noise)) {
+    if (!has_grid(&set->noise) && !set->points.rows) {
       const hid_t numbers =
           output_dataset(&job->output, noise_name(set).text, H5T_NATIVE_DOUBLE, count > 1, &count);
       TRY(output_block(&job->output, numbers, (int64_t[]){0}, &count, set->noise.number));
@@ -140,6 +141,9 @@ rec_status command_simulate(struct job *job) {
   TRY(processes_share(&job->output));
   TRY(write_grids(job));
   TRY(processes_unshare(&job->output));
+  for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
+    TRY(set->points.rows ? record_simulated_points(job, set) : REC_OK);
+  }
   TRY(processes_agree(is_first_process() ? write_rest(job) : REC_OK));
   print_summary(job);
   return REC_OK;

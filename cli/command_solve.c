@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/record.h"
+#include "cli/record_points.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
 
@@ -43,6 +44,9 @@ static rec_status write_samples(struct job *job, struct watcher *watcher, struct
 
 static rec_status write_residuals(struct job *job) {
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
+    if (is_measured_at_points(set->arguments)) {
+      continue; /* see record_point_results */
+    }
     struct grid_writer residual = record_grid(job, numbered_name("residual", set->index).text,
                                               H5T_NATIVE_FLOAT, set->components);
     job_select(job, set);
@@ -61,9 +65,11 @@ static rec_status solve_and_write(struct job *job, struct watcher *watcher, stru
   TRY(processes_share(&job->output));
   TRY(record_fields(job, "field", field_type(job->solver)));
   TRY(record_signals(job, field_type(job->solver)));
+  TRY(record_counts(job));
   TRY(strcmp(rec_get(job->solver, "diagnostics"), "true") == 0 ? write_residuals(job) : REC_OK);
   TRY(status == REC_OK && job_samples(job) > 0 ? write_samples(job, watcher, early) : REC_OK);
   TRY(processes_unshare(&job->output));
+  TRY(record_point_results(job));
   return processes_agree(is_first_process() ? record_and_commit(job) : REC_OK);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/findings.h"
 
 #include "cli/json.h"
+#include "cli/point_report.h"
 #include "cli/set_report.h"
 
 #include <math.h>
@@ -71,9 +72,9 @@ void print_findings(const struct job *job) {
             ceil(100 / sqrt(2 * rec_report(solver, "samples"))));
   }
   if (!isnan(rec_report(solver, "validation_rmse"))) {
-    fprintf(stderr, "validate  %.0f hidden cells: rms error %.4g; 95%% intervals cover %.1f%%\n",
-            rec_report(solver, "validation_cells"), rec_report(solver, "validation_rmse"),
-            100 * rec_report(solver, "validation_coverage"));
+    fprintf(stderr, "validate  %.0f hidden %ss: rms error %.4g; 95%% intervals cover %.1f%%\n",
+            rec_report(solver, "validation_cells"), place_of_all_data(job),
+            rec_report(solver, "validation_rmse"), 100 * rec_report(solver, "validation_coverage"));
   }
 }
 

@@ -16,6 +16,8 @@ static const char examples[] =
     "  reconstruct --input g1.fits,g2.fits --response shear --sigma noise.fits --power cl.txt\n"
     "  reconstruct --input image.npy --psf psf.npy --auto\n"
     "  reconstruct --input red.h5 --bias 2 --and --input blue.h5 --bias 0.8\n"
+    "  reconstruct --points rain.csv --coordinates y,x --value rain --auto --predict towns.csv\n"
+    "  reconstruct --points galaxies.fits --sky ra,dec,z --randoms randoms.fits --power pk.dat\n"
     "  reconstruct simulate --shape 128x128x128 --box 500 --power-law 30,-2 --sigma 0.5 --output "
     "noisy.h5\n"
     "  reconstruct plan --shape 512x512x512 --precision single\n"
@@ -26,6 +28,11 @@ static const char grids[] =
     "A GRID is an HDF5, netCDF, NumPy, FITS or raw file, or FILE:DATASET, or a slice such as\n"
     "FILE:DATASET[3,:,:]. The default dataset is in parentheses. Components or fields lie along a\n"
     "first axis, or in a complex array, or in a list such as g1.fits,g2.fits.\n"
+    "A TABLE is text, CSV, FITS, HDF5 or a 2D array, whose columns go by name or number from 1.\n"
+    "With --value, the noise and the mask are columns in place of grids. A plain number is a "
+    "noise\n"
+    "for all rows, so there write the fourth column as column:4. Without --value, --weight is\n"
+    "the column of each object's weight.\n"
     "A flag marked * belongs to the data set in which it stands, and --and begins the next.\n";
 
 static const char statuses[] =

@@ -10,9 +10,22 @@ struct dataset *inputs_add(struct inputs *inputs, bool is_grid) {
   return &input->dataset;
 }
 
+rec_status inputs_open_table(struct inputs *inputs, const char *text, struct row_table **table) {
+  const rec_status status = row_table_open(table, text);
+  inputs->tables[inputs->table_count++] = *table;
+  return status;
+}
+
 void inputs_keep(struct inputs *inputs, int count) {
   while (inputs->count > count) {
     dataset_close(&inputs->each[--inputs->count].dataset);
+  }
+}
+
+void inputs_close(struct inputs *inputs) {
+  inputs_keep(inputs, 0);
+  while (inputs->table_count > 0) {
+    row_table_close(inputs->tables[--inputs->table_count]);
   }
 }
 
@@ -22,6 +35,11 @@ const char *input_at(const struct inputs *inputs, const char *path) {
       return inputs->each[i].dataset.location.file;
     }
   }
+  for (int i = 0; i < inputs->table_count; i++) {
+    if (is_same_file(path, row_table_file(inputs->tables[i]))) {
+      return row_table_file(inputs->tables[i]);
+    }
+  }
   return NULL;
 }
 
@@ -29,6 +47,9 @@ int64_t inputs_reading_bytes(const struct inputs *inputs) {
   int64_t bytes = 0;
   for (int i = 0; i < inputs->count && bytes < INT64_C(1) << 61; i++) {
     bytes += inputs->each[i].is_grid ? inputs->each[i].dataset.reading_bytes : 0;
+  }
+  for (int i = 0; i < inputs->table_count && bytes < INT64_C(1) << 61; i++) {
+    bytes += row_table_reading_bytes(inputs->tables[i]);
   }
   return bytes;
 }
@@ -66,6 +87,12 @@ void inputs_print_notes(const struct inputs *inputs) {
     gaps_print_notes(&gaps, first->label, stderr);
     if (first->note[0]) {
       fprintf(stderr, "note: %s: %s\n", first->label, first->note);
+    }
+  }
+  for (int i = 0; i < inputs->table_count; i++) {
+    const struct row_table *table = inputs->tables[i];
+    if (*row_table_note(table)) {
+      fprintf(stderr, "note: %s: %s\n", row_table_label(table), row_table_note(table));
     }
   }
 }

@@ -2,9 +2,18 @@
 
 #include <stdlib.h>
 
+static struct dataset none;
+
 const struct dataset *data_of(const struct data_set *set) {
-  static struct dataset none;
-  return set->data.count > 0 ? set->data.grid[0] : &none;
+  return set->data.grid[0] ? set->data.grid[0] : &none;
+}
+
+const struct dataset *first_grid_of(const struct job *job) {
+  return job->first_grid ? job->first_grid : &none;
+}
+
+const char *data_file_of(const struct data_set *set) {
+  return set->points.rows ? row_table_file(set->points.rows) : data_of(set)->location.file;
 }
 
 struct phrase layer_name(const char *name, int layer, int count) {
@@ -42,5 +51,5 @@ void job_close(struct job *job) {
     power_free(&job->sets[i].transfer.values);
     power_free(&job->sets[i].noise_power.values);
   }
-  inputs_keep(&job->inputs, 0);
+  inputs_close(&job->inputs);
 }

@@ -6,14 +6,16 @@
 #include "cli/arguments.h"
 #include "cli/holes.h"
 #include "cli/inputs.h"
+#include "cli/point_flags.h"
 #include "cli/processes.h"
 #include "io/export.h"
 #include "io/tables/power.h"
 
 /* What one flag gives: a grid for each component or field, or one for them all. */
 struct layers {
-  int count;                         /* 0 if there is none */
-  struct dataset *grid[MOST_LAYERS]; /* NULL for a number */
+  int count;                              /* 0 if there is none */
+  struct dataset *grid[MOST_LAYERS];      /* NULL for a column or a number */
+  struct row_column *column[MOST_LAYERS]; /* likewise */
   double number[MOST_LAYERS];
   char label[2 * PATH_BYTES]; /* empty if nothing came from a file */
 };
@@ -22,6 +24,15 @@ struct layers {
 struct job_table {
   struct dataset *origin; /* NULL unless it came from a file */
   struct power values;
+};
+
+struct point_table {
+  struct row_table *rows; /* NULL if the set has none */
+  struct position_column {
+    struct row_column *column;
+    double factor; /* to degrees, or 1 */
+  } positions[3];
+  struct row_column *weight; /* or NULL */
 };
 
 struct data_set {
@@ -38,8 +49,11 @@ struct data_set {
   int mask_value_count;
   struct mask_reader {
     const struct data_set *set;
-    struct dataset *mask;
+    int layer;
   } mask_readers[MOST_LAYERS];
+  struct column_list positions; /* of all its tables; none if it has no table */
+  struct point_table points, randoms, predict;
+  char note[512]; /* on how its flags were taken; or empty */
 };
 
 struct job {
@@ -51,14 +65,19 @@ struct job {
   int64_t shape[3];
   double box[3];
   struct stated_box stated_box;
-  bool has_unit_cells; /* for want of a box */
+  bool has_unit_cells;        /* for want of a box */
+  struct dataset *first_grid; /* the input that gave the shape; or NULL */
+  int first_grid_set;
+  bool has_tables;                           /* of points */
+  bool chose_shape, chose_box, chose_origin; /* from those */
+  double origin[3];
 
   int fields, set_count;
   struct data_set sets[REC_MOST_SETS];
   struct layers truth, initial;
   struct job_table power; /* no rows for a power law */
   double power_law[2];
-  int64_t table_bytes;
+  int64_t table_bytes, output_bytes;
   struct inputs inputs;
 
   char default_output[PATH_BYTES + 8];
@@ -81,6 +100,12 @@ bool is_one_map(const struct job *job);
 
 /* The set's first component; without --input, a dataset that is not open. */
 const struct dataset *data_of(const struct data_set *set);
+
+/* That input likewise. */
+const struct dataset *first_grid_of(const struct job *job);
+
+/* The file of its --input or --points; or empty. */
+const char *data_file_of(const struct data_set *set);
 
 /* What the library calls one of `count` components or fields: "field", or "field[1]". */
 struct phrase layer_name(const char *name, int layer, int count);

@@ -75,7 +75,7 @@ rec_status job_open_data(struct job *job, struct data_set *set) {
   static struct sources sources;
   const char *input = set->arguments->flag[FLAG_INPUT];
   if (!input && set->arguments->command == SOLVE) {
-    return BAD_INPUT("it has no data; give --input after each --and");
+    return BAD_INPUT("it has no data; give --input after each --and, or --points");
   }
   TRY(input ? sources_parse(&sources, FLAG_INPUT, input, "data") : REC_OK);
   TRY(count_components(job, set, &sources));
@@ -99,7 +99,7 @@ static void note_any_repeat(const struct job *job, struct dataset *data) {
 }
 
 rec_status job_attach_data(struct job *job, struct data_set *set) {
-  const struct dataset *first = data_of(job->sets);
+  const struct dataset *first = first_grid_of(job);
   if (set->components != rec_components(job->solver)) {
     return BAD_INPUT("%s has %d components, but its response has %d on a grid of %d axes; correct "
                      "--box or --response",

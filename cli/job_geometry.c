@@ -1,5 +1,6 @@
-/* The job's shape and box: from the flags, or else from the data's file. */
-#include "cli/job.h"
+/* The job's shape and box: from the flags, or else from the data's file. What neither gives
+ * is left as 0 if there are points to choose it from. */
+#include "cli/job_grids.h"
 
 #include "base/grid.h"
 #include "io/box.h"
@@ -32,7 +33,7 @@ static rec_status parse_shape(struct job *job, const char *text) {
 
 /* Axes of one cell are dropped, unless the box has a side for them. */
 static rec_status take_shape_of_data(struct job *job, int box_sides) {
-  struct dataset *data = job->sets->data.grid[0];
+  struct dataset *data = job->first_grid;
   const bool keeps_all = data->seen.ndim == 2 || (data->seen.ndim == 3 && box_sides == 3);
   const struct axes axes = keeps_all ? data->seen : without_singletons(&data->seen);
   const struct phrase given = integers_text(data->seen.shape, data->seen.ndim, "x");
@@ -60,7 +61,7 @@ static rec_status take_shape_of_data(struct job *job, int box_sides) {
 }
 
 rec_status job_refuse_missing_box(const struct job *job) {
-  const char *file = data_of(job->sets)->location.file;
+  const char *file = first_grid_of(job)->location.file;
   const char *doubt = job->stated_box.doubt.text;
   return BAD_INPUT("%s has no box%s%s; give its side with --box L, or one for each axis%s",
                    file[0] ? file : "the simulation", doubt[0] ? " that is certain, since " : "",
@@ -69,7 +70,10 @@ rec_status job_refuse_missing_box(const struct job *job) {
 
 static rec_status take_box(struct job *job, const struct stated_box *box) {
   const char *text = job->arguments->flag[FLAG_BOX];
-  const char *file = data_of(job->sets)->location.file;
+  const char *file = first_grid_of(job)->location.file;
+  if (job->chose_box) {
+    return REC_OK;
+  }
   if (!text && box->count == 0 && job->arguments->command == PLAN) {
     job->box[0] = job->box[1] = job->box[2] = 1; /* memory does not depend on it */
     return REC_OK;
@@ -98,31 +102,88 @@ static rec_status take_box(struct job *job, const struct stated_box *box) {
   return REC_OK;
 }
 
+/* A catalogue's exposure gives the shape, unless it is one number. Its set opens it again. */
+static rec_status open_exposure(struct job *job, const struct data_set *set) {
+  static struct sources sources;
+  const int opened = job->inputs.count;
+  TRY(sources_parse(&sources, FLAG_EXPOSURE, set->arguments->flag[FLAG_EXPOSURE], "exposure"));
+  if (!sources.each->location.file[0]) {
+    return REC_OK;
+  }
+  TRY(job_open_layer(job, set,
+                     &(struct grid_use){.flag = FLAG_EXPOSURE, .missing = MISSING_DECLARED},
+                     &sources, 0, 1, &job->first_grid));
+  job->inputs.each[opened].is_grid = false;
+  if (job->first_grid->cells == 1) {
+    job->first_grid = NULL;
+    inputs_keep(&job->inputs, opened);
+  }
+  return REC_OK;
+}
+
+static rec_status open_first_grid(struct job *job, struct data_set *set) {
+  const char *const *flag = set->arguments->flag;
+  job->first_grid_set = set->index;
+  if (flag[FLAG_POINTS]) {
+    return is_catalogue(set->arguments) && flag[FLAG_EXPOSURE] ? open_exposure(job, set) : REC_OK;
+  }
+  TRY(flag[FLAG_INPUT] ? job_open_data(job, set) : REC_OK);
+  job->first_grid = set->data.grid[0];
+  return REC_OK;
+}
+
+/* Once the grid's axes are known, if anything but the points gives them. */
+static rec_status take_axes_of_points(struct job *job) {
+  for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
+    const struct column_list *positions = &set->positions;
+    job->ndim = job->ndim == 0 ? positions->count : job->ndim;
+    if (positions->count > 0 && positions->count != job->ndim) {
+      return BAD_INPUT("--%s names %d columns, but %s has %d axes; give one for each axis",
+                       flags[positions->flag].name, positions->count,
+                       job->first_grid ? job->first_grid->label : "--shape", job->ndim);
+    }
+  }
+  return REC_OK;
+}
+
 rec_status job_find_geometry(struct job *job) {
   const char *const *flag = job->arguments->flag;
-  if (!flag[FLAG_INPUT] && (!flag[FLAG_SHAPE] || job->arguments->command == SOLVE)) {
+  if (!names_data(job->arguments) && (!flag[FLAG_SHAPE] || job->arguments->command == SOLVE)) {
     return BAD_INPUT("there is no grid; give %s, or see reconstruct --help",
-                     job->arguments->command == SOLVE ? "--input FILE"
+                     job->arguments->command == SOLVE ? "--input FILE or --points TABLE"
                                                       : "--shape, such as 256x256x256");
   }
   TRY(flag[FLAG_SHAPE] ? parse_shape(job, flag[FLAG_SHAPE]) : REC_OK);
-  TRY(name_the_set(job_open_data(job, job->sets), 0, job->set_count));
-  if (data_of(job->sets)->format == &raw_format) {
+  /* Only points leave the grid to a later set. */
+  bool has_points = false;
+  for (int i = 0; i < job->set_count; i++) {
+    if (!job->first_grid && (i == 0 || flag[FLAG_POINTS])) {
+      TRY(name_the_set(open_first_grid(job, &job->sets[i]), i, job->set_count));
+    }
+    has_points = has_points || job->sets[i].arguments->flag[FLAG_POINTS];
+  }
+  if (has_points && !job->first_grid) {
+    job->chose_shape = !flag[FLAG_SHAPE];
+    job->chose_box = !flag[FLAG_BOX];
+    job->chose_origin = !given_option(job->arguments, "origin");
+  }
+  if (first_grid_of(job)->format == &raw_format) {
     job->ndim = 0; /* --shape was that of the file, before any slice */
   }
   if (flag[FLAG_BOX]) {
     job->stated_box.count = parse_numbers(flag[FLAG_BOX], ',', job->stated_box.sides, 3);
-  } else if (flag[FLAG_INPUT]) {
-    TRY(dataset_find_box(job->sets->data.grid[0], &job->stated_box));
+  } else if (job->first_grid) {
+    TRY(dataset_find_box(job->first_grid, &job->stated_box));
   }
-  TRY(flag[FLAG_INPUT] ? take_shape_of_data(job, job->stated_box.count) : REC_OK);
+  TRY(job->first_grid ? take_shape_of_data(job, job->stated_box.count) : REC_OK);
+  TRY(take_axes_of_points(job));
   return take_box(job, &job->stated_box);
 }
 
 /* --box overrules what any file says. */
 rec_status job_check_box(const struct job *job, const struct data_set *set) {
   const bool is_from_file = job->stated_box.count > 0 && !job->arguments->flag[FLAG_BOX];
-  for (int i = set->index == 0; is_from_file && i < set->data.count; i++) {
+  for (int i = data_of(set) == job->first_grid; is_from_file && i < set->data.count; i++) {
     struct stated_cells cells;
     TRY(dataset_find_cells(set->data.grid[i], &cells));
     for (int axis = 0; axis < cells.count; axis++) {
@@ -130,7 +191,7 @@ rec_status job_check_box(const struct job *job, const struct data_set *set) {
       if (side > 0 && fabs(side / job->box[axis] - 1) > most_box_difference) {
         return BAD_INPUT("%s has a box of side %g along axis %d, but that of %s is %g; resample it "
                          "onto their grid, or if the cells do match, give --box",
-                         set->data.grid[i]->label, side, axis, data_of(job->sets)->label,
+                         set->data.grid[i]->label, side, axis, job->first_grid->label,
                          job->box[axis]);
       }
     }

@@ -53,7 +53,7 @@ rec_status check_source_count(const struct sources *sources, enum flag flag, int
                    count > 1 ? " for each" : "", is_of_fields(flag) ? "fields" : "response");
 }
 
-static void add_label(struct layers *layers, const char *label) {
+void layers_add_label(struct layers *layers, const char *label) {
   if (strcmp(layers->label, label) != 0) {
     append(layers->label, sizeof layers->label, "%s%s", layers->label[0] ? "," : "", label);
   }
@@ -61,7 +61,7 @@ static void add_label(struct layers *layers, const char *label) {
 
 void layers_append(struct layers *layers, struct dataset *grid) {
   layers->grid[layers->count++] = grid;
-  add_label(layers, grid->label);
+  layers_add_label(layers, grid->label);
 }
 
 static const char *other_remedy(const struct job *job, const struct dataset *dataset,
@@ -144,7 +144,7 @@ static rec_status narrow_to_layer(const struct job *job, struct dataset *dataset
 /* A noise may be a number in a file, or one there for each component. */
 static rec_status read_numbers(struct job *job, struct dataset *dataset, struct layers *layers) {
   job->inputs.each[job->inputs.count - 1].is_grid = false;
-  add_label(layers, dataset->label);
+  layers_add_label(layers, dataset->label);
   TRY(dataset_read_all(dataset, layers->number + layers->count));
   layers->count += (int)dataset->cells;
   return REC_OK;

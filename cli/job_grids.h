@@ -19,6 +19,7 @@ rec_status job_open_layer(struct job *job, const struct data_set *set, const str
 /* Refuses a list that is not of one or of `count`. */
 rec_status check_source_count(const struct sources *sources, enum flag flag, int count);
 
+void layers_add_label(struct layers *layers, const char *label);
 void layers_append(struct layers *layers, struct dataset *grid);
 
 /* Refuses a grid of another shape than the job's. */

@@ -19,16 +19,22 @@ static struct phrase meanings_of(const struct dataset *mask) {
   return meanings;
 }
 
-static rec_status refuse_value(const struct dataset *mask, int64_t cell, double value) {
+static rec_status refuse_value(const struct layers *masks, int layer, int64_t cell, double value) {
+  static const char remedy[] =
+      "list the values that mean observed with --mask-values, give "
+      "--invert-mask if all but 0 are bad, or leave it out with --mask none";
+  const struct dataset *mask = masks->grid[layer];
+  if (!mask) {
+    return BAD_INPUT("%s holds %g in row %lld, where a mask is 1 if observed and 0 if not; %s",
+                     row_column_label(masks->column[layer]), value, (long long)cell + 1, remedy);
+  }
   struct grid grid;
   TRY(grid_init(&grid, mask->seen.ndim, mask->seen.shape, (const double[]){1, 1, 1}));
   const struct phrase meanings = meanings_of(mask);
-  return BAD_INPUT(
-      "%s holds %g at %s, where a mask is 1 if observed and 0 if not%s%s%s; list the values "
-      "that mean observed with --mask-values, give --invert-mask if all but 0 are "
-      "bad, or leave it out with --mask none",
-      mask->label, value, grid_cell_text(&grid, cell).text,
-      meanings.text[0] ? " (its flags are: " : "", meanings.text, meanings.text[0] ? ")" : "");
+  return BAD_INPUT("%s holds %g at %s, where a mask is 1 if observed and 0 if not%s%s%s; %s",
+                   mask->label, value, grid_cell_text(&grid, cell).text,
+                   meanings.text[0] ? " (its flags are: " : "", meanings.text,
+                   meanings.text[0] ? ")" : "", remedy);
 }
 
 static bool is_listed(const struct data_set *set, double value) {
@@ -53,11 +59,13 @@ static bool are_all_0_or_1(const double *values, int64_t count) {
 static rec_status read_mask(void *context, const int64_t *start, const int64_t *count,
                             double *values) {
   const struct data_set *set = ((struct mask_reader *)context)->set;
-  struct dataset *mask = ((struct mask_reader *)context)->mask;
+  const int layer = ((struct mask_reader *)context)->layer;
+  struct dataset *mask = set->mask.grid[layer];
   const bool is_inverted = set->arguments->flag[FLAG_INVERT_MASK];
-  TRY(dataset_read(mask, start, count, values));
-  int64_t first = 0;
-  const int64_t cells = flatten_block(&mask->seen, start, count, &first);
+  TRY(mask ? dataset_read(mask, start, count, values)
+           : row_column_read(set->mask.column[layer], start, count, values));
+  int64_t first = *start;
+  const int64_t cells = mask ? flatten_block(&mask->seen, start, count, &first) : *count;
   if (!is_inverted && set->mask_value_count == 0 && are_all_0_or_1(values, cells)) {
     return REC_OK;
   }
@@ -68,7 +76,7 @@ static rec_status read_mask(void *context, const int64_t *start, const int64_t *
     } else if (value == 0 || value == 1) {
       values[i] = is_inverted ? 1 - value : value;
     } else if (value == floor(value)) {
-      TRY(is_inverted ? REC_OK : refuse_value(mask, first + i, value));
+      TRY(is_inverted ? REC_OK : refuse_value(&set->mask, layer, first + i, value));
       values[i] = 0;
     }
   }
@@ -151,14 +159,29 @@ static rec_status make_holes(struct job *job, struct data_set *set, const char *
   return rec_set_reader(job->solver, "mask", holes_read, &set->holes);
 }
 
+static rec_status attach_mask(struct job *job, struct data_set *set) {
+  TRY(rec_set_label(job->solver, "mask", set->mask.label));
+  for (int i = 0; i < set->mask.count; i++) {
+    set->mask_readers[i] = (struct mask_reader){set, i};
+    TRY(rec_set_reader(job->solver, layer_name("mask", i, set->mask.count).text, read_mask,
+                       &set->mask_readers[i]));
+  }
+  return REC_OK;
+}
+
 rec_status job_open_mask(struct job *job, struct data_set *set) {
   static struct sources sources;
   const char *const *flag = set->arguments->flag;
   const bool is_explained = flag[FLAG_INVERT_MASK] || flag[FLAG_MASK_VALUES];
+  if (set->mask.column[0]) {
+    TRY(parse_values(set));
+    return attach_mask(job, set);
+  }
   TRY(find_mask(set, &sources));
   if (sources.count == 0 && is_explained) {
-    return BAD_INPUT("--%s has no mask to apply to; give --mask GRID",
-                     flag[FLAG_INVERT_MASK] ? "invert-mask" : "mask-values");
+    return BAD_INPUT("--%s has no mask to apply to; give --mask %s",
+                     flag[FLAG_INVERT_MASK] ? "invert-mask" : "mask-values",
+                     is_measured_at_points(set->arguments) ? "COLUMN" : "GRID");
   }
   if (sources.count == 0) {
     return flag[FLAG_HOLES] ? make_holes(job, set, flag[FLAG_HOLES]) : REC_OK;
@@ -168,11 +191,5 @@ rec_status job_open_mask(struct job *job, struct data_set *set) {
                      &sources, &set->mask));
   bool adds_nothing = false;
   TRY(is_explained ? REC_OK : consider_flags(job, set, &adds_nothing));
-  TRY(adds_nothing ? REC_OK : rec_set_label(job->solver, "mask", set->mask.label));
-  for (int i = 0; !adds_nothing && i < set->mask.count; i++) {
-    set->mask_readers[i] = (struct mask_reader){set, set->mask.grid[i]};
-    TRY(rec_set_reader(job->solver, layer_name("mask", i, set->mask.count).text, read_mask,
-                       &set->mask_readers[i]));
-  }
-  return REC_OK;
+  return adds_nothing ? REC_OK : attach_mask(job, set);
 }

@@ -1,4 +1,4 @@
-/* A set's noise: numbers or grids, from a flag or from beside the data. */
+/* A set's noise: numbers, grids or columns, from a flag or from beside the data. */
 #include "cli/job_grids.h"
 
 #include <math.h>
@@ -39,38 +39,53 @@ static rec_status find_beside_data(const struct job *job, struct data_set *set, 
 
 static rec_status find_noise(const struct job *job, struct data_set *set, struct sources *sources) {
   for (enum flag noise = FLAG_SIGMA; noise <= FLAG_EXPOSURE; noise++) {
-    if (set->arguments->flag[noise]) {
+    if (set->arguments->flag[noise] && !(noise == FLAG_WEIGHT && is_catalogue(set->arguments))) {
       set->noise_flag = noise;
       return sources_parse(sources, noise, set->arguments->flag[noise], flags[noise].name);
     }
   }
   sources->count = 0;
-  TRY(find_beside_data(job, set, true, sources));
-  TRY(sources->count > 0 ? REC_OK : find_beside_data(job, set, false, sources));
+  if (!set->points.rows) {
+    TRY(find_beside_data(job, set, true, sources));
+    TRY(sources->count > 0 ? REC_OK : find_beside_data(job, set, false, sources));
+  }
   if (sources->count > 0 || job->arguments->command == PLAN ||
       (is_automatic(job->arguments) && suits_likelihood(job, FLAG_SIGMA))) {
     return REC_OK;
   }
-  const char *file = data_of(set)->location.file;
+  const char *file = job->arguments->command == SIMULATE ? "" : data_file_of(set);
   const bool counts = !suits_likelihood(job, FLAG_SIGMA);
   return BAD_INPUT("%s has no %s%s", file[0] ? file : "the simulation",
                    counts ? "exposure; give --exposure"
                           : "noise; give --sigma or --variance (or for counts --exposure)",
-                   !file[0] ? ""
-                   : counts ? ", or a dataset of that name"
-                            : ", or a dataset of that name, or --auto to estimate it");
+                   !file[0]           ? ""
+                   : set->points.rows ? counts
+                                            ? ", as a number or a column"
+                                            : ", as a number or a column, or --auto to estimate it"
+                   : counts           ? ", or a dataset of that name"
+                                      : ", or a dataset of that name, or --auto to estimate it");
 }
 
-/* As variances. A weight of 0 gives an infinite one, which is unobserved. */
+/* To variances. A weight of 0 gives an infinite one, which is unobserved. */
+static void invert_weights(double *values, int64_t count) {
+  for (int64_t i = 0; i < count; i++) {
+    /* The solver refuses a negative one as it stands, unless its cell is masked. */
+    values[i] = values[i] < 0 ? values[i] : 1 / fabs(values[i]);
+  }
+}
+
+static rec_status read_weight_column(void *column, const int64_t *start, const int64_t *count,
+                                     double *values) {
+  TRY(row_column_read(column, start, count, values));
+  invert_weights(values, *count);
+  return REC_OK;
+}
+
 static rec_status read_weights(void *context, const int64_t *start, const int64_t *count,
                                double *values) {
   struct dataset *weights = context;
   TRY(dataset_read(weights, start, count, values));
-  const int64_t cells = flatten_block(&weights->seen, start, count, &(int64_t){0});
-  for (int64_t i = 0; i < cells; i++) {
-    /* The solver refuses a negative one as it stands, unless its cell is masked. */
-    values[i] = values[i] < 0 ? values[i] : 1 / fabs(values[i]);
-  }
+  invert_weights(values, flatten_block(&weights->seen, start, count, &(int64_t){0}));
   return REC_OK;
 }
 
@@ -88,6 +103,9 @@ static rec_status attach_noise(struct job *job, const struct data_set *set) {
     if (noise->grid[i]) {
       TRY(rec_set_reader(job->solver, name.text, is_weight ? read_weights : dataset_read,
                          noise->grid[i]));
+    } else if (noise->column[i]) {
+      TRY(rec_set_reader(job->solver, name.text, is_weight ? read_weight_column : row_column_read,
+                         noise->column[i]));
     } else if (is_weight && !(given > 0 && isfinite(given))) {
       return BAD_INPUT("%s is %g; give a positive inverse variance", label, given);
     } else {
@@ -104,6 +122,9 @@ rec_status job_open_noise(struct job *job, struct data_set *set) {
     return job->arguments->command == SIMULATE
                ? BAD_INPUT("simulate has no data to estimate the noise from; give --sigma a number")
                : rec_set_sigma_auto(job->solver);
+  }
+  if (set->noise.count > 0 || set->randoms.rows) {
+    return set->randoms.rows ? REC_OK : attach_noise(job, set);
   }
   TRY(find_noise(job, set, &sources));
   if (sources.count == 0) {

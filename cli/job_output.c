@@ -11,7 +11,7 @@ static const char *output_name(struct job *job) {
   if (job->arguments->flag[FLAG_OUTPUT]) {
     return job->arguments->flag[FLAG_OUTPUT];
   }
-  const char *input = data_of(job->sets)->location.file;
+  const char *input = data_file_of(job->sets);
   const char *dot = strrchr(input, '.');
   const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - input) : strlen(input);
   snprintf(job->default_output, sizeof job->default_output, "%.*s.rec.h5", (int)stem, input);
@@ -25,7 +25,7 @@ rec_status job_plan_output(const struct job *job, int64_t *bytes) {
   const char *name = job->arguments->flag[FLAG_OUTPUT];
   *bytes += name && output_format(name) != &hdf5_format ? EXPORT_BYTES : 0;
   if (name && output_format(name) == &netcdf_format) {
-    return prepare_netcdf_export(data_of(job->sets), bytes);
+    return prepare_netcdf_export(first_grid_of(job), bytes);
   }
   if (name && output_format(name) == &npz_format) {
     return libzip_load(bytes);
@@ -45,7 +45,7 @@ static rec_status spare_checkpoint(const char *name, const char *checkpoint) {
 }
 
 static rec_status create_output(struct job *job) {
-  if (!job->arguments->flag[FLAG_OUTPUT] && !data_of(job->sets)->location.file[0]) {
+  if (!job->arguments->flag[FLAG_OUTPUT] && job->arguments->command == SIMULATE) {
     return BAD_INPUT("the simulation has nowhere to go; give --output FILE");
   }
   const char *name = output_name(job);

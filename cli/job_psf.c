@@ -18,7 +18,7 @@ static rec_status check_cell_size(const struct job *job, struct dataset *psf) {
   if (!own.are_measured) {
     return REC_OK;
   }
-  TRY(job->sets->data.count > 0 ? dataset_find_cells(job->sets->data.grid[0], &of_data) : REC_OK);
+  TRY(job->first_grid ? dataset_find_cells(job->first_grid, &of_data) : REC_OK);
   const bool has_one_unit = of_data.count > 0 && strcmp(own.unit.text, of_data.unit.text) == 0;
   for (int i = 0; i < job->ndim; i++) {
     const double wanted = has_one_unit ? of_data.sizes[i] : job->box[i] / (double)job->shape[i];
@@ -86,6 +86,11 @@ rec_status job_load_psf(struct job *job, struct data_set *set) {
   }
   dataset_take_shape(psf, axes.ndim, axes.shape, false);
   TRY(check_cell_size(job, psf));
+  if (job->chose_shape || job->chose_box) {
+    dataset_add_note(psf,
+                     "it is used cell for cell on a grid that was chosen from the points; give "
+                     "--shape and --box to fix the cells' size");
+  }
   TRY(rec_set_label(job->solver, "psf", psf->label));
   double *values = calloc((size_t)psf->cells, sizeof *values);
   rec_status status = values ? dataset_read_all(psf, values) : NO_MEMORY(psf->label);

@@ -188,7 +188,7 @@ rec_status job_load_prior(struct job *job) {
                              : BAD_INPUT("the simulation has no power spectrum; give --power "
                                          "FILE or --power-law A,INDEX");
   }
-  return job->arguments->flag[FLAG_INPUT] ? rec_set_power_auto(job->solver) : REC_OK;
+  return names_data(job->arguments) ? rec_set_power_auto(job->solver) : REC_OK;
 }
 
 static rec_status load_instrument_table(struct job *job, const struct data_set *set, enum flag flag,

@@ -2,6 +2,9 @@ cli_sources += cli/flag_line.c cli/flag_line.h cli/inputs.c cli/inputs.h cli/job
   cli/job_grids.c cli/job_grids.h cli/job_mask.c cli/job_noise.c cli/job_psf.c cli/json.c cli/json.h \
   cli/picture_maps.c cli/picture_maps.h cli/picture_memory.c cli/picture_memory.h \
   cli/record_options.c cli/record_options.h cli/record_tables.c cli/record_tables.h cli/repeat.c \
-  cli/repeat.h cli/set_report.c cli/set_report.h cli/sources.c cli/sources.h
+  cli/repeat.h cli/set_report.c cli/set_report.h cli/sources.c cli/sources.h \
+  cli/job_points.c cli/job_points.h cli/job_values.c cli/job_values.h cli/placement.c cli/placement.h \
+  cli/point_flags.c cli/point_flags.h cli/point_report.c cli/point_report.h cli/record_points.c \
+  cli/record_points.h cli/simulated_points.c cli/simulated_points.h
 EXTRA_DIST += bench/deconvolution.py examples/deconvolution.py examples/mass_map.sh \
   tests/python/dense_sets.py tests/python/test_responses.py tests/python/test_sets.py

@@ -1,6 +1,8 @@
 #include "cli/record.h"
 
+#include "cli/placement.h"
 #include "cli/record_options.h"
+#include "cli/record_points.h"
 #include "cli/record_tables.h"
 #include "cli/set_report.h"
 #include "cli/siblings.h"
@@ -90,11 +92,15 @@ rec_status record_signals(struct job *job, hid_t type) {
   return REC_OK;
 }
 
+static const char *unit_of_data(const struct data_set *set) {
+  return set->data.column[0] ? row_column_unit(set->data.column[0]) : data_of(set)->unit.text;
+}
+
 /* That of the data, unless they are counts or the response has a length in it; else empty. */
 static const char *unit_of_signal(const struct job *job, const struct data_set *set) {
   const bool is_kept = strcmp(set_word(job, set, "likelihood").text, "gaussian") == 0 &&
                        is_among(set_word(job, set, "response").text, " scalar shear polarisation ");
-  return is_kept ? data_of(set)->unit.text : "";
+  return is_kept ? unit_of_data(set) : "";
 }
 
 static void record_unit(struct output *output, const char *name, const char *unit) {
@@ -112,6 +118,10 @@ static void record_units(struct job *job) {
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     const char *own = unit_of_signal(job, set);
     record_unit(&job->output, numbered_name("signal", set->index).text, own);
+    if (set->predict.rows) {
+      record_unit(&job->output, prediction_name(job, set, "predicted").text, unit_of_data(set));
+      record_unit(&job->output, prediction_name(job, set, "predicted_std").text, unit_of_data(set));
+    }
     unit = job->fields == 1 || (is_linear(job, set) && strcmp(own, unit) == 0) ? unit : "";
   }
   for (int i = 0; i < COUNT_OF(of_field); i++) {
@@ -122,13 +132,15 @@ static void record_units(struct job *job) {
 static rec_status commit(struct job *job) {
   struct output *output = &job->output;
   const struct format *format = output_format(output->name);
-  const char *leader = job->arguments->command == SOLVE ? "field" : "data";
+  const char *leader = job->arguments->command == SOLVE ? "field"
+                       : job->sets->points.rows         ? "truth"
+                                                        : "data";
   TRY(output_status(output));
   if (format == &netcdf_format) {
-    return export_netcdf(output, leader, data_of(job->sets), job->stated_box.unit.text);
+    return export_netcdf(output, leader, first_grid_of(job), unit_of_box(job));
   }
   if (format == &fits_format) {
-    return export_fits(output, leader, data_of(job->sets));
+    return export_fits(output, leader, first_grid_of(job));
   }
   if (format == &npy_format) {
     return siblings_export(job, leader);
@@ -142,6 +154,7 @@ rec_status record_and_commit(struct job *job) {
   output_integer(output, output->file, "format_version", FORMAT_VERSION);
   output_text(output, output->file, "version", rec_version());
   output_numbers(output, output->file, "box", job->box, job->ndim);
+  record_placement(job);
   for (int i = 0; rec_quantity_at(i); i++) {
     const rec_quantity *quantity = rec_quantity_at(i);
     const double value = rec_report(job->solver, quantity->name);

@@ -20,7 +20,7 @@ static const char *label_of(const struct dataset *dataset) { return dataset ? da
 
 /* What the flag, or the input file in its place, supplied; else empty. */
 static const char *origin_of(const struct job *job, const struct data_set *set, enum flag flag) {
-  const char *origins[FLAG_COUNT] = {[FLAG_INPUT] = set->data.label,
+  const char *origins[FLAG_COUNT] = {[FLAG_INPUT] = set->points.rows ? "" : set->data.label,
                                      [FLAG_MASK] = set->mask.label,
                                      [FLAG_TRUTH] = job->truth.label,
                                      [FLAG_INITIAL] = job->initial.label,
@@ -42,6 +42,12 @@ static const char *value_that_ran(const struct job *job, const char *name) {
   return is_chosen && strcmp(value, "auto") == 0 ? rec_report_text(job->solver, name) : value;
 }
 
+/* A column's name or number, or a file's name, is text whatever it looks like. */
+static bool is_text(const struct data_set *set, enum flag flag) {
+  return (flag >= FLAG_POINTS && flag <= FLAG_PREDICT) ||
+         (flag == FLAG_WEIGHT && is_catalogue(set->arguments));
+}
+
 static void record_set(struct job *job, const struct data_set *set) {
   struct output *output = &job->output;
   const hid_t group = output_group(output, numbered_name("options", set->index).text);
@@ -54,6 +60,10 @@ static void record_set(struct job *job, const struct data_set *set) {
       output_text(output, group, flags[flag].name, origin_of(job, set, flag));
     } else if (flag == FLAG_BOX) {
       output_numbers(output, group, "box", job->box, job->ndim);
+    } else if (flag == FLAG_SHAPE && job->chose_shape) {
+      output_text(output, group, "shape", integers_text(job->shape, job->ndim, "x").text);
+    } else if (given && is_text(set, flag)) {
+      output_text(output, group, flags[flag].name, given);
     } else if (given || !flags[flag].argument) {
       record_value(output, group, flags[flag].name, given ? given : "false");
     }

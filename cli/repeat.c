@@ -1,7 +1,10 @@
 #include "cli/repeat.h"
 
 #include "cli/flag_line.h"
+#include "cli/placement.h"
 #include "cli/set_report.h"
+#include "cli/simulated_points.h"
+#include "io/netcdf/format.h"
 #include "io/tables/names.h"
 
 #include <math.h>
@@ -25,7 +28,7 @@ static void add_output_dataset(struct flag_line *line, const struct job *job, co
 /* An input file says nothing of these. */
 static bool is_of_model(const char *name, __attribute__((unused)) const char *value) {
   return is_among(name, " model param bias beam wedge remove-mean pad anisotropy extrapolate psf "
-                        "transfer noise-power response negate mix fields ");
+                        "transfer noise-power response negate mix fields observer omega-m ");
 }
 
 /* A raw PSF is the only raw file that the solve reads. */
@@ -38,26 +41,40 @@ static void add_model_of_set(struct flag_line *line, const struct data_set *set)
   }
 }
 
-/* Nothing lies beside the data in an .npy file. */
+static void add_simulated_points(struct flag_line *line, const struct job *job,
+                                 const struct data_set *set) {
+  if (output_format(job->output.name) == &netcdf_format) {
+    add_flag(line, "points", job->output.name);
+  } else {
+    add_output_dataset(line, job, "points", numbered_name("points", set->index).text);
+  }
+  add_simulated_columns(line, job, set);
+}
+
+/* Nothing lies beside the data in an .npy file, or beside points. */
 static void add_simulated_inputs(struct flag_line *line, const struct job *job) {
-  if (writes_npy(job)) {
-    struct phrase box = {""};
-    for (int i = 0; i < job->ndim; i++) {
-      append(box.text, sizeof box.text, "%s%s", i ? "," : "", number_text(job->box[i]).text);
-    }
-    add_flag(line, "box", box.text);
+  if (job->has_tables) {
+    add_grid_flags(line, job, false);
+  } else if (writes_npy(job)) {
+    add_flag(line, "box", numbers_text(job->box, job->ndim).text);
+  }
+  if (writes_npy(job) || job->sets->points.rows) {
     add_output_dataset(line, job, "power", "power");
     add_output_dataset(line, job, "truth", "truth");
   }
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     const char *noise = flags[set->noise_flag].name;
-    if (set->index == 0) {
+    if (set->index > 0) {
+      add_flag(line, "and", NULL);
+    }
+    if (set->points.rows) {
+      add_simulated_points(line, job, set);
+    } else if (set->index == 0) {
       add_flag(line, "input", job->output.name);
     } else {
-      add_flag(line, "and", NULL);
       add_output_dataset(line, job, "input", numbered_name("data", set->index).text);
     }
-    if (writes_npy(job)) {
+    if (writes_npy(job) && !set->points.rows) {
       add_output_dataset(line, job, noise, numbered_name(noise, set->index).text);
     }
     add_model_of_set(line, set);
@@ -65,7 +82,7 @@ static void add_simulated_inputs(struct flag_line *line, const struct job *job) 
 }
 
 void print_flags_to_solve(const struct job *job) {
-  const bool needs_only_model = job->set_count == 1 && !writes_npy(job);
+  const bool needs_only_model = job->set_count == 1 && !writes_npy(job) && !job->has_tables;
   struct flag_line line = {""};
   add_given_flags(&line, job->arguments, false, is_of_model);
   if (needs_only_model) {
@@ -90,6 +107,7 @@ static void add_fitted(struct flag_line *line, const struct job *job, const stru
 
 static void add_common_choices(struct flag_line *line, const struct job *job) {
   static const char *const names[] = {"pad", "anisotropy", "trend"};
+  add_grid_flags(line, job, true);
   if (job->has_unit_cells) {
     add_flag(line, "box", integers_text(job->shape, job->ndim, ",").text);
   }

@@ -1,6 +1,7 @@
 #include "cli/set_report.h"
 
 #include "cli/json.h"
+#include "cli/point_report.h"
 #include "io/tables/names.h"
 
 #include <math.h>
@@ -64,7 +65,7 @@ static void print_response(const struct job *job, const struct data_set *set) {
     fprintf(stderr, ", %d components", set->components);
   }
   if (is_among(set_word(job, set, "response").text, " gradient velocity ")) {
-    fputs(job->ndim == 2 ? " (y, x)" : " (z, y, x)", stderr);
+    fputs(set->components == 1 ? " (radial)" : job->ndim == 2 ? " (y, x)" : " (z, y, x)", stderr);
   }
   for (int i = 0; i < COUNT_OF(options); i++) {
     if (given_option(set->arguments, options[i])) {
@@ -84,14 +85,16 @@ static void print_response(const struct job *job, const struct data_set *set) {
 void print_data_of_sets(const struct job *job) {
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     const struct dataset *data = data_of(set);
-    if (!data->format && is_one_map(job)) {
+    const bool has_data = names_data(set->arguments) && job->arguments->command != SIMULATE;
+    if (!has_data && is_one_map(job)) {
       return;
     }
     fprintf(stderr, "data      %s%s%s%s", set_prefix(job, set).text,
-            data->format ? set->data.label : "simulated",
+            has_data ? set->data.label : "simulated",
             data->is_transposed ? "; stored column-major, and read as its writer saw it" : "",
             data->stored.ndim > job->ndim && !data->is_sliced ? "; without its axes of one cell"
                                                               : "");
+    print_tables_of_set(set);
     print_response(job, set);
     fputc('\n', stderr);
   }
@@ -109,7 +112,7 @@ void print_checks_of_sets(const struct job *job) {
     for (int i = 0; i < set->components; i++) {
       fprintf(stderr, observed[i] > 0 ? "%s %.4g" : "%s none", i ? "," : "", chi2[i] / observed[i]);
     }
-    fprintf(stderr, " per observed cell%s, without the prior's term\n",
+    fprintf(stderr, " per observed %s%s, without the prior's term\n", place_of_data(set),
             set->components > 1 ? " of each component" : "");
   }
   for (const struct data_set *set = job->sets; set < end; set++) {
@@ -145,7 +148,7 @@ void print_json_sets(const struct job *job) {
   fputs(",\n  \"sets\": [", stdout);
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     printf("%s\n    {\"data\": ", set->index ? "," : "");
-    print_json_text(set->data.count > 0 ? set->data.label : NULL);
+    print_json_text(job->arguments->command == SOLVE ? set->data.label : NULL);
     for (int i = 0; i < COUNT_OF(words); i++) {
       printf(", \"%s\": \"%s\"", words[i], set_word(job, set, words[i]).text);
     }

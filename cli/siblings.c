@@ -1,5 +1,6 @@
 #include "cli/siblings.h"
 
+#include "cli/placement.h"
 #include "io/npy.h"
 
 #include <string.h>
@@ -9,24 +10,33 @@ static const struct sibling {
   const char *dataset;
   bool of_solve, of_simulation; /* whether such a run can write it */
   enum { ONE, FOR_EACH_SET, FOR_EACH_FIELD } count;
-} siblings[] = {{"signal", true, true, FOR_EACH_SET},
-                {"power", true, true, ONE},
-                {"std", true, false, ONE},
-                {"samples", true, false, ONE},
-                {"residual", true, false, FOR_EACH_SET},
-                {"bands", true, false, FOR_EACH_FIELD},
-                {"history", true, false, ONE},
-                {"power_error", true, false, ONE},
-                {"truth", false, true, ONE},
-                {"mask", false, true, FOR_EACH_SET},
-                {"sigma", false, true, FOR_EACH_SET},
-                {"variance", false, true, FOR_EACH_SET},
-                {"exposure", false, true, FOR_EACH_SET},
-                {"weight", false, true, FOR_EACH_SET},
-                {"anisotropy", true, false, ONE},
-                {"data", false, true, FOR_EACH_SET},
-                {"sets", true, false, ONE},
-                {"components", true, false, ONE}};
+  bool needs_origin; /* as a run with points has */
+} siblings[] = {{"signal", true, true, FOR_EACH_SET, false},
+                {"power", true, true, ONE, false},
+                {"std", true, false, ONE, false},
+                {"samples", true, false, ONE, false},
+                {"residual", true, false, FOR_EACH_SET, false},
+                {"bands", true, false, FOR_EACH_FIELD, false},
+                {"history", true, false, ONE, false},
+                {"power_error", true, false, ONE, false},
+                {"truth", false, true, ONE, false},
+                {"mask", false, true, FOR_EACH_SET, false},
+                {"sigma", false, true, FOR_EACH_SET, false},
+                {"variance", false, true, FOR_EACH_SET, false},
+                {"exposure", false, true, FOR_EACH_SET, false},
+                {"weight", false, true, FOR_EACH_SET, false},
+                {"anisotropy", true, false, ONE, false},
+                {"data", false, true, FOR_EACH_SET, false},
+                {"sets", true, false, ONE, false},
+                {"components", true, false, ONE, false},
+                {"counts", true, false, FOR_EACH_SET, true},
+                {"exposure", true, false, FOR_EACH_SET, true},
+                {"predicted", true, false, FOR_EACH_SET, true},
+                {"predicted_std", true, false, FOR_EACH_SET, true},
+                {"points", false, true, FOR_EACH_SET, true},
+                {"box", true, true, ONE, true},
+                {"origin", true, true, ONE, true},
+                {"centre", true, true, ONE, true}};
 
 /* The numbers that it has in a run of so many sets and fields. The first data are no sibling. */
 static int first_number(const struct sibling *sibling) {
@@ -38,7 +48,8 @@ static int end_number(const struct sibling *sibling, int sets, int fields) {
 }
 
 static bool can_write(const struct job *job, const struct sibling *sibling) {
-  return job->arguments->command == SOLVE ? sibling->of_solve : sibling->of_simulation;
+  return (job->arguments->command == SOLVE ? sibling->of_solve : sibling->of_simulation) &&
+         (!sibling->needs_origin || placement_of(job) != PLACED_NOWHERE);
 }
 
 rec_status siblings_spare_inputs(const struct job *job, const char *name) {

@@ -2,6 +2,7 @@
 
 #include "cli/findings.h"
 #include "cli/json.h"
+#include "cli/point_report.h"
 #include "cli/record.h"
 #include "cli/repeat.h"
 #include "cli/set_report.h"
@@ -35,13 +36,17 @@ static void print_inputs(const struct job *job) {
             job->stated_box.unit.text[0] ? "in " : "with no unit stated",
             job->stated_box.unit.text);
   }
+  print_placement(job);
   print_data_of_sets(job);
-  fprintf(stderr,
-          "observed  %.4g%% (%.0f cells); removed: %.0f by the mask, %.0f by NaN or fill data, "
-          "%.0f by the noise\n",
-          100 * rec_report(solver, "observed_fraction"), rec_report(solver, "observed_cells"),
-          rec_report(solver, "removed_by_mask"), rec_report(solver, "removed_by_data"),
-          rec_report(solver, "removed_by_noise"));
+  print_point_counts(job);
+  if (strcmp(place_of_all_data(job), "point") != 0) {
+    fprintf(stderr,
+            "observed  %.4g%% (%.0f %ss); removed: %.0f by the mask, %.0f by NaN or fill data, "
+            "%.0f by the noise\n",
+            100 * rec_report(solver, "observed_fraction"), rec_report(solver, "observed_cells"),
+            place_of_all_data(job), rec_report(solver, "removed_by_mask"),
+            rec_report(solver, "removed_by_data"), rec_report(solver, "removed_by_noise"));
+  }
   fprintf(stderr, "rms       prior %.4g", rec_report(solver, "prior_rms"));
   if (fabs(rec_report(solver, "signal_rms") / rec_report(solver, "prior_rms") - 1) > 1e-6) {
     fprintf(stderr, " (%.4g with bias and instrument)", rec_report(solver, "signal_rms"));
@@ -61,8 +66,9 @@ static void print_chi2(const struct job *job, bool is_convex) {
                                                                             : "");
     return;
   }
-  fprintf(stderr, "chi2      %.4g per observed cell (%.8g in all",
-          rec_report(solver, "chi2_per_observed"), rec_report(solver, "chi2"));
+  fprintf(stderr, "chi2      %.4g per observed %s (%.8g in all",
+          rec_report(solver, "chi2_per_observed"), place_of_all_data(job),
+          rec_report(solver, "chi2"));
   if (is_convex) {
     fprintf(stderr, ", within %.2g of its minimum", rec_report(solver, "gap"));
   }
@@ -127,10 +133,7 @@ void print_json_shape(const struct job *job) {
 
 static void print_json(const struct job *job) {
   print_json_shape(job);
-  for (int i = 0; i < job->ndim; i++) {
-    printf("%s%s", i ? ", " : ",\n  \"box\": [", number_text(job->box[i]).text);
-  }
-  putchar(']');
+  print_json_placement(job);
   for (int i = 0; reported_word(job, i); i++) {
     printf(",\n  \"%s\": \"%s\"", reported_word(job, i),
            rec_report_text(job->solver, reported_word(job, i)));
@@ -174,6 +177,7 @@ void print_summary(struct job *job) {
     fprintf(stderr, "note: %s\n", job->arguments->repeat_note);
   }
   inputs_print_notes(&job->inputs);
+  print_point_notes(job);
   if (job->has_unit_cells && job->stated_box.doubt.text[0]) {
     fprintf(stderr, "note: cells are taken to have size 1, since %s\n", job->stated_box.doubt.text);
   }

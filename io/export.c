@@ -47,7 +47,8 @@ bool item_is_of_field(const struct item *item) {
 /* A small map may have the shape of a table or a matrix. */
 bool item_is_grid(const struct item *item, const struct axes *grid) {
   const int extra = item->axes.ndim - grid->ndim;
-  return extra >= 0 && !is_among(item->name.text, " power power_error anisotropy ") &&
+  return extra >= 0 && !item->rows.text[0] &&
+         !is_among(item->name.text, " power power_error anisotropy ") &&
          memcmp(item->axes.shape + extra, grid->shape, sizeof(int64_t) * (size_t)grid->ndim) == 0;
 }
 
@@ -71,6 +72,7 @@ void each_item(struct output *output, const char *leader,
       item.axes.ndim = H5Sget_simple_extent_dims(space, (hsize_t *)item.axes.shape, NULL);
       item.type = H5Dget_type(item.id);
       item.columns = H5Tget_class(item.type) == H5T_COMPOUND ? H5Tget_nmembers(item.type) : 0;
+      item.rows = hdf5_read_text(item.id, "rows");
       visit(output, &item, context);
       H5Tclose(item.type);
       H5Sclose(space);

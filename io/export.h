@@ -5,7 +5,7 @@
 #include "io/output.h"
 
 enum {
-  MOST_EXPORTED = 16 + 4 * REC_MOST_SETS + REC_MOST_FIELDS
+  MOST_EXPORTED = 20 + 6 * REC_MOST_SETS + REC_MOST_FIELDS
 }; /* more datasets than any run writes */
 
 /* By the name's ending. */
@@ -29,7 +29,8 @@ struct item {
   struct phrase name;
   hid_t id, type;
   struct axes axes;
-  int columns; /* 0 for an array */
+  int columns;        /* 0 for an array */
+  struct phrase rows; /* the name of its last axis, if that runs over points; else empty */
 };
 
 /* The shape of one grid, from the main dataset, which may be a stack of them. */

@@ -152,20 +152,36 @@ hid_t output_stack(struct output *output, const char *name, hid_t type, int ndim
   return dataset;
 }
 
-void output_columns(struct output *output, const char *name, int count, const char *const *names,
-                    const double *const *columns, int64_t rows) {
+hid_t output_table(struct output *output, const char *name, int count, const char *const *names,
+                   int64_t rows) {
   const hid_t row = H5Tcreate(H5T_COMPOUND, sizeof(double) * (size_t)count);
   for (int i = 0; i < count; i++) {
     H5Tinsert(row, names[i], sizeof(double) * (size_t)i, H5T_NATIVE_DOUBLE);
   }
   const hid_t dataset = output_dataset(output, name, row, 1, &rows);
   H5Tclose(row);
+  return dataset;
+}
+
+void output_column(struct output *output, hid_t table, const char *name, int64_t first,
+                   int64_t rows, const double *values) {
+  const hsize_t count = (hsize_t)rows;
+  const hid_t column = H5Tcreate(H5T_COMPOUND, sizeof(double));
+  const hid_t in_memory = H5Screate_simple(1, &count, NULL);
+  const hid_t in_file = H5Dget_space(table);
+  H5Tinsert(column, name, 0, H5T_NATIVE_DOUBLE);
+  H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &(hsize_t){(hsize_t)first}, NULL, &count, NULL);
+  output_check(output, H5Dwrite(table, column, in_memory, in_file, hdf5_small_buffers(), values));
+  H5Sclose(in_file);
+  H5Sclose(in_memory);
+  H5Tclose(column);
+}
+
+void output_columns(struct output *output, const char *name, int count, const char *const *names,
+                    const double *const *columns, int64_t rows) {
+  const hid_t table = output_table(output, name, count, names, rows);
   for (int i = 0; i < count; i++) {
-    const hid_t column = H5Tcreate(H5T_COMPOUND, sizeof(double));
-    H5Tinsert(column, names[i], 0, H5T_NATIVE_DOUBLE);
-    output_check(output,
-                 H5Dwrite(dataset, column, H5S_ALL, H5S_ALL, hdf5_small_buffers(), columns[i]));
-    H5Tclose(column);
+    output_column(output, table, names[i], 0, rows, columns[i]);
   }
 }
 

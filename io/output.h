@@ -48,7 +48,11 @@ hid_t output_dataset(struct output *output, const char *name, hid_t type, int nd
 hid_t output_stack(struct output *output, const char *name, hid_t type, int ndim,
                    const int64_t *shape, int64_t most);
 
-/* A table of doubles with named columns. */
+/* A table of doubles with named columns: empty, some rows of one column, or all at once. */
+hid_t output_table(struct output *output, const char *name, int count, const char *const *names,
+                   int64_t rows);
+void output_column(struct output *output, hid_t table, const char *name, int64_t first,
+                   int64_t rows, const double *values);
 void output_columns(struct output *output, const char *name, int count, const char *const *names,
                     const double *const *columns, int64_t rows);
 

@@ -3,7 +3,9 @@
 #include "io/export.h"
 
 #include "io/fits/carry.h"
+#include "io/fits/coordinates.h"
 #include "io/fits/gzip.h"
+#include "io/fits/placement.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,6 +14,7 @@
 struct writer {
   fitsfile *file;
   int status;
+  hid_t root; /* of the HDF5 file */
   const struct dataset *origin;
   const struct item *item;
   struct axes grid; /* of one field or component */
@@ -83,6 +86,12 @@ static void create_image(struct writer *writer, const struct item *item) {
   if (follows_origin) {
     carry_coordinates(writer->file, writer->origin, &writer->status);
   }
+  const bool has_carried = follows_origin && (taken.ndim != writer->grid.ndim ||
+                                              header_text(writer->file, "CTYPE1").text[0] ||
+                                              states_step(writer->file, 1));
+  if (item_is_grid(item, &writer->grid) && !has_carried) {
+    write_placement(writer->file, writer->root, &writer->grid, &writer->status);
+  }
 }
 
 static herr_t write_attribute(hid_t object, const char *name,
@@ -94,10 +103,13 @@ static herr_t write_attribute(hid_t object, const char *name,
   double numbers[3];
   struct phrase text = hdf5_read_text(object, name);
   const int64_t count = text.text[0] ? 0 : hdf5_read_attribute(object, name, numbers, 3);
-  if (strcmp(name, "box") == 0) {
+  const bool is_box = strcmp(name, "box") == 0;
+  if (is_box || strcmp(name, "origin") == 0) {
     for (int i = 0; i < count && i < COUNT_OF(numbers); i++) {
-      fits_write_key_dbl(writer->file, (const char *[]){"RECBOX1", "RECBOX2", "RECBOX3"}[i],
-                         numbers[i], -17, "side of the box, slowest axis first", &writer->status);
+      fits_write_key_dbl(
+          writer->file, key_for(is_box ? "RECBOX" : "RECORG", i + 1, 0).text, numbers[i], -17,
+          is_box ? "side of the box, slowest axis first" : "origin of the grid, slowest axis first",
+          &writer->status);
     }
   } else if (text.text[0]) {
     fits_write_key(writer->file, TSTRING, key.text, text.text, NULL, &writer->status);
@@ -174,7 +186,7 @@ rec_status export_fits(struct output *output, const char *leader, const struct d
   static struct output own;
   TRY(export_begin(output, &own));
   unlink(own.temporary); /* CFITSIO creates only new files */
-  struct writer writer = {.origin = origin};
+  struct writer writer = {.root = output->file, .origin = origin};
   if (fits_create_diskfile(&writer.file, own.temporary, &writer.status) == 0) {
     each_item(output, leader, write_item, &writer);
     fits_close_file(writer.file, &writer.status);

@@ -142,6 +142,18 @@ static bool find_leading_dimension(struct writer *writer, const struct item *ite
   return true;
 }
 
+/* Results at the same points share their dimensions. */
+static int find_point_dimension(struct writer *writer, const struct item *item, int axis) {
+  const struct phrase name =
+      axis + 1 < item->axes.ndim ? joined(item->rows.text, "component") : item->rows;
+  int dimension = 0;
+  if (nc->inq_dimid(writer->group, name.text, &dimension) != NC_NOERR) {
+    return define_dimension(writer, name.text, item->axes.shape[axis]);
+  }
+  writer->axes.shape[writer->axes.ndim++] = item->axes.shape[axis];
+  return dimension;
+}
+
 static void define_array(struct writer *writer, const struct item *item) {
   const struct frame *frame = &writer->frame;
   const bool is_grid = item_is_grid(item, &writer->grid);
@@ -149,7 +161,9 @@ static void define_array(struct writer *writer, const struct item *item) {
   int dimensions[2 * MOST_AXES];
   for (int i = 0; i < own; i++) {
     const struct phrase name = joined(item->name.text, i == 0 ? "row" : "column");
-    if (!is_grid || !find_leading_dimension(writer, item, i, &dimensions[i])) {
+    if (item->rows.text[0]) {
+      dimensions[i] = find_point_dimension(writer, item, i);
+    } else if (!is_grid || !find_leading_dimension(writer, item, i, &dimensions[i])) {
       dimensions[i] = define_dimension(writer, name.text, item->axes.shape[i]);
     }
   }

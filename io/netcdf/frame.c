@@ -219,9 +219,11 @@ static void follow_origin(struct frame *frame, const struct dataset *origin) {
   }
 }
 
-/* The centres of the cells, from a corner of the box. */
+/* The centres of the cells, from the origin, or else from a corner of the box. */
 static void span_box(struct frame *frame, const struct axes *grid, const char *unit) {
   double box[3] = {0};
+  double corner[3] = {0};
+  hdf5_read_attribute(frame->output->file, "origin", corner, COUNT_OF(corner));
   hdf5_read_attribute(frame->output->file, "box", box, COUNT_OF(box));
   for (int i = 0; i < grid->ndim && i < COUNT_OF(box); i++) {
     const int64_t count = grid->shape[i];
@@ -229,7 +231,7 @@ static void span_box(struct frame *frame, const struct axes *grid, const char *u
                                  .values = malloc(sizeof(double) * (size_t)count)};
     append(centres.unit.text, sizeof centres.unit.text, "%s", unit);
     for (int64_t j = 0; j < count && centres.values; j++) {
-      centres.values[j] = ((double)j + 0.5) * box[i] / (double)count;
+      centres.values[j] = corner[i] + ((double)j + 0.5) * box[i] / (double)count;
     }
     add_dimension(frame, centres.dimension.text, count);
     put_coordinate(frame, &centres);
