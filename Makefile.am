@@ -138,7 +138,7 @@ all-local: $(pkglib_LTLIBRARIES)
 if HAVE_CAIRO
 pkglib_LTLIBRARIES += reconstruct-plot.la
 reconstruct_plot_la_SOURCES = plot/axes.c plot/axes.h plot/graph.c plot/map.c plot/panels.h \
-  plot/layout.c plot/sheet.h
+  plot/dots.c plot/layout.c plot/sheet.h
 reconstruct_plot_la_CPPFLAGS = $(common_cppflags) $(CAIRO_CFLAGS)
 reconstruct_plot_la_LDFLAGS = $(module_flags) -export-symbols-regex '^reconstruct_plot$$'
 reconstruct_plot_la_LIBADD = $(CAIRO_LIBS)

@@ -51,7 +51,7 @@ struct data_set {
     const struct data_set *set;
     int layer;
   } mask_readers[MOST_LAYERS];
-  struct column_list positions; /* of all its tables; none if it has no table */
+  struct named_columns positions; /* of all its tables; none if it has no table */
   struct point_table points, randoms, predict;
   char note[512]; /* on how its flags were taken; or empty */
 };

@@ -135,7 +135,7 @@ static rec_status open_first_grid(struct job *job, struct data_set *set) {
 /* Once the grid's axes are known, if anything but the points gives them. */
 static rec_status take_axes_of_points(struct job *job) {
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
-    const struct column_list *positions = &set->positions;
+    const struct named_columns *positions = &set->positions;
     job->ndim = job->ndim == 0 ? positions->count : job->ndim;
     if (positions->count > 0 && positions->count != job->ndim) {
       return BAD_INPUT("--%s names %d columns, but %s has %d axes; give one for each axis",

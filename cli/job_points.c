@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-rec_status find_listed_column(struct row_table *table, const struct column_list *list, int entry,
+rec_status find_listed_column(struct row_table *table, const struct named_columns *list, int entry,
                               struct row_column **column) {
   struct phrase flag = {"--"};
   append(flag.text, sizeof flag.text, "%s", flags[list->flag].name);
@@ -40,8 +40,8 @@ static rec_status find_positions(const struct data_set *set, struct point_table 
 
 /* Randoms need have none. */
 static rec_status find_weight(const struct data_set *set, struct point_table *table) {
-  struct column_list list;
-  TRY(column_list_parse(&list, set->arguments, FLAG_WEIGHT));
+  struct named_columns list;
+  TRY(named_columns_parse(&list, set->arguments, FLAG_WEIGHT));
   if (list.count > 1) {
     return BAD_INPUT("--weight has %d entries, but each object that is counted has one weight; "
                      "name one column, or for data at the points give --value",

@@ -7,7 +7,7 @@
 /* Gives the selected set those that its flags name. */
 rec_status job_open_points(struct job *job, struct data_set *set);
 
-rec_status find_listed_column(struct row_table *table, const struct column_list *list, int entry,
+rec_status find_listed_column(struct row_table *table, const struct named_columns *list, int entry,
                               struct row_column **column);
 
 /* A rec_reader, whose context is a position_column. */

@@ -8,7 +8,7 @@
 static bool is_whole_number(const char *text) { return !text[strspn(text, "0123456789")]; }
 
 static rec_status refuse_count(const struct job *job, const struct data_set *set,
-                               const struct column_list *list) {
+                               const struct named_columns *list) {
   const bool needs_observer = list->count == 1 && list->flag == FLAG_VALUE &&
                               strcmp(rec_get(job->solver, "response"), "velocity") == 0;
   return BAD_INPUT("--%s has %d entr%s, but with --response %s these points have %d component%s; "
@@ -23,8 +23,8 @@ static rec_status refuse_count(const struct job *job, const struct data_set *set
 }
 
 static rec_status find_values(struct job *job, struct data_set *set) {
-  struct column_list list;
-  TRY(column_list_parse(&list, set->arguments, FLAG_VALUE));
+  struct named_columns list;
+  TRY(named_columns_parse(&list, set->arguments, FLAG_VALUE));
   TRY(list.count == set->components ? REC_OK : refuse_count(job, set, &list));
   char label[sizeof set->data.label] = "";
   for (int i = 0; i < list.count; i++) {
@@ -40,7 +40,7 @@ static rec_status find_values(struct job *job, struct data_set *set) {
 }
 
 /* Whoever counts the other columns may well have meant this number as one too. */
-static void note_if_ambiguous(struct data_set *set, const struct column_list *list, int entry) {
+static void note_if_ambiguous(struct data_set *set, const struct named_columns *list, int entry) {
   const char *number = list->each[entry].name.text;
   bool counts_columns = false;
   for (int i = 0; i < set->positions.count; i++) {
@@ -60,8 +60,8 @@ static void note_if_ambiguous(struct data_set *set, const struct column_list *li
 /* One for each component, or one for all. */
 static rec_status find_layers(const struct job *job, struct data_set *set, enum flag flag,
                               struct layers *layers) {
-  struct column_list list;
-  TRY(column_list_parse(&list, set->arguments, flag));
+  struct named_columns list;
+  TRY(named_columns_parse(&list, set->arguments, flag));
   TRY(list.count == 1 || list.count == set->components ? REC_OK : refuse_count(job, set, &list));
   for (; layers->count < list.count; layers->count++) {
     const int i = layers->count;

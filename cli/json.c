@@ -6,8 +6,7 @@ struct phrase json_number_text(double number) {
   return isfinite(number) ? number_text(number) : (struct phrase){"null"};
 }
 
-/* Of the character that starts here; 0 if none does. */
-static int utf8_length(const unsigned char *at) {
+int utf8_length(const unsigned char *at) {
   const int length = *at < 0x80                 ? 1
                      : *at < 0xc2 || *at > 0xf4 ? 0
                                                 : 2 + (*at >= 0xe0) + (*at >= 0xf0);

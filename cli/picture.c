@@ -3,8 +3,11 @@
 #include "base/module.h"
 #include "base/temporary.h"
 #include "cli/findings.h"
+#include "cli/json.h"
 #include "cli/picture_maps.h"
 #include "cli/picture_memory.h"
+#include "cli/placement.h"
+#include "cli/point_report.h"
 #include "cli/record_tables.h"
 
 #include <dlfcn.h>
@@ -117,19 +120,61 @@ static struct phrase models_text(const struct job *job) {
   return text;
 }
 
+/* Cairo draws nothing after a text that is not UTF-8. */
+static void replace_stray_bytes(char *text) {
+  while (*text) {
+    if (utf8_length((const unsigned char *)text) == 0) {
+      *text = '?';
+    }
+    text += utf8_length((const unsigned char *)text);
+  }
+}
+
+static struct map_axis map_axis_of(const struct job *job, int axis) {
+  struct map_axis own = {"", job->origin[axis], job->box[axis]};
+  const struct row_column *column = job->sets->points.positions[axis].column;
+  double centre[2];
+  if (tangent_point(job, centre)) {
+    own.start *= 180 / M_PI;
+    own.length *= 180 / M_PI;
+    append(own.label, sizeof own.label, "degrees %s %.6g", axis ? "east of RA" : "north of Dec",
+           centre[1 - axis]);
+  } else if (placement_of(job) == PLACED_IN_COMOVING_SPACE) {
+    append(own.label, sizeof own.label, "%c (Mpc/h)", 'z' - axis);
+  } else if (column && *row_column_name(column)) {
+    append(own.label, sizeof own.label, *row_column_unit(column) ? "%s (%s)" : "%s",
+           row_column_name(column), row_column_unit(column));
+    replace_stray_bytes(own.label);
+  } else {
+    append(own.label, sizeof own.label, "axis %d", axis);
+  }
+  return own;
+}
+
+static struct phrase coverage_text(const struct job *job) {
+  struct phrase text = {""};
+  if (strcmp(place_of_all_data(job), "cell") == 0) {
+    append(text.text, sizeof text.text, ", %.0f%% observed",
+           100 * rec_report(job->solver, "observed_fraction"));
+  }
+  if (rec_report(job->solver, "points") > 0) {
+    append(text.text, sizeof text.text, ", %.0f points", rec_report(job->solver, "points_used"));
+  }
+  return text;
+}
+
 static void describe(const struct job *job, const struct slice *slice, struct sheet *sheet) {
   const rec_solver *solver = job->solver;
   for (int i = 0; i < job->set_count; i++) {
     append(sheet->title, sizeof sheet->title, "%s%s", i ? " and " : "", job->sets[i].data.label);
   }
-  append(sheet->subtitle, sizeof sheet->subtitle,
-         "%s cells, %.0f%% observed; %s; %s after %.0f iterations",
-         integers_text(job->shape, job->ndim, " x ").text,
-         100 * rec_report(solver, "observed_fraction"), models_text(job).text,
-         rec_report_text(solver, "stop_reason"), rec_report(solver, "iterations"));
+  append(sheet->subtitle, sizeof sheet->subtitle, "%s cells%s; %s; %s after %.0f iterations",
+         integers_text(job->shape, job->ndim, " x ").text, coverage_text(job).text,
+         models_text(job).text, rec_report_text(solver, "stop_reason"),
+         rec_report(solver, "iterations"));
   if (!is_chi2_forced(job)) {
-    append(sheet->subtitle, sizeof sheet->subtitle, "; chi2 %.3f per observed cell",
-           rec_report(solver, "chi2_per_observed"));
+    append(sheet->subtitle, sizeof sheet->subtitle, "; chi2 %.3f per observed %s",
+           rec_report(solver, "chi2_per_observed"), place_of_all_data(job));
   }
   if (slice->across >= 0) {
     append(sheet->subtitle, sizeof sheet->subtitle, "; the maps are slice %lld of axis %d",
@@ -140,9 +185,7 @@ static void describe(const struct job *job, const struct slice *slice, struct sh
            integers_text(slice->strides, 2, " x ").text);
   }
   for (int i = 0; i < 2; i++) {
-    sheet->sides[i] = slice->sides[i];
-    sheet->axes[i] = slice->axes[i];
-    sheet->lengths[i] = job->box[slice->axes[i]];
+    sheet->axes[i] = map_axis_of(job, slice->axes[i]);
   }
 }
 

@@ -1,9 +1,13 @@
 #include "cli/picture_maps.h"
 
 #include "base/grid.h"
+#include "cli/picture_memory.h"
+#include "cli/picture_points.h"
 
 #include <math.h>
 #include <string.h>
+
+enum { MOST_MARKS = 1000 }; /* more would hide the result */
 
 static struct slice slice_of(struct job *job, int across) {
   struct slice slice = {job, across, .axes = {across == 0, across == 0 || across == 1 ? 2 : 1}};
@@ -42,25 +46,35 @@ static rec_status take_block(void *context, const int64_t *start, const int64_t 
 }
 
 static rec_status fill_image(struct slice slice, const char *grid, struct dataset *data,
-                             struct image *image) {
-  slice.image = memset(image, 0, sizeof *image);
+                             struct map *map) {
+  memcpy(map->sides, slice.sides, sizeof map->sides);
+  slice.image = memset(&map->image, 0, sizeof map->image);
   slice.data = data;
   TRY(rec_stream_grid(slice.job->solver, grid, take_block, &slice));
-  processes_sum(image->values, slice.sides[0] * slice.sides[1]);
+  processes_sum(map->image.values, slice.sides[0] * slice.sides[1]);
+  return REC_OK;
+}
+
+static rec_status count_observed(const struct slice *slice, struct map *spare, int64_t *observed) {
+  const struct data_set *set = slice->job->sets;
+  if (is_measured_at_points(set->arguments)) {
+    return count_points_near(slice, observed);
+  }
+  TRY(fill_image(*slice, layer_name("residual", 0, set->components).text, NULL, spare));
+  for (int i = 0; i < slice->sides[0] * slice->sides[1]; i++) {
+    *observed += !isnan(spare->image.values[i]);
+  }
   return REC_OK;
 }
 
 /* A survey may well miss the whole of one middle plane, so take the one that it covers best. */
-static rec_status choose_slice(struct job *job, struct image *spare, struct slice *best) {
+static rec_status choose_slice(struct job *job, struct map *spare, struct slice *best) {
   *best = slice_of(job, -1);
-  int most = -1;
+  int64_t most = -1;
   for (int axis = 0; job->ndim == 3 && axis < 3; axis++) {
     const struct slice slice = slice_of(job, axis);
-    TRY(fill_image(slice, layer_name("residual", 0, job->sets->components).text, NULL, spare));
-    int observed = 0;
-    for (int i = 0; i < slice.sides[0] * slice.sides[1]; i++) {
-      observed += !isnan(spare->values[i]);
-    }
+    int64_t observed = 0;
+    TRY(count_observed(&slice, spare, &observed));
     *best = observed > most ? slice : *best;
     most = observed > most ? observed : most;
   }
@@ -75,25 +89,46 @@ static void add_number(struct map *map, const char *noun, int index, int count) 
   }
 }
 
+static void name_component(const struct job *job, const struct data_set *set, int component,
+                           struct map *data, struct map *residual) {
+  struct map *const both[] = {data, residual};
+  const bool counts = is_catalogue(set->arguments);
+  data->kind = counts || set->noise_flag == FLAG_EXPOSURE ? MAP_COUNTS : MAP_DATA;
+  residual->kind = MAP_RESIDUAL;
+  append(data->title, sizeof data->title, "%s%s", counts ? "Counts" : "Data",
+         is_one_map(job) ? " (grey: not observed)" : "");
+  append(residual->title, sizeof residual->title, "Residual, in sigma");
+  for (int i = 0; i < COUNT_OF(both); i++) {
+    add_number(both[i], "set", set->index, job->set_count);
+    add_number(both[i], job->set_count > 1 ? "comp." : "component", component, set->components);
+    both[i]->is_computed = true;
+  }
+}
+
 static rec_status fill_component(struct slice slice, const struct data_set *set, int component,
                                  struct map *data, struct map *residual) {
   const struct phrase grid = layer_name("residual", component, set->components);
-  struct map *const both[] = {data, residual};
-  data->kind = set->noise_flag == FLAG_EXPOSURE ? MAP_COUNTS : MAP_DATA;
-  residual->kind = MAP_RESIDUAL;
-  append(data->title, sizeof data->title,
-         is_one_map(slice.job) ? "Data (grey: not observed)" : "Data");
-  append(residual->title, sizeof residual->title, "Residual, in sigma");
-  job_select(slice.job, set);
-  for (int i = 0; i < COUNT_OF(both); i++) {
-    add_number(both[i], "set", set->index, slice.job->set_count);
-    add_number(both[i], slice.job->set_count > 1 ? "comp." : "component", component,
-               set->components);
-    both[i]->is_computed = true;
-    TRY(fill_image(slice, grid.text, both[i] == data ? set->data.grid[component] : NULL,
-                   &both[i]->image));
+  TRY(fill_image(slice, grid.text, NULL, residual));
+  if (!is_catalogue(set->arguments)) {
+    return fill_image(slice, grid.text, set->data.grid[component], data);
   }
-  job_select(slice.job, slice.job->sets);
+  TRY(fill_image(slice, "counts", NULL, data));
+  for (int i = 0; i < slice.sides[0] * slice.sides[1]; i++) {
+    data->image.values[i] = isnan(residual->image.values[i]) ? NAN : data->image.values[i];
+  }
+  return REC_OK;
+}
+
+/* One map has its result between its data and its residual. */
+static rec_status fill_set(struct slice slice, const struct data_set *set,
+                           const struct shown_points *points, struct map *maps) {
+  for (int i = 0; i < set->components; i++, maps += 2) {
+    struct map *residual = &maps[is_one_map(slice.job) ? 2 : 1];
+    name_component(slice.job, set, i, maps, residual);
+    TRY(is_measured_at_points(set->arguments)
+            ? fill_point_maps(&slice, set, i, points, maps, residual)
+            : fill_component(slice, set, i, maps, residual));
+  }
   return REC_OK;
 }
 
@@ -111,31 +146,51 @@ static rec_status fill_field(struct slice slice, int field, struct map *result, 
          rec_report(solver, "approximate") == 1 ? " approximate" : "");
   add_number(result, "field", field, fields);
   add_number(std, "field", field, fields);
-  TRY(fill_image(slice, layer_name("field", field, fields).text, NULL, &result->image));
-  return std->is_computed
-             ? fill_image(slice, layer_name("std", field, fields).text, NULL, &std->image)
-             : REC_OK;
+  TRY(fill_image(slice, layer_name("field", field, fields).text, NULL, result));
+  return std->is_computed ? fill_image(slice, layer_name("std", field, fields).text, NULL, std)
+                          : REC_OK;
+}
+
+/* Marks some of each set's points on the first field's result. */
+static rec_status fill_sets(struct slice slice, struct map *maps, struct map *result) {
+  const struct job *job = slice.job;
+  int64_t all = 0;
+  for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
+    struct shown_points points = {.stride = 1};
+    job_select(job, set);
+    rec_status status = set->points.rows ? locate_points(&slice, set, &points) : REC_OK;
+    status = status ? status : fill_set(slice, set, &points, maps);
+    all += status ? 0 : add_dots(&points, MOST_MARKS / job->set_count, &result->dots);
+    shown_points_free(&points);
+    TRY(status);
+    maps += 2 * (ptrdiff_t)set->components;
+  }
+  job_select(job, job->sets);
+  if (all > 0) {
+    append(result->caption, sizeof result->caption, "dots: %s%d point%s%s",
+           all > result->dots.count ? "a sample of " : "the ", result->dots.count,
+           result->dots.count > 1 ? "s" : "",
+           slice.across >= 0 ? " within a cell of the slice" : "");
+  }
+  return REC_OK;
 }
 
 /* One map has its result beside its data. Otherwise the fields follow all the data. */
 static rec_status fill_maps(struct slice slice, struct map *maps) {
   const struct job *job = slice.job;
-  if (is_one_map(job)) {
-    TRY(fill_component(slice, job->sets, 0, &maps[0], &maps[2]));
-    return fill_field(slice, 0, &maps[1], &maps[3]);
-  }
-  for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
-    for (int i = 0; i < set->components; i++, maps += 2) {
-      TRY(fill_component(slice, set, i, &maps[0], &maps[1]));
+  struct map *first = &maps[is_one_map(job) ? 1 : picture_map_count(job) - 2 * job->fields];
+  TRY(fill_sets(slice, maps, first));
+  for (int field = 0; field < job->fields; field++) {
+    struct map *result = &first[2 * (ptrdiff_t)field];
+    TRY(fill_field(slice, field, result, &result[is_one_map(job) ? 2 : 1]));
+    if (field > 0) {
+      result->dots = first->dots;
     }
-  }
-  for (int field = 0; field < job->fields; field++, maps += 2) {
-    TRY(fill_field(slice, field, &maps[0], &maps[1]));
   }
   return REC_OK;
 }
 
 rec_status gather_maps(struct job *job, struct map *maps, struct slice *slice) {
-  TRY(choose_slice(job, &maps->image, slice));
+  TRY(choose_slice(job, maps, slice));
   return fill_maps(*slice, maps);
 }

@@ -6,9 +6,9 @@
 
 static const char explicit_mark[] = "column:";
 
-rec_status column_list_parse(struct column_list *list, const struct arguments *set,
-                             enum flag flag) {
-  *list = (struct column_list){.flag = flag};
+rec_status named_columns_parse(struct named_columns *list, const struct arguments *set,
+                               enum flag flag) {
+  *list = (struct named_columns){.flag = flag};
   struct phrase entry;
   for (const char *rest = set->flag[flag]; next_field(&rest, ',', &entry);) {
     const bool is_explicit = strncmp(entry.text, explicit_mark, strlen(explicit_mark)) == 0;
@@ -72,7 +72,7 @@ static rec_status check_flags(const struct arguments *set) {
   return is_catalogue(set) ? check_catalogue(set) : REC_OK;
 }
 
-static rec_status check_positions(const struct column_list *positions, const char *text) {
+static rec_status check_positions(const struct named_columns *positions, const char *text) {
   const char *name = flags[positions->flag].name;
   if (positions->count != 2 && positions->count != 3) {
     return BAD_INPUT("--%s %s names %d column%s; give %s", name, text, positions->count,
@@ -91,7 +91,7 @@ static rec_status check_positions(const struct column_list *positions, const cha
 }
 
 rec_status find_position_columns(const struct command_line *line, int index,
-                                 struct column_list *positions) {
+                                 struct named_columns *positions) {
   const struct arguments *set = &line->sets[index];
   TRY(check_flags(set));
   if (!set->flag[FLAG_POINTS] && !set->flag[FLAG_PREDICT]) {
@@ -106,10 +106,10 @@ rec_status find_position_columns(const struct command_line *line, int index,
   }
   const struct arguments *lender = names_positions(set) ? set : first;
   const char *text = lender->flag[position_flag(lender)];
-  struct column_list of_first;
-  TRY(column_list_parse(positions, lender, position_flag(lender)));
+  struct named_columns of_first;
+  TRY(named_columns_parse(positions, lender, position_flag(lender)));
   TRY(check_positions(positions, text));
-  TRY(column_list_parse(&of_first, first, position_flag(first)));
+  TRY(named_columns_parse(&of_first, first, position_flag(first)));
   return positions->count == of_first.count
              ? REC_OK
              : BAD_INPUT("--%s %s gives %d axes, but an earlier set has %d; the sets share one "

@@ -5,7 +5,7 @@
 #include "cli/arguments.h"
 
 /* A flag's entries between commas: columns, or for a noise also numbers. */
-struct column_list {
+struct named_columns {
   enum flag flag;
   int count; /* 0 if the flag is not given */
   struct listed_column {
@@ -14,11 +14,12 @@ struct column_list {
   } each[REC_MOST_FIELDS];
 };
 
-rec_status column_list_parse(struct column_list *list, const struct arguments *set, enum flag flag);
+rec_status named_columns_parse(struct named_columns *list, const struct arguments *set,
+                               enum flag flag);
 
 /* Refuses flags that do not go together, and gives each set with a table its --coordinates or
  * --sky. All have as many. */
 rec_status find_position_columns(const struct command_line *line, int index,
-                                 struct column_list *positions);
+                                 struct named_columns *positions);
 
 #endif

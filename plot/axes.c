@@ -58,18 +58,26 @@ static int choose_ticks(const struct scale *scale, double *ticks) {
   return count;
 }
 
+/* Enough to tell them apart, as a small map far from 0 needs. */
+static int digits_for(const double *ticks, int count) {
+  const double ratio =
+      count > 1 ? fabs(ticks[count - 1] / (ticks[count - 1] - ticks[count - 2])) : 1;
+  return (int)fmin(fmax(ceil(log10(ratio)) + 1, 5), 15);
+}
+
 enum side { BELOW, LEFT, RIGHT };
 
 static void draw_ticks(cairo_t *canvas, const struct frame *frame, enum side side) {
   double ticks[MOST_TICKS];
   const int count = choose_ticks(side == BELOW ? &frame->x : &frame->y, ticks);
+  const int digits = digits_for(ticks, count);
   for (int i = 0; i < count; i++) {
     const double x =
         side == BELOW ? frame_x(frame, ticks[i]) : frame->left + (side == RIGHT) * frame->width;
     const double y = side == BELOW ? frame->top + frame->height : frame_y(frame, ticks[i]);
     const double outward = (side == RIGHT) - (side == LEFT);
     char label[32];
-    snprintf(label, sizeof label, "%.5g", ticks[i]);
+    snprintf(label, sizeof label, "%.*g", digits, ticks[i]);
     draw_text(canvas, x + outward * (TICK + 3), y + (side == BELOW) * (TICK + 10),
               (1 - outward) / 2, SMALL, label);
     cairo_move_to(canvas, x, y);
@@ -100,8 +108,8 @@ void draw_frame(cairo_t *canvas, const struct frame *frame, const char *title, c
   cairo_restore(canvas);
 }
 
-void draw_caption(cairo_t *canvas, const struct frame *frame, const char *text) {
-  draw_text(canvas, frame->left, frame->top + frame->height + 55, 0, SMALL - 1, text);
+void draw_caption(cairo_t *canvas, const struct frame *frame, int line, const char *text) {
+  draw_text(canvas, frame->left, frame->top + frame->height + 55 + 15 * line, 0, SMALL - 1, text);
 }
 
 void draw_bar_frame(cairo_t *canvas, const struct frame *frame) {

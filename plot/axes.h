@@ -27,8 +27,8 @@ void draw_text(cairo_t *canvas, double x, double y, double anchor, double size, 
 void draw_frame(cairo_t *canvas, const struct frame *frame, const char *title, const char *x_label,
                 const char *y_label);
 
-/* A line of small print under the label of the x axis. */
-void draw_caption(cairo_t *canvas, const struct frame *frame, const char *text);
+/* A line of small print, the first or the second, under the label of the x axis. */
+void draw_caption(cairo_t *canvas, const struct frame *frame, int line, const char *text);
 
 /* With ticks on the right alone. */
 void draw_bar_frame(cairo_t *canvas, const struct frame *frame);

@@ -98,7 +98,7 @@ static void state_omissions(cairo_t *canvas, const struct frame *frame, const st
   if (points + bars > 0) {
     char caption[128];
     snprintf(caption, sizeof caption, "not shown: %s%s", of_points, of_bars);
-    draw_caption(canvas, frame, caption);
+    draw_caption(canvas, frame, 0, caption);
   }
 }
 

@@ -64,8 +64,10 @@ static void paint(cairo_t *canvas, const struct frame *frame, uint32_t *pixels, 
   cairo_surface_destroy(surface);
 }
 
-static void state_clipping(cairo_t *canvas, const struct frame *frame, const struct image *image,
-                           int pixels, const struct scale *colours) {
+static void draw_captions(cairo_t *canvas, const struct frame *frame, const struct map *map,
+                          int pixels, const struct scale *colours) {
+  const struct image *image = &map->image;
+  draw_caption(canvas, frame, 0, map->caption);
   double low = INFINITY;
   double high = -INFINITY;
   for (int i = 0; i < pixels; i++) {
@@ -75,15 +77,19 @@ static void state_clipping(cairo_t *canvas, const struct frame *frame, const str
   if (low < colours->low || high > colours->high) {
     char caption[96];
     snprintf(caption, sizeof caption, "values %.4g to %.4g; the colour bar is clipped", low, high);
-    draw_caption(canvas, frame, caption);
+    draw_caption(canvas, frame, map->caption[0] != '\0', caption);
   }
+}
+
+static struct scale scale_of(const struct map_axis *axis) {
+  return (struct scale){axis->start, axis->start + axis->length, false};
 }
 
 void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map,
               struct frame room) {
   static uint32_t pixels[MOST_PIXELS * MOST_PIXELS];
   const struct image *image = &map->image;
-  const int count = sheet->sides[0] * sheet->sides[1];
+  const int count = map->is_of_dots ? map->dots.count : map->sides[0] * map->sides[1];
   const bool diverges = map->kind != MAP_STD && map->kind != MAP_COUNTS;
   const unsigned *stops = diverges ? diverging : sequential;
   const struct frame bar = {room.left + room.width + 10, room.top, 14, room.height,
@@ -93,19 +99,22 @@ void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map,
                     ? UNOBSERVED
                     : colour_at(stops, (image->values[i] - bar.y.low) / (bar.y.high - bar.y.low));
   }
-  const double aspect = sheet->lengths[0] / sheet->lengths[1];
+  const double aspect = sheet->axes[0].length / sheet->axes[1].length;
   room.width *= fmin(fmax(1 / aspect, 0.6), 1);
   room.height *= fmin(fmax(aspect, 0.4), 1);
-  room.x = (struct scale){0, sheet->lengths[1], false};
-  room.y = (struct scale){0, sheet->lengths[0], false};
-  paint(canvas, &room, pixels, sheet->sides[0], sheet->sides[1]);
-  char labels[2][32];
-  for (int i = 0; i < 2; i++) {
-    snprintf(labels[i], sizeof labels[i], "axis %d", sheet->axes[i]);
+  room.x = scale_of(&sheet->axes[1]);
+  room.y = scale_of(&sheet->axes[0]);
+  if (map->is_of_dots) {
+    paint(canvas, &room, &(uint32_t){UNOBSERVED}, 1, 1);
+    draw_coloured_dots(canvas, &room, &map->dots, pixels);
+  } else {
+    paint(canvas, &room, pixels, map->sides[0], map->sides[1]);
+    draw_marks(canvas, &room, &map->dots);
   }
   const bool starts_row = (map - sheet->maps) % MAPS_IN_ROW == 0;
-  draw_frame(canvas, &room, map->title, labels[1], starts_row ? labels[0] : "");
-  state_clipping(canvas, &room, image, count, &bar.y);
+  draw_frame(canvas, &room, map->title, sheet->axes[1].label,
+             starts_row ? sheet->axes[0].label : "");
+  draw_captions(canvas, &room, map, count, &bar.y);
 
   for (int i = 0; i < MOST_PIXELS; i++) {
     pixels[i] = colour_at(stops, (i + 0.5) / MOST_PIXELS);

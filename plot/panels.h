@@ -4,8 +4,16 @@
 #include "plot/axes.h"
 #include "plot/sheet.h"
 
+#include <stdint.h>
+
 /* One of the sheet's maps, within `room`, and its colour bar to the right. */
 void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map, struct frame room);
+
+void draw_coloured_dots(cairo_t *canvas, const struct frame *frame, const struct dots *dots,
+                        const uint32_t *colours);
+
+/* Small and dark, over a map. */
+void draw_marks(cairo_t *canvas, const struct frame *frame, const struct dots *dots);
 
 enum style { SOLID, DASHED, DOTS };
 

@@ -5,20 +5,30 @@
 #include <reconstruct.h>
 #include <stdbool.h>
 
-enum { MOST_PIXELS = 400, MOST_POINTS = 512 };
+enum { MOST_PIXELS = 400, MOST_POINTS = 512, MOST_DOTS = 2000 };
 
 /* Row by row. NaN is an unobserved cell. */
 struct image {
   double values[MOST_PIXELS * MOST_PIXELS];
 };
 
+struct dots {
+  int count;
+  struct dot {
+    float share[2]; /* of the map's height and width */
+  } each[MOST_DOTS];
+};
+
 enum map_kind { MAP_DATA, MAP_COUNTS, MAP_RESIDUAL, MAP_FIELD, MAP_STD };
 
 struct map {
   enum map_kind kind;
-  char title[64];
+  char title[64], caption[64];
   bool is_computed; /* only an uncertainty may not be */
+  bool is_of_dots;  /* the image then holds a value for each; else they are marked over it */
+  int sides[2];     /* of the image: rows, then columns */
   struct image image;
+  struct dots dots;
 };
 
 /* With NULL `y` it is left out. */
@@ -33,8 +43,10 @@ struct spectra {
 
 struct sheet {
   char title[512], subtitle[256];
-  int sides[2], axes[2]; /* of the images: rows, then columns */
-  double lengths[2];
+  struct map_axis {
+    char label[64];
+    double start, length;
+  } axes[2]; /* upwards, then to the right */
   int map_count, fields;
   const struct map *maps;
   struct spectra spectra[REC_MOST_FIELDS];
