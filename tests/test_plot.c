@@ -18,14 +18,13 @@ void __wrap_cairo_show_text(cairo_t *canvas, const char *text) {
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static const double k[] = {1, 2, 3, 4};
-static struct map map = {.is_computed = true}; /* of 20 x 20 cells */
+static struct map map = {.is_computed = true, .sides = {20, 20}};
 
 static void draw(struct sheet sheet) {
   sheet.maps = &map;
   sheet.map_count = 1;
   sheet.fields += sheet.fields == 0;
-  sheet.sides[0] = sheet.sides[1] = 20;
-  sheet.lengths[0] = sheet.lengths[1] = sheet.tolerance = 1;
+  sheet.axes[0].length = sheet.axes[1].length = sheet.tolerance = 1;
   words[0] = '\0';
   assert_null(reconstruct_plot(&sheet, "sheet.png"));
 }
@@ -67,10 +66,18 @@ TEST(each_field_has_its_graphs) {
   assert_null(strstr(words, "with the truth: field 1|"));
 }
 
+TEST(the_ticks_of_a_map_far_from_zero_differ) {
+  draw((struct sheet){.axes = {{"northing", .start = 4500000}, {"easting", .start = -3}}});
+  assert_holds(words, "|4500000.2||4500000.4|");
+  assert_holds(words, "|-2.8||-2.6|");
+  assert_holds(words, "|easting||northing|");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_title_of_the_spectra_passes_no_verdict),
       cmocka_unit_test(the_axis_of_the_correlation_reaches_below_zero),
+      cmocka_unit_test(the_ticks_of_a_map_far_from_zero_differ),
       cmocka_unit_test(each_field_has_its_graphs),
       cmocka_unit_test(what_a_scale_leaves_out_is_stated),
   };
