@@ -110,12 +110,13 @@ static rec_status open_exposure(struct job *job, const struct data_set *set) {
   if (!sources.each->location.file[0]) {
     return REC_OK;
   }
+  struct dataset *exposure = NULL;
   TRY(job_open_layer(job, set,
                      &(struct grid_use){.flag = FLAG_EXPOSURE, .missing = MISSING_DECLARED},
-                     &sources, 0, 1, &job->first_grid));
+                     &sources, 0, 1, &exposure));
   job->inputs.each[opened].is_grid = false;
-  if (job->first_grid->cells == 1) {
-    job->first_grid = NULL;
+  job->first_grid = exposure->cells > 1 ? exposure : NULL;
+  if (!job->first_grid) {
     inputs_keep(&job->inputs, opened);
   }
   return REC_OK;

@@ -62,12 +62,8 @@ static rec_status open_table(struct job *job, struct data_set *set, enum flag fl
   TRY(inputs_open_table(&job->inputs, set->arguments->flag[flag], &table->rows));
   TRY(find_positions(set, table));
   TRY(is_catalogue(set->arguments) && flag != FLAG_PREDICT ? find_weight(set, table) : REC_OK);
-  const char *label = row_table_label(table->rows);
-  if (row_table_rows(table->rows) == 0) {
-    return BAD_INPUT("%s has no rows; give --%s a table with some", label, flags[flag].name);
-  }
   TRY(rec_set_points(job->solver, name, row_table_rows(table->rows)));
-  TRY(rec_set_label(job->solver, name, label));
+  TRY(rec_set_label(job->solver, name, row_table_label(table->rows)));
   for (int axis = 0; axis < set->positions.count; axis++) {
     TRY(rec_set_point_reader(job->solver, name, position_name(set, axis).text, position_read,
                              &table->positions[axis]));

@@ -9,34 +9,34 @@
 static const struct sibling {
   const char *dataset;
   bool of_solve, of_simulation; /* whether such a run can write it */
+  bool needs_origin;            /* as a run with points has */
   enum { ONE, FOR_EACH_SET, FOR_EACH_FIELD } count;
-  bool needs_origin; /* as a run with points has */
-} siblings[] = {{"signal", true, true, FOR_EACH_SET, false},
-                {"power", true, true, ONE, false},
-                {"std", true, false, ONE, false},
-                {"samples", true, false, ONE, false},
-                {"residual", true, false, FOR_EACH_SET, false},
-                {"bands", true, false, FOR_EACH_FIELD, false},
-                {"history", true, false, ONE, false},
-                {"power_error", true, false, ONE, false},
-                {"truth", false, true, ONE, false},
-                {"mask", false, true, FOR_EACH_SET, false},
-                {"sigma", false, true, FOR_EACH_SET, false},
-                {"variance", false, true, FOR_EACH_SET, false},
-                {"exposure", false, true, FOR_EACH_SET, false},
-                {"weight", false, true, FOR_EACH_SET, false},
-                {"anisotropy", true, false, ONE, false},
-                {"data", false, true, FOR_EACH_SET, false},
-                {"sets", true, false, ONE, false},
-                {"components", true, false, ONE, false},
-                {"counts", true, false, FOR_EACH_SET, true},
-                {"exposure", true, false, FOR_EACH_SET, true},
-                {"predicted", true, false, FOR_EACH_SET, true},
-                {"predicted_std", true, false, FOR_EACH_SET, true},
-                {"points", false, true, FOR_EACH_SET, true},
-                {"box", true, true, ONE, true},
-                {"origin", true, true, ONE, true},
-                {"centre", true, true, ONE, true}};
+} siblings[] = {{"signal", true, true, false, FOR_EACH_SET},
+                {"power", true, true, false, ONE},
+                {"std", true, false, false, ONE},
+                {"samples", true, false, false, ONE},
+                {"residual", true, false, false, FOR_EACH_SET},
+                {"bands", true, false, false, FOR_EACH_FIELD},
+                {"history", true, false, false, ONE},
+                {"power_error", true, false, false, ONE},
+                {"truth", false, true, false, ONE},
+                {"mask", false, true, false, FOR_EACH_SET},
+                {"sigma", false, true, false, FOR_EACH_SET},
+                {"variance", false, true, false, FOR_EACH_SET},
+                {"exposure", false, true, false, FOR_EACH_SET},
+                {"weight", false, true, false, FOR_EACH_SET},
+                {"anisotropy", true, false, false, ONE},
+                {"data", false, true, false, FOR_EACH_SET},
+                {"sets", true, false, false, ONE},
+                {"components", true, false, false, ONE},
+                {"counts", true, false, true, FOR_EACH_SET},
+                {"exposure", true, false, true, FOR_EACH_SET},
+                {"predicted", true, false, true, FOR_EACH_SET},
+                {"predicted_std", true, false, true, FOR_EACH_SET},
+                {"points", false, true, true, FOR_EACH_SET},
+                {"box", true, true, true, ONE},
+                {"origin", true, true, true, ONE},
+                {"centre", true, true, true, ONE}};
 
 /* The numbers that it has in a run of so many sets and fields. The first data are no sibling. */
 static int first_number(const struct sibling *sibling) {

@@ -63,7 +63,7 @@ def assert_close(found, expected):
 def interpolate(field, y, x):
     """On GRID, away from its edges."""
     along_x = np.array([np.interp(x, np.arange(8) - 2.5, row) for row in field])
-    return np.array([np.interp(at, np.arange(6) + 10.5, c) for at, c in zip(y, along_x.T)])
+    return np.array([np.interp(at, np.arange(6) + 10.5, along_x[:, i]) for i, at in enumerate(y)])
 
 
 def test_each_spelling_of_the_noise_gives_one_field():
