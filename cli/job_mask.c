@@ -127,6 +127,9 @@ static rec_status find_mask(const struct data_set *set, struct sources *sources)
   if (text) {
     return strcmp(text, "none") == 0 ? REC_OK : sources_parse(sources, FLAG_MASK, text, "mask");
   }
+  if (set->points.rows) {
+    return REC_OK;
+  }
   TRY(sources_find_beside(sources, set, name_numbered_as_data(set, "mask").text));
   return sources->count > 0 ? REC_OK : sources_find_beside(sources, set, "mask");
 }
