@@ -4,7 +4,6 @@
 #include "cli/placement.h"
 #include "cli/set_report.h"
 #include "cli/simulated_points.h"
-#include "io/netcdf/format.h"
 #include "io/tables/names.h"
 
 #include <math.h>
@@ -43,7 +42,7 @@ static void add_model_of_set(struct flag_line *line, const struct data_set *set)
 
 static void add_simulated_points(struct flag_line *line, const struct job *job,
                                  const struct data_set *set) {
-  if (output_format(job->output.name) == &netcdf_format) {
+  if (has_loose_columns(job)) {
     add_flag(line, "points", job->output.name);
   } else {
     add_output_dataset(line, job, "points", numbered_name("points", set->index).text);
@@ -60,7 +59,11 @@ static void add_simulated_inputs(struct flag_line *line, const struct job *job) 
   }
   if (writes_npy(job) || job->sets->points.rows) {
     add_output_dataset(line, job, "power", "power");
-    add_output_dataset(line, job, "truth", "truth");
+    if (writes_npy(job) && job->sets->points.rows) {
+      add_flag(line, "truth", job->output.name);
+    } else {
+      add_output_dataset(line, job, "truth", "truth");
+    }
   }
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     const char *noise = flags[set->noise_flag].name;

@@ -27,7 +27,8 @@ static struct phrase column_name(const struct data_set *set, int group, int inde
 
 struct column_writer {
   struct output *output;
-  hid_t table;
+  bool is_loose;
+  hid_t dataset; /* the table, or the loose column */
   struct phrase name;
 };
 
@@ -35,8 +36,10 @@ struct column_writer {
 static rec_status write_block(void *context, const int64_t *start, const int64_t *count,
                               const double *values) {
   const struct column_writer *writer = context;
-  if (is_first_process()) {
-    output_column(writer->output, writer->table, writer->name.text, *start, *count, values);
+  if (is_first_process() && writer->is_loose) {
+    output_block(writer->output, writer->dataset, start, count, values);
+  } else if (is_first_process()) {
+    output_column(writer->output, writer->dataset, writer->name.text, *start, *count, values);
   }
   return REC_OK;
 }
@@ -74,12 +77,38 @@ static hid_t create_table(struct job *job, const struct data_set *set) {
                       row_table_rows(set->points.rows));
 }
 
+bool has_loose_columns(const struct job *job) {
+  const struct format *format = output_format(job->output.name);
+  return format == &netcdf_format || format == &npz_format;
+}
+
+/* A loose column has the table's name before its own. */
+static struct phrase name_in_file(const struct job *job, const struct data_set *set, int group,
+                                  int index) {
+  struct phrase name = {""};
+  if (has_loose_columns(job)) {
+    append(name.text, sizeof name.text, "%s_", numbered_name("points", set->index).text);
+  }
+  append(name.text, sizeof name.text, "%s", column_name(set, group, index).text);
+  return name;
+}
+
+static hid_t create_loose_column(struct job *job, const struct data_set *set, const char *name) {
+  const hid_t column = output_dataset(&job->output, name, H5T_NATIVE_DOUBLE, 1,
+                                      &(int64_t){row_table_rows(set->points.rows)});
+  output_text(&job->output, column, "rows", numbered_name("point", set->index).text);
+  return column;
+}
+
 rec_status record_simulated_points(struct job *job, const struct data_set *set) {
-  struct column_writer writer = {&job->output,
-                                 .table = is_first_process() ? create_table(job, set) : 0};
+  struct column_writer writer = {&job->output, .is_loose = has_loose_columns(job)};
+  writer.dataset = is_first_process() && !writer.is_loose ? create_table(job, set) : 0;
   for (int group = 0; group < GROUPS; group++) {
     for (int i = 0; i < columns_in(set, group); i++) {
-      writer.name = column_name(set, group, i);
+      writer.name = name_in_file(job, set, group, i);
+      if (is_first_process() && writer.is_loose) {
+        writer.dataset = create_loose_column(job, set, writer.name.text);
+      }
       TRY(group == VALUES
               ? rec_stream_grid(job_select(job, set), layer_name("data", i, set->components).text,
                                 write_block, &writer)
@@ -90,16 +119,12 @@ rec_status record_simulated_points(struct job *job, const struct data_set *set) 
   return REC_OK;
 }
 
-/* In netCDF each column is a variable, with the table's name before its own. */
 void add_simulated_columns(struct flag_line *line, const struct job *job,
                            const struct data_set *set) {
-  const bool is_netcdf = output_format(job->output.name) == &netcdf_format;
   for (int group = 0; group < GROUPS; group++) {
     char list[MOST_LAYERS * 32] = "";
     for (int i = 0; i < columns_in(set, group); i++) {
-      append(list, sizeof list, "%s%s%s%s", i ? "," : "",
-             is_netcdf ? numbered_name("points", set->index).text : "", is_netcdf ? "_" : "",
-             column_name(set, group, i).text);
+      append(list, sizeof list, "%s%s", i ? "," : "", name_in_file(job, set, group, i).text);
     }
     add_flag(line, flags[flag_of(set, group)].name, list);
   }

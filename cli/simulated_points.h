@@ -8,6 +8,9 @@
 /* All processes call it, once the output is the first's alone. */
 rec_status record_simulated_points(struct job *job, const struct data_set *set);
 
+/* Whether the output's format has an array for each column, in place of a table. */
+bool has_loose_columns(const struct job *job);
+
 /* The flags that name its columns. */
 void add_simulated_columns(struct flag_line *line, const struct job *job,
                            const struct data_set *set);

@@ -5,7 +5,7 @@
 #include "io/output.h"
 
 enum {
-  MOST_EXPORTED = 20 + 6 * REC_MOST_SETS + REC_MOST_FIELDS
+  MOST_EXPORTED = 20 + 10 * REC_MOST_SETS + REC_MOST_FIELDS
 }; /* more datasets than any run writes */
 
 /* By the name's ending. */
