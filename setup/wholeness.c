@@ -28,14 +28,14 @@ static rec_status check_parts(const struct problem *problem, enum input input, i
 static rec_status check_axes(const struct problem *problem, enum input input) {
   const struct source *source = &problem->input[input];
   const bool has_axes = source->kind != SOURCE_NONE && source->kind != SOURCE_UNIFORM;
-  const bool has_points = has_table(problem, TABLE_POINTS);
+  const bool is_at_points = has_table(problem, TABLE_POINTS);
   return !has_axes || source->flat_length ==
                           flat_length_of_data(problem, problem->model.callers_operator.length)
              ? REC_OK
              : BAD_INPUT("%s was set for another shape than the %s; call "
                          "%s first, and then set it from the host's memory",
-                         names[input], has_points ? "points now have" : "operator now gives",
-                         has_points ? "rec_set_points" : "rec_set_operator");
+                         names[input], is_at_points ? "points now have" : "operator now gives",
+                         is_at_points ? "rec_set_points" : "rec_set_operator");
 }
 
 static rec_status check_set(const struct problem *problem, enum purpose purpose) {

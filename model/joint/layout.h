@@ -28,4 +28,12 @@ struct joint_layout {
   struct set_layout sets[MOST_SETS];
 };
 
+static inline bool has_points(const struct joint_layout *layout) {
+  bool has = false;
+  for (int i = 0; i < layout->set_count; i++) {
+    has |= layout->sets[i].points.rows > 0;
+  }
+  return has;
+}
+
 #endif

@@ -6,10 +6,13 @@
 #include "model/joint/evaluation.h"
 #include "solver/joint/kernels.h"
 
-/* The bump is exp(-L / width^2), with L the lattice Laplacian; and the term takes this share of the
- * weight that would make it exact for a white field. Both are empirical. */
-static const double width = 1.2;
-static const double share = 0.2;
+/* A bump is exp(-L width^2), with L the lattice Laplacian; and takes a share of the weight that
+ * would make it exact for a white field. Those of points widen by a factor, up to a share of the
+ * longest side. All are empirical. */
+static const struct bump_level for_grids = {1 / 1.2, .share = 0.2};
+static const struct bump_level first_for_points = {0.42, .share = 1};
+static const double widening = 4;
+static const double widest_share = 0.125;
 
 /* Where a field's amplitude is under this, its bump is cut off, so that single precision holds it.
  */
@@ -17,25 +20,44 @@ static const double least_norm = 1e-6;
 
 enum { OF_BUMP, OF_WHITENED_BUMP, SUMS_OF_A_FIELD };
 
-void hole_term_plan(struct hole_term *term, const struct joint *joint) {
+static void plan_level(struct hole_term *term, struct bump_level level) {
   static const char name[] = "preconditioner";
+  const struct joint *joint = term->joint;
   struct workspace *workspace = joint->workspace;
-  *term =
-      (struct hole_term){joint, mode_matrix_begin(workspace, joint->fields, joint->fields, NULL),
-                         workspace_stack(workspace, name, VECTOR_CELLS, joint->fields)};
+  level.bumps = mode_matrix_begin(workspace, joint->fields, joint->fields, NULL);
+  level.curvatures = workspace_stack(workspace, name, VECTOR_CELLS, joint->fields);
   for (int field = 0; field < joint->fields; field++) {
-    mode_matrix_plan_entry(&term->bumps, workspace, name, field, field, REAL_PART);
+    mode_matrix_plan_entry(&level.bumps, workspace, name, field, field, REAL_PART);
   }
+  term->levels[term->level_count++] = level;
 }
+
+void hole_term_plan(struct hole_term *term, const struct joint *joint) {
+  const int64_t *n = joint->workspace->grid.n;
+  const double widest = widest_share * (double)greatest(greatest(n[0], n[1]), n[2]);
+  struct bump_level level = has_points(&joint->layout) ? first_for_points : for_grids;
+  *term = (struct hole_term){.joint = joint};
+  do {
+    plan_level(term, level);
+    level.width *= widening;
+  } while (has_points(&joint->layout) && level.width < widest &&
+           term->level_count < MOST_BUMP_WIDTHS);
+}
+
+struct bump_job {
+  const struct joint *joint;
+  double width;
+};
 
 static void bump_strip(const void *context, const struct strip *strip,
                        const struct matrix_strip *matrices, double *sums) {
-  const struct joint *joint = ((const struct hole_term *)context)->joint;
+  const struct bump_job *job = context;
+  const struct joint *joint = job->joint;
   const struct engine *engine = engine_of_joint(joint);
   double bump[STRIP_ENTRIES];
   strip_laplacian(engine, strip, bump);
   for (int64_t j = 0; j < strip->count; j++) {
-    bump[j] /= -width * width;
+    bump[j] *= -job->width * job->width;
   }
   engine->double_loops->exps(strip->count, bump);
   bump[0] *= strip->k_squared[0] > 0;
@@ -75,19 +97,22 @@ static void add_row(const struct data_set *set, int row, int field, struct bump_
                     .least_point = 1 / sqrt((double)engine->grid->cells)));
 }
 
-void hole_term_build(const struct hole_term *term, struct vector *const *spares) {
-  const struct joint *joint = term->joint;
+static void build_level(const struct joint *joint, const struct bump_level *level,
+                        struct vector *const *spares) {
   struct engine *engine = engine_of_joint(joint);
   const struct bump_modes modes = {spares[0], spares[1], spares[2], spares[3]};
-  const struct matrix_pass pass = {
-      {&joint->column_norm, &term->bumps}, 2, 1, bump_strip, .context = (void *)term};
+  const struct matrix_pass pass = {{&joint->column_norm, &level->bumps},
+                                   2,
+                                   1,
+                                   bump_strip,
+                                   .context = &(struct bump_job){joint, level->width}};
   double sums[MOST_FIELDS][SUMS_OF_A_FIELD] = {{0}};
   (void)run_matrix_pass(&joint->room, &pass, (double *)sums, joint->fields * SUMS_OF_A_FIELD);
-  vector_set_first_cell(engine, part_of(term->curvatures, 0));
-  vector_to_modes(engine, part_of(term->curvatures, 0), spares[0]);
+  vector_set_first_cell(engine, part_of(level->curvatures, 0));
+  vector_to_modes(engine, part_of(level->curvatures, 0), spares[0]);
   for (int field = 0; field < joint->fields; field++) {
     const double cells = (double)engine->grid->cells;
-    engine_sweep(engine, CALL(set_product, NULL, entry_at(&term->bumps, field, field)->real,
+    engine_sweep(engine, CALL(set_product, NULL, entry_at(&level->bumps, field, field)->real,
                               modes.point, modes.bump));
     vector_zero(engine, spares[3]);
     for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
@@ -96,14 +121,23 @@ void hole_term_build(const struct hole_term *term, struct vector *const *spares)
       }
     }
     engine_modes(engine, SYNTHESISE, CALL(copy_modes_in, NULL, modes.total));
-    engine_store(engine, CALL(store_curvatures, NULL, part_of(term->curvatures, field),
+    engine_store(engine, CALL(store_curvatures, NULL, part_of(level->curvatures, field),
                               .of_prior = sums[field][OF_WHITENED_BUMP] / cells,
-                              .scale = cells / (share * sums[field][OF_BUMP])));
+                              .scale = cells / (level->share * sums[field][OF_BUMP])));
+  }
+}
+
+void hole_term_build(const struct hole_term *term, struct vector *const *spares) {
+  for (int i = 0; i < term->level_count; i++) {
+    build_level(term->joint, &term->levels[i], spares);
   }
 }
 
 void hole_term_add(const struct hole_term *term, const struct vector *r, const struct vector *z) {
-  for (int field = 0; field < term->joint->fields; field++) {
-    add_curvature_of_row(&term->bumps, field, part_of(term->curvatures, field), r, z);
+  for (int i = 0; i < term->level_count; i++) {
+    const struct bump_level *level = &term->levels[i];
+    for (int field = 0; field < term->joint->fields; field++) {
+      add_curvature_of_row(&level->bumps, field, part_of(level->curvatures, field), r, z);
+    }
   }
 }

@@ -14,6 +14,9 @@ static const double least_fall_for_holes = 3;
 static const double most_edge_for_coarse = 300;
 static const double least_edge_for_holes = 100;
 
+/* The hole term of points covers every scale, so it serves wherever the coarse grid does not. */
+static const double most_edge_at_points = 60;
+
 /* The rounding that the residual gathers follows chi2 at its last reckoning. So it is worked out
  * afresh once chi2 has fallen by these factors. */
 static const double fall_in_single = 1e2;
@@ -73,10 +76,11 @@ static struct minimiser *plan(struct posterior *posterior, MAYBE_UNUSED int hist
 static void choose_improvement(struct primal *primal) {
   const double at_edge = primal->contrast.at_edge;
   const double fall = primal->contrast.peak / at_edge;
-  primal->uses_coarse =
-      primal->coarse && fall > least_fall_for_coarse && at_edge < most_edge_for_coarse;
+  const bool at_points = has_points(&primal->system.joint->layout);
+  primal->uses_coarse = primal->coarse && fall > least_fall_for_coarse &&
+                        at_edge < (at_points ? most_edge_at_points : most_edge_for_coarse);
   primal->uses_holes = primal->holes.joint && !primal->uses_coarse && fall > least_fall_for_holes &&
-                       at_edge > least_edge_for_holes;
+                       (at_points || at_edge > least_edge_for_holes);
   primal->system.is_flexible = primal->uses_coarse;
 }
 

@@ -25,6 +25,8 @@ struct tree {
   struct tree_split *splits;
   int64_t count;
   int depth;
+  float side[3];        /* of the periodic box; 0 along an axis of one cell */
+  float unique_squares; /* within which no point can be seen twice */
 };
 
 static int depth_for(int64_t count) {
@@ -123,6 +125,18 @@ struct nearest {
   int32_t index[MOST_NEIGHBOURS];
 };
 
+/* A little short of half the box, so that rounding cannot let two images pass. */
+static const float most_share_of_side = 0.499F;
+
+static bool is_nearest_image(const struct tree *tree, const struct tree_point *point,
+                             const struct tree_point *seeker) {
+  bool is = true;
+  for (int axis = 0; axis < 3; axis++) {
+    is &= fabsf(point->along[axis] - seeker->along[axis]) <= most_share_of_side * tree->side[axis];
+  }
+  return is;
+}
+
 static void search_leaf(const struct tree *tree, int64_t place, const struct tree_point *seeker,
                         struct nearest *nearest) {
   const int64_t end = first_of_node(tree, tree->depth, place + 1);
@@ -134,7 +148,8 @@ static void search_leaf(const struct tree *tree, int64_t place, const struct tre
       squares += apart * apart;
     }
     int at = nearest->most - 1;
-    if ((squares < nearest->squares[at]) & (point->turn < seeker->turn)) {
+    if ((squares < nearest->squares[at]) & (point->turn < seeker->turn) &&
+        (squares < tree->unique_squares || is_nearest_image(tree, point, seeker))) {
       for (; at > 0 && nearest->squares[at - 1] > squares; at--) {
         nearest->squares[at] = nearest->squares[at - 1];
         nearest->index[at] = nearest->index[at - 1];
@@ -168,6 +183,27 @@ static void search_tree(const struct tree *tree, const struct tree_point *seeker
   }
 }
 
+/* The seeker also looks from each of its images beyond the nearer faces of the box. */
+static void search_images(const struct tree *tree, const struct tree_point *seeker,
+                          struct nearest *nearest) {
+  for (int axes = 0; axes < 8; axes++) {
+    struct tree_point image = *seeker;
+    float squares = 0; /* from the image to the box */
+    for (int axis = 0; axis < 3; axis++) {
+      const float side = tree->side[axis];
+      const float along = seeker->along[axis];
+      if (axes >> axis & 1) {
+        const float to_face = along < side / 2 ? along : side - along;
+        image.along[axis] += along < side / 2 ? side : -side;
+        squares += side > 0 ? to_face * to_face : INFINITY;
+      }
+    }
+    if (squares < nearest->squares[nearest->most - 1]) {
+      search_tree(tree, &image, nearest);
+    }
+  }
+}
+
 struct search {
   struct tree tree;
   uint32_t first_turn; /* of the points that look */
@@ -187,7 +223,7 @@ static void search_task(const void *context, MAYBE_UNUSED char *scratch, int64_t
     for (int at = 0; at < nearest.most; at++) {
       nearest.squares[at] = INFINITY;
     }
-    search_tree(&search->tree, seeker, &nearest);
+    search_images(&search->tree, seeker, &nearest);
     int32_t *list = search->lists + (int64_t)seeker->index * search->width;
     for (int at = nearest.most - 1; at >= 0; at--) {
       if (nearest.squares[at] < INFINITY) {
@@ -205,24 +241,30 @@ static uint32_t turn_of(uint32_t index) {
 }
 
 /* Lengths are in the longest side of the box, which floats can hold whatever its unit. */
-static int64_t gather_observed(const struct point_set *set, const double *noise,
-                               struct tree_point *points) {
+static struct tree gather_observed(const struct neighbour_search *room, const struct point_set *set,
+                                   const double *noise) {
   const struct grid *grid = &set->workspace->grid;
-  const double longest = 2 * M_PI / grid->k_min;
-  int64_t count = 0;
+  struct tree tree = {room->points, room->splits, .unique_squares = 1};
+  double cell[3] = {0};
+  for (int axis = 0; axis < 3; axis++) {
+    if (grid->n[axis] > 1) {
+      tree.side[axis] = (float)(grid->k_min / grid_fundamental(grid, axis));
+      tree.unique_squares =
+          fminf(tree.unique_squares, powf(most_share_of_side * tree.side[axis], 2));
+      cell[axis] = tree.side[axis] / (double)grid->n[axis];
+    }
+  }
   for (int32_t i = 0; i < set->places.extent.count; i++) {
     if (noise[i] > 0) {
-      struct tree_point *point = &points[count++];
+      struct tree_point *point = &tree.points[tree.count++];
       *point = (struct tree_point){.index = i, .turn = turn_of((uint32_t)i)};
-      for (int j = 0; j < 3; j++) {
-        if (grid->n[j] > 1) {
-          const double cell = grid->box[grid->axis[j]] / (double)grid->n[j] / longest;
-          point->along[j] = (float)(cell * ((const double *)on_host(set->places.along[j]))[i]);
-        }
+      for (int axis = 0; axis < 3; axis++) {
+        const struct vector *along = set->places.along[axis];
+        point->along[axis] = along ? (float)(cell[axis] * ((const double *)on_host(along))[i]) : 0;
       }
     }
   }
-  return count;
+  return tree;
 }
 
 void find_neighbours(const struct neighbour_search *room, const struct point_set *set,
@@ -233,11 +275,7 @@ void find_neighbours(const struct neighbour_search *room, const struct point_set
       lists[point * width + i] = (int32_t)point;
     }
   }
-  struct search search = {
-      {room->points, room->splits, .count = gather_observed(set, noise, room->points)},
-      UINT32_C(1) << 31,
-      width,
-      lists};
+  struct search search = {gather_observed(room, set, noise), UINT32_C(1) << 31, width, lists};
   for (struct tree *tree = &search.tree; tree->count > 0; search.first_turn /= 2) {
     build_tree(tree, team);
     team_run(team, search_task, &search, tree->count, POINTS_WORTH_A_THREAD, NULL, 0);
