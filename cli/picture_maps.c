@@ -170,7 +170,7 @@ static rec_status fill_sets(struct slice slice, struct map *maps, struct map *re
     append(result->caption, sizeof result->caption, "dots: %s%d point%s%s",
            all > result->dots.count ? "a sample of " : "the ", result->dots.count,
            result->dots.count > 1 ? "s" : "",
-           slice.across >= 0 ? " within a cell of the slice" : "");
+           slice.across >= 0 ? " near the slice" : "");
   }
   return REC_OK;
 }

@@ -17,7 +17,7 @@ static struct phrase lengths_text(const struct job *job, bool of_cell) {
   bool all_equal = true;
   for (int i = 0; i < job->ndim; i++) {
     lengths[i] = job->box[i] / (of_cell ? (double)job->shape[i] : 1);
-    all_equal = all_equal && lengths[i] == lengths[0];
+    all_equal = all_equal && fabs(lengths[i] / lengths[0] - 1) < 1e-12;
   }
   struct phrase phrase = {""};
   for (int i = 0; i < (all_equal ? 1 : job->ndim); i++) {

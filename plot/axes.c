@@ -58,11 +58,14 @@ static int choose_ticks(const struct scale *scale, double *ticks) {
   return count;
 }
 
-/* Enough to tell them apart, as a small map far from 0 needs. */
-static int digits_for(const double *ticks, int count) {
-  const double ratio =
-      count > 1 ? fabs(ticks[count - 1] / (ticks[count - 1] - ticks[count - 2])) : 1;
-  return (int)fmin(fmax(ceil(log10(ratio)) + 1, 5), 15);
+/* Enough to tell them apart, as a small map far from 0 needs, and to spell out millions. */
+static int digits_for(const struct scale *scale, const double *ticks, int count) {
+  const double most = fmax(fabs(scale->low), fabs(scale->high));
+  if (scale->is_log || count < 2) {
+    return 5;
+  }
+  const double step = most < 1e7 ? fmin(ticks[1] - ticks[0], 10) : ticks[1] - ticks[0];
+  return (int)fmin(fmax(ceil(log10(most / step)) + 1, 5), 15);
 }
 
 enum side { BELOW, LEFT, RIGHT };
@@ -70,7 +73,7 @@ enum side { BELOW, LEFT, RIGHT };
 static void draw_ticks(cairo_t *canvas, const struct frame *frame, enum side side) {
   double ticks[MOST_TICKS];
   const int count = choose_ticks(side == BELOW ? &frame->x : &frame->y, ticks);
-  const int digits = digits_for(ticks, count);
+  const int digits = digits_for(side == BELOW ? &frame->x : &frame->y, ticks, count);
   for (int i = 0; i < count; i++) {
     const double x =
         side == BELOW ? frame_x(frame, ticks[i]) : frame->left + (side == RIGHT) * frame->width;

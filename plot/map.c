@@ -92,7 +92,7 @@ void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map,
   const int count = map->is_of_dots ? map->dots.count : map->sides[0] * map->sides[1];
   const bool diverges = map->kind != MAP_STD && map->kind != MAP_COUNTS;
   const unsigned *stops = diverges ? diverging : sequential;
-  const struct frame bar = {room.left + room.width + 10, room.top, 14, room.height,
+  struct frame bar = {room.left + room.width + 10, room.top, 14, room.height,
                             .y = range_of(image, count, diverges, map->kind == MAP_RESIDUAL)};
   for (int i = 0; i < count; i++) {
     pixels[i] = isnan(image->values[i])
@@ -102,6 +102,7 @@ void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map,
   const double aspect = sheet->axes[0].length / sheet->axes[1].length;
   room.width *= fmin(fmax(1 / aspect, 0.6), 1);
   room.height *= fmin(fmax(aspect, 0.4), 1);
+  bar.height = room.height;
   room.x = scale_of(&sheet->axes[1]);
   room.y = scale_of(&sheet->axes[0]);
   if (map->is_of_dots) {
