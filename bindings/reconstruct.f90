@@ -7,6 +7,10 @@
 ! velocity are in that same order. For shear and polarisation, x is the last of them. Several fields
 ! or components lie along one more axis, after those. Sets, and the numbers in names such as
 ! 'data[0]', count from 0, as the library's columns do.
+!
+! Points follow the same order: 'coordinate[0]' and the first number of the origin and of the observer
+! lie along i. A tangent plane is field(north, east), and comoving space is field(z, y, x). What has an
+! element for each row is array(rows), or array(rows, components).
 module reconstruct
   use, intrinsic :: iso_c_binding
   implicit none
@@ -16,10 +20,16 @@ module reconstruct
             rec_solve, rec_simulate, rec_sample, rec_get_grid, rec_report, rec_report_text, rec_error
   public :: rec_select_set, rec_components, rec_set_cross_power_table, rec_set_psf, &
             rec_set_multiplier, rec_multiplier, rec_set_operator, rec_linear_map, rec_column, rec_note
+  public :: rec_create_for_points, rec_set_points, rec_set_point_column, rec_choose_grid, &
+            rec_device_plan, rec_plan_device
 
   integer, parameter, public :: REC_OK = 0, REC_SYSTEM_FAILURE = 1, REC_BAD_INPUT = 2, &
                                 REC_STOPPED_EARLY = 3, REC_NO_MEMORY = 4
   integer, parameter, public :: REC_MOST_SETS = 8, REC_MOST_FIELDS = 8
+
+  character(*), parameter :: tables(4) = [character(9) :: 'points', 'catalogue', 'randoms', 'predict']
+  character(*), parameter :: among_data(6) = [character(8) :: 'data', 'sigma', 'variance', &
+                                              'exposure', 'mask', 'residual']
 
   ! Your own functions return REC_OK, or a status that ends the call in progress.
   abstract interface
@@ -37,6 +47,12 @@ module reconstruct
     end function
   end interface
 
+  type, bind(c) :: rec_device_plan
+    integer(c_int64_t) :: bytes = 0, least_bytes = 0, streamed_bytes = 0, batches = 0
+    integer(c_int) :: work_area_is_estimate = 0
+    integer(c_int64_t) :: point_bytes = 0
+  end type
+
   ! Those of one data set, with the sizes of their arguments.
   type :: own_functions
     procedure(rec_multiplier), pointer, nopass :: multiplier => null()
@@ -46,11 +62,14 @@ module reconstruct
     integer :: ndim = 0, components = 1
   end type
 
-  ! `handle` is the C library's rec_solver, for functions that have no wrapper here.
+  ! `handle` is the C library's rec_solver, for functions that have no wrapper here. `origin` is
+  ! allocated by rec_choose_grid.
   type :: rec_solver
     type(c_ptr) :: handle = c_null_ptr
     integer(c_int64_t), allocatable :: shape(:)
+    real(c_double), allocatable :: box(:), origin(:)
     integer, private :: selected = 0
+    integer(c_int64_t), private :: rows(size(tables), 0:REC_MOST_SETS - 1) = 0
     type(own_functions), pointer, private :: sets(:) => null()
   end type
 
@@ -62,6 +81,9 @@ module reconstruct
   end interface
   interface rec_get_grid
     module procedure get_doubles, get_floats
+  end interface
+  interface rec_set_point_column
+    module procedure set_double_column, set_float_column, set_integer_column
   end interface
   interface rec_set_psf
     module procedure set_psf_2d, set_psf_3d, remove_psf
@@ -111,6 +133,34 @@ module reconstruct
       integer(c_int), value :: ndim
       integer(c_int64_t), intent(in) :: shape(*)
       real(c_double), intent(in) :: box(*)
+    end function
+    integer(c_int) function c_create_for_points(handle, ndim) bind(c, name='rec_create_for_points')
+      import
+      type(c_ptr) :: handle
+      integer(c_int), value :: ndim
+    end function
+    integer(c_int) function c_set_points(handle, table, rows) bind(c, name='rec_set_points')
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: table(*)
+      integer(c_int64_t), value :: rows
+    end function
+    integer(c_int) function c_set_point_column(handle, table, column, values, element, stride) &
+      bind(c, name='rec_set_point_column')
+      import
+      type(c_ptr), value :: handle, values, stride
+      character(kind=c_char), intent(in) :: table(*), column(*)
+      integer(c_int), value :: element
+    end function
+    integer(c_int) function c_choose_grid(handle, shape, box, origin) bind(c, name='rec_choose_grid')
+      import
+      type(c_ptr), value :: handle
+      integer(c_int64_t) :: shape(*)
+      real(c_double) :: box(*), origin(*)
+    end function
+    type(c_ptr) function c_plan_device(handle) bind(c, name='rec_plan_device')
+      import
+      type(c_ptr), value :: handle
     end function
     subroutine c_destroy(handle) bind(c, name='rec_destroy')
       import
@@ -233,11 +283,21 @@ contains
     integer, intent(in) :: shape(:)
     real(c_double), intent(in) :: box(:)
     solver%shape = shape
+    solver%box = box
     if (size(box) /= size(shape)) then
       rec_create = refused('the box and the shape differ in length; give a side for each axis')
     else
       rec_create = passed_on(c_create(solver%handle, size(shape), solver%shape, box))
     end if
+  end function
+
+  ! The shape and the box are 0 until rec_choose_grid.
+  integer function rec_create_for_points(solver, ndim)
+    type(rec_solver), intent(out) :: solver
+    integer, intent(in) :: ndim
+    allocate (solver%shape(ndim), source=0_c_int64_t)
+    allocate (solver%box(ndim), source=0d0)
+    rec_create_for_points = passed_on(c_create_for_points(solver%handle, ndim))
   end function
 
   subroutine rec_destroy(solver)
@@ -460,14 +520,128 @@ contains
     end if
   end function
 
+  integer function rec_set_points(solver, table, rows) result(status)
+    type(rec_solver), intent(inout) :: solver
+    character(*), intent(in) :: table
+    integer, intent(in) :: rows
+    status = passed_on(c_set_points(solver%handle, trim(table)//c_null_char, int(rows, c_int64_t)))
+    where (tables == table .and. status == REC_OK) solver%rows(:, solver%selected) = rows
+  end function
+
+  integer(c_int64_t) function rows_in(solver, table)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: table
+    rows_in = sum(solver%rows(:, solver%selected), mask=tables == table)
+  end function
+
+  ! The addresses of the first element and the last show any gaps. Those are refused, since gfortran
+  ! 12 gives a section such as sites%y the address of the first component of its type.
+  integer function pass_column(solver, table, column, rows, ends, element, bytes) result(status)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: table, column
+    integer, intent(in) :: rows, element, bytes
+    type(c_ptr), intent(in) :: ends(2)
+    integer(c_intptr_t) :: addresses(2)
+    logical :: is_packed
+    addresses = transfer(ends, addresses)
+    is_packed = addresses(2) - addresses(1) == int(rows - 1, c_intptr_t)*bytes
+    if (is_packed .and. rows == rows_in(solver, table)) then
+      status = passed_on(c_set_point_column(solver%handle, trim(table)//c_null_char, &
+                                            trim(column)//c_null_char, ends(1), element, c_null_ptr))
+    else
+      status = refused(trim(column)//' does not fit; call rec_set_points for '//trim(table)// &
+                       ', and pass a contiguous array with an element for each of its rows')
+    end if
+  end function
+
+  ! A column is a pointer, so that the compiler never passes a copy that does not last.
+  integer function set_double_column(solver, table, column, values) result(status)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: table, column
+    real(c_double), pointer, intent(in) :: values(:)
+    type(c_ptr) :: ends(2)
+    ends = c_null_ptr
+    if (size(values) > 0) ends = [c_loc(values(lbound(values, 1))), c_loc(values(ubound(values, 1)))]
+    status = pass_column(solver, table, column, size(values), ends, 0, 8)
+  end function
+
+  integer function set_float_column(solver, table, column, values) result(status)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: table, column
+    real(c_float), pointer, intent(in) :: values(:)
+    type(c_ptr) :: ends(2)
+    ends = c_null_ptr
+    if (size(values) > 0) ends = [c_loc(values(lbound(values, 1))), c_loc(values(ubound(values, 1)))]
+    status = pass_column(solver, table, column, size(values), ends, 1, 4)
+  end function
+
+  integer function set_integer_column(solver, table, column, values) result(status)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: table, column
+    integer(c_int32_t), pointer, intent(in) :: values(:)
+    type(c_ptr) :: ends(2)
+    ends = c_null_ptr
+    if (size(values) > 0) ends = [c_loc(values(lbound(values, 1))), c_loc(values(ubound(values, 1)))]
+    status = pass_column(solver, table, column, size(values), ends, 3, 4)
+  end function
+
+  ! What is left out is chosen. The solver's shape, box and origin then hold the grid.
+  integer function rec_choose_grid(solver, shape, box, origin) result(status)
+    use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
+    type(rec_solver), intent(inout) :: solver
+    integer, intent(in), optional :: shape(:)
+    real(c_double), intent(in), optional :: box(:), origin(:)
+    integer(c_int64_t), allocatable :: cells(:)
+    real(c_double), allocatable :: sides(:), corner(:)
+    integer :: ndim, axis
+    ndim = 0
+    if (allocated(solver%shape)) ndim = size(solver%shape)
+    allocate (cells(ndim), source=0_c_int64_t)
+    allocate (sides(ndim), source=0d0)
+    allocate (corner(ndim), source=ieee_value(0d0, ieee_quiet_nan))
+    if (present(shape)) cells = shape
+    if (present(box)) sides = box
+    if (present(origin)) corner = origin
+    if (any([size(cells), size(sides), size(corner)] /= ndim)) then
+      status = refused('the shape, the box or the origin does not fit; give a number for each axis')
+      return
+    end if
+    status = passed_on(c_choose_grid(solver%handle, cells, sides, corner))
+    if (status /= REC_OK) return
+    solver%shape = cells
+    solver%box = sides
+    solver%origin = corner
+    if (.not. associated(solver%sets)) return
+    do axis = 1, ndim
+      solver%sets%shape(axis) = cells(axis)
+    end do
+  end function
+
+  pure logical function is_among(name, names)
+    character(*), intent(in) :: name, names(:)
+    is_among = any(names == name(:index(name//'[', '[') - 1))
+  end function
+
+  ! Those of a table, if the grid has an element for each row; or else the solver's.
+  function sides_of(solver, name) result(sides)
+    type(rec_solver), intent(in) :: solver
+    character(*), intent(in) :: name
+    integer(c_int64_t), allocatable :: sides(:)
+    integer(c_int64_t) :: rows
+    rows = 0
+    if (is_among(name, among_data)) rows = rows_in(solver, 'points')
+    if (is_among(name, ['position'])) rows = max(rows_in(solver, 'points'), rows_in(solver, 'catalogue'))
+    if (is_among(name, ['predicted    ', 'predicted_std'])) rows = rows_in(solver, 'predict')
+    allocate (sides(1), source=rows)
+    if (rows == 0 .and. allocated(solver%shape)) sides = solver%shape
+  end function
+
   ! That of the selected set's operator, if the grid is among its data; or 0.
   integer(c_int64_t) function length_of(solver, name)
     type(rec_solver), intent(in) :: solver
     character(*), intent(in) :: name
-    character(*), parameter :: among_data(6) = [character(8) :: 'data', 'sigma', 'variance', &
-                                                'exposure', 'mask', 'residual']
     length_of = 0
-    if (associated(solver%sets) .and. any(among_data == name(:index(name//'[', '[') - 1))) &
+    if (associated(solver%sets) .and. is_among(name, among_data)) &
       length_of = solver%sets(solver%selected)%length
   end function
 
@@ -479,7 +653,7 @@ contains
     type(*), target :: array(..)
     integer, intent(in) :: element, bytes
     integer(c_int64_t) :: sides(rank(array))
-    integer(c_int64_t), allocatable :: strides(:)
+    integer(c_int64_t), allocatable :: wanted(:), strides(:)
     integer(c_int8_t), pointer :: parts(:, :)
     integer :: axis, part
     logical :: fits
@@ -492,20 +666,20 @@ contains
       return
     end if
     sides = shape(array, c_int64_t)
-    fits = allocated(solver%shape) .and. is_contiguous(array) .and. all(sides > 0)
-    if (fits) fits = any(rank(array) - size(solver%shape) == [0, 1])
-    if (fits) fits = all(sides(:size(solver%shape)) == solver%shape)
+    allocate (wanted, source=sides_of(solver, name))
+    fits = is_contiguous(array) .and. all(sides > 0) .and. any(rank(array) - size(wanted) == [0, 1])
+    if (fits) fits = all(sides(:size(wanted)) == wanted)
     if (.not. fits) then
       status = refused(trim(name)//' does not fit; pass a contiguous array of the solver''s shape, '// &
-                       'with any fields or components along one more axis')
+                       'or of a table''s rows, with any fields or components along one more axis')
       return
     end if
-    strides = [(bytes*product(solver%shape(:axis - 1)), axis=1, size(solver%shape))]
-    if (rank(array) == size(solver%shape)) then
+    strides = [(bytes*product(wanted(:axis - 1)), axis=1, size(wanted))]
+    if (rank(array) == size(wanted)) then
       status = pass(name, c_loc(array), strides)
       return
     end if
-    call c_f_pointer(c_loc(array), parts, [bytes*product(solver%shape), sides(rank(array))])
+    call c_f_pointer(c_loc(array), parts, [bytes*product(wanted), sides(rank(array))])
     do part = 1, size(parts, 2)
       status = pass(numbered(name, part - 1), c_loc(parts(1, part)), strides)
       if (status /= REC_OK) return
@@ -597,6 +771,18 @@ contains
     type(rec_solver), intent(in) :: solver
     integer(c_int64_t), intent(out) :: bytes
     rec_plan = passed_on(c_plan(solver%handle, bytes))
+  end function
+
+  ! All 0 if the last plan was for the CPU.
+  function rec_plan_device(solver) result(plan)
+    type(rec_solver), intent(in) :: solver
+    type(rec_device_plan) :: plan
+    type(rec_device_plan), pointer :: owned
+    type(c_ptr) :: address
+    address = c_plan_device(solver%handle)
+    if (.not. c_associated(address)) return
+    call c_f_pointer(address, owned)
+    plan = owned
   end function
 
   real(c_double) function rec_report(solver, name)

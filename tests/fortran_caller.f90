@@ -1,7 +1,8 @@
-! Responses, data sets and fields through the Fortran module. The data are all but free of noise, and
-! are made here from a known field, so an axis in the wrong order shows as a wrong field.
+! Responses, data sets, fields and points through the Fortran module. The data are all but free of
+! noise, and are made here from a known field, so an axis in the wrong order shows as a wrong
+! field.
 module instruments
-  use, intrinsic :: iso_fortran_env, only: real64
+  use, intrinsic :: iso_fortran_env, only: real32, real64
   use reconstruct
   implicit none
   integer, parameter :: nx = 10, ny = 7, nz = 5, padding = 3
@@ -50,17 +51,24 @@ program fortran_caller
   real(real64), parameter :: pi = acos(-1d0), box(3) = [2d0, 1.5d0, 1d0]
   real(real64), parameter :: k(2) = 2*pi*[2, 1]/box(:2)
   real(real64) :: phase(nx, ny), truth(nx, ny)
+  real(real64), parameter :: origin(2) = [-3d0, 5d0]
+  real(real64), target :: centres(nx*ny, 2)
   type(rec_solver) :: solver
   integer :: i, j
 
   phase = reshape([((k(1)*box(1)*i/nx + k(2)*box(2)*j/ny, i=1, nx), j=1, ny)], shape(phase))
   truth = sin(phase)
+  centres = reshape([((origin + box(:2)*([i, j] - 0.5d0)/[nx, ny], i=1, nx), j=1, ny)], &
+                    shape(centres), order=[2, 1])
   call deconvolves_a_map()
   call deconvolves_a_cube()
   call integrates_slopes()
   call inverts_shear()
   call takes_an_operator()
   call joins_sets_and_fields()
+  call interpolates_points()
+  call observes_velocities()
+  call counts_a_catalogue()
   call rec_destroy(solver)
 
 contains
@@ -76,6 +84,10 @@ contains
     integer, intent(in) :: sides(:)
     call rec_destroy(solver)
     call check(rec_create(solver, sides, box(:size(sides))))
+    call expect_little_noise()
+  end subroutine
+
+  subroutine expect_little_noise()
     call check(rec_set(solver, 'tolerance', 1d-6))
     call check(rec_set_power_law(solver, 1d0, -2d0))
     call check(rec_set_uniform(solver, 'sigma', 1d-4))
@@ -194,6 +206,88 @@ contains
     if (rec_set_cross_power_table(solver, [1d0, 100d0], transpose(power)) /= REC_BAD_INPUT) &
       error stop 'a transposed table passed'
     if (rec_select_set(solver, 3) /= REC_BAD_INPUT) error stop 'a set was skipped'
+  end subroutine
+
+  ! A point at the centre of each cell, in array element order.
+  subroutine start_at_centres(table)
+    character(*), intent(in) :: table
+    call rec_destroy(solver)
+    call check(rec_create_for_points(solver, 2))
+    call check(rec_set_points(solver, table, nx*ny))
+    call check(rec_set_point_column(solver, table, 'coordinate[0]', centres(:, 1)))
+    call check(rec_set_point_column(solver, table, 'coordinate[1]', centres(:, 2)))
+  end subroutine
+
+  subroutine interpolates_points()
+    real(real32), target :: sites(2, 2)
+    real(real64), target :: data(nx*ny)
+    real(real64) :: predicted(2), position(nx*ny, 2)
+    type(rec_device_plan) :: plan
+    data = [truth]
+    sites(1, :) = real(centres(3, :))
+    sites(2, :) = real(sum(centres(nx + 1:nx + 2, :), 1)/2)
+    call start_at_centres('points')
+    call expect_little_noise()
+    call check(rec_set_grid(solver, 'data', data))
+    call check(rec_set_points(solver, 'predict', 2))
+    call check(rec_set_point_column(solver, 'predict', 'coordinate[0]', sites(:, 1)))
+    call check(rec_set_point_column(solver, 'predict', 'coordinate[1]', sites(:, 2)))
+    call check(rec_choose_grid(solver, [nx, ny], box(:2), origin))
+    call expect_truth('points')
+    call check(rec_get_grid(solver, 'predicted', predicted))
+    if (.not. all(abs(predicted - [truth(3, 1), sum(truth(:2, 2))/2]) < 1d-4)) error stop 'wrong predictions'
+    call check(rec_get_grid(solver, 'position', position))
+    if (.not. all(abs(position - centres) < 1d-5)) error stop 'wrong positions'
+    plan = rec_plan_device(solver)
+    if (plan%point_bytes > plan%bytes) error stop 'a wrong plan'
+
+    if (rec_set_grid(solver, 'data', data(2:)) /= REC_BAD_INPUT) error stop 'too few values passed'
+    if (rec_set_point_column(solver, 'predict', 'coordinate[0]', data) /= REC_BAD_INPUT) &
+      error stop 'too long a column passed'
+    if (rec_set_point_column(solver, 'predict', 'coordinate[0]', sites(1, :)) /= REC_BAD_INPUT) &
+      error stop 'a column with gaps passed'
+    if (rec_choose_grid(solver, box=box) /= REC_BAD_INPUT) error stop 'too many sides passed'
+    call check(rec_choose_grid(solver))
+    if (any(solver%origin > centres(1, :) .or. solver%origin + solver%box < centres(nx*ny, :))) &
+      error stop 'the chosen box misses points'
+  end subroutine
+
+  ! The velocity is i k / k^2 times the field.
+  subroutine observes_velocities()
+    real(real64), parameter :: observer(2) = [-4d0, 5.5d0]
+    real(real64), target :: velocity(nx*ny, 2), radial(nx*ny)
+    real(real64) :: away(nx*ny, 2), field(nx, ny)
+    velocity = reshape([k(1)*cos(phase), k(2)*cos(phase)], shape(velocity))/sum(k**2)
+    away = centres - spread(observer, 1, nx*ny)
+    radial = sum(velocity*away, 2)/norm2(away, 2)
+    call start_at_centres('points')
+    call expect_little_noise()
+    call check(rec_set_uniform(solver, 'sigma', 1d-5))
+    call check(rec_set(solver, 'response', 'velocity'))
+    call check(rec_set_grid(solver, 'data', velocity))
+    call check(rec_choose_grid(solver, [nx, ny], box(:2), origin))
+    call expect_truth('velocities')
+    call check(rec_set(solver, 'observer', '-4,5.5'))
+    if (rec_components(solver) /= 1) error stop 'an observer sees one component'
+    call check(rec_set_uniform(solver, 'sigma', 1d-2))
+    call check(rec_set_grid(solver, 'data', radial))
+    call check(rec_solve(solver))
+    call check(rec_get_grid(solver, 'field', field))
+    if (.not. norm2(field - truth) < 0.3*norm2(truth)) error stop 'a wrong field from radial velocities'
+  end subroutine
+
+  subroutine counts_a_catalogue()
+    integer, target :: weight(nx*ny)
+    real(real64) :: counts(nx, ny)
+    weight = nint(20 + 5*[truth])
+    call start_at_centres('catalogue')
+    call check(rec_set_point_column(solver, 'catalogue', 'weight', weight))
+    call check(rec_set_power_law(solver, 1d-2, 0d0))
+    call check(rec_choose_grid(solver, [nx, ny], box(:2), origin))
+    call check(rec_set_uniform(solver, 'exposure', 20d0))
+    call check(rec_solve(solver))
+    call check(rec_get_grid(solver, 'counts', counts))
+    if (.not. all(abs([counts] - weight) < 1d-4)) error stop 'wrong counts'
   end subroutine
 
 end program

@@ -1,10 +1,12 @@
 # The examples use only the public header and the shared library, and run as tests.
 example_programs = examples/minimal examples/mock_survey examples/own_cell_model \
-  examples/own_model examples/redshift_space examples/shear_map examples/time_steps
+  examples/own_model examples/redshift_space examples/shear_map examples/stations \
+  examples/time_steps
 examples_own_cell_model_LDADD = libreconstruct.la
 examples_own_model_LDADD = libreconstruct.la
 examples_redshift_space_LDADD = libreconstruct.la
 examples_shear_map_LDADD = libreconstruct.la
+examples_stations_LDADD = libreconstruct.la
 examples_minimal_LDADD = libreconstruct.la
 examples_mock_survey_LDADD = libreconstruct.la
 examples_time_steps_LDADD = libreconstruct.la
