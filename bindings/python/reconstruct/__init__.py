@@ -1,7 +1,9 @@
-"""Recovers the field behind a noisy, incomplete 2D or 3D grid.
+"""Recovers the field behind a noisy, incomplete 2D or 3D grid, or behind a table of points.
 
 result = reconstruct.solve(data, box=1000, sigma=0.5, power=(k, P), samples=20)
 result.field, result.std
+
+result = reconstruct.solve(points=table, coordinates=("y", "x"), value="rain", auto=True)
 """
 
 from ._callbacks import CellModel, Model, Multiplier, Operator, PowerOfVector, Progress

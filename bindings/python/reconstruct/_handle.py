@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
 import numpy as np
+import numpy.typing as npt
 
 from ._callbacks import Callbacks
 from ._library import Array, library
@@ -22,11 +23,15 @@ class Handle:
     """
 
     def __init__(self, shape: tuple[int, ...], sides: Array, callbacks: Callbacks) -> None:
-        cells = np.array(shape, np.int64)
+        """With an empty `shape` there is no grid until `choose_grid`; `sides` count the axes."""
+        self.shape, self.ndim, self.is_for_points = shape, len(sides), not shape
         self._callbacks = callbacks
         self._pointer = ctypes.c_void_p()
+        created, cells = ctypes.byref(self._pointer), np.array(shape, np.int64)
         check(
-            library.rec_create(ctypes.byref(self._pointer), len(cells), cells.ctypes, sides.ctypes)
+            library.rec_create(created, self.ndim, cells.ctypes, sides.ctypes)
+            if shape
+            else library.rec_create_for_points(created, self.ndim)
         )
         self._destroy = weakref.finalize(self, library.rec_destroy, self._pointer.value)
         self._worker = ThreadPoolExecutor(1)
@@ -43,6 +48,10 @@ class Handle:
 
     def select_set(self, index: int) -> None:
         check(library.rec_select_set(self.pointer, index))
+
+    def choose_grid(self, cells: npt.NDArray[np.int64], sides: Array, origin: Array) -> None:
+        self.call(library.rec_choose_grid, cells.ctypes, sides.ctypes, origin.ctypes)
+        self.shape = tuple(map(int, cells))
 
     def option(self, name: str) -> str:
         return str(library.rec_get(self.pointer, name.encode()).decode())

@@ -10,18 +10,27 @@ from ._grids import Form, converted, filled
 from ._handle import Handle
 from ._labelled import check_components
 from ._library import TYPES, library
+from ._points import OF_POINTS, TABLES, by_row, check_roles, columns_of, rows_of, values_of
 from ._result import BadInput, check
-from ._settings import NOISES, fields_with, option_text, record, spectra_columns, table_columns
+from ._settings import (
+    NOISES,
+    fields_with,
+    option_text,
+    record,
+    rivals_of,
+    spectra_columns,
+    table_columns,
+)
+from ._tables import Table
 
-READ_AT_EACH_RUN = ("data", *NOISES, "mask", "invert_mask", "initial", "truth")
+READ_AT_EACH_RUN = ("data", *NOISES, "mask", "invert_mask", "initial", "truth", *OF_POINTS)
 
 
 class Inputs:
     """Some of a solver's settings, which `attach` gives again to each new handle."""
 
-    def __init__(self, shape: tuple[int, ...], callbacks: Callbacks) -> None:
+    def __init__(self, callbacks: Callbacks) -> None:
         self.settings: dict[str, Any] = {}
-        self._shape = shape
         self._callbacks = callbacks
         self._borrowed: dict[str, object] = {}
 
@@ -42,8 +51,7 @@ class Inputs:
             text = None if value is None else option_text(value).encode()
             self._call(library.rec_set, name.replace("_", "-").encode(), text)
 
-    def _lend(self, name: str, form: Form, labels: Any) -> None:
-        grid = self.settings.get(name)
+    def _lend(self, name: str, grid: Any, form: Form, labels: Any) -> None:
         inverts_mask = bool(self.settings.get("invert_mask"))
         parts = [] if grid is None else converted(name, grid, form, labels, inverts_mask)
         name = "variance" if name == "weight" else name
@@ -72,11 +80,11 @@ class CommonInputs(Inputs):
 
     @property
     def form(self) -> Form:
-        return Form(self._shape, int(float(self._handle.option("fields"))))
+        return Form(self._handle.shape, int(float(self._handle.option("fields"))))
 
     def lend(self, labels: Any) -> None:
         for name in ("initial", "truth"):
-            self._lend(name, self.form, labels)
+            self._lend(name, self.settings.get(name), self.form, labels)
 
     def _send(self, name: str, value: Any) -> None:
         if name == "power":
@@ -109,15 +117,18 @@ class CommonInputs(Inputs):
 class SetInputs(Inputs):
     """Those of the library's data set number `index`."""
 
-    def __init__(self, shape: tuple[int, ...], callbacks: Callbacks, index: int) -> None:
-        super().__init__(shape, callbacks)
+    def __init__(self, callbacks: Callbacks, index: int) -> None:
+        super().__init__(callbacks)
         self._index = index
         self._own: dict[str, Any] = {}
         self._operator_takes: tuple[int, ...] = ()
-        self.form = Form(shape)
+        self.form = Form(())
+        self.components = 1
+        self.rows: dict[str, int] = {}  # of the library's tables, by its names
 
     def attach(self, handle: Handle) -> None:
         handle.select_set(self._index)
+        self.rows, self._operator_takes = {}, ()
         super().attach(handle)
 
     def replace(self, shared: dict[str, Any], own: dict[str, Any]) -> None:
@@ -125,12 +136,15 @@ class SetInputs(Inputs):
         for name in list(self.settings):
             self.set(name, None)
         self.settings, self._own = {}, own
+        self.set("points", (shared | own).get("points"))
         for name, value in (*shared.items(), *own.items()):
             self.set(name, value)
 
     def share(self, name: str, value: Any) -> None:
         """A setting of the solver, which yields to the set's own."""
-        if not self._own.keys() & (NOISES if name in NOISES else [name]):
+        rivals = rivals_of(name, self.settings.get("points") is not None)
+        own = self._own.keys() - (["data"] if self._own.get("data") is None else [])
+        if not own & {name, *rivals}:
             self.set(name, value)
         elif name == "param":
             self.set(name, value)
@@ -140,23 +154,66 @@ class SetInputs(Inputs):
         self._handle.select_set(self._index)
 
     def lend(self, labels: Any) -> None:
-        self.select()
-        on_grid = Form(self._shape, library.rec_components(self._handle.pointer))
-        data = self.settings.get("data")
-        if self.settings.get("operator") is None:
-            self.form = on_grid
+        """Until the handle has a grid, only the tables and what is given by row."""
+        check_roles(self.settings)
+        points = self._lend_tables()
+        self.components = library.rec_components(self._handle.pointer)
+        data = values_of(self.settings)
+        if "points" in self.rows:
+            self.form, labels = Form((self.rows["points"],), self.components), None
+        elif not self._handle.shape:
+            return
+        elif self.settings.get("operator") is None:
+            self.form = Form(self._handle.shape, self.components)
         else:
-            self._lend_operator(Form(self._callbacks.padded_shape, on_grid.count).whole_shape)
+            self._lend_operator(Form(self._callbacks.padded_shape, self.components).whole_shape)
             labels = data
-        noise = next((name for name in NOISES if name in self.settings), "sigma")
-        for name in ("data", noise, "mask"):
-            grid = self.settings.get(name)
+        for name in self._grid_names():
+            grid = data if name == "data" else self.settings.get(name)
             if name == "sigma" and isinstance(grid, str) and grid == "auto":
                 self._call(library.rec_set_sigma_auto)
                 continue
-            if self.form.count > 1:
+            if points and "points" in self.rows and grid is not None:
+                grid = by_row(name.replace("data", "value"), grid, points, self.form)
+            elif self.form.count > 1:
                 check_components(name, grid, data)
-            self._lend(name, self.form, labels)
+            self._lend(name, grid, self.form, labels)
+
+    def grid_was_chosen(self) -> None:
+        self._send_psf(self.settings.get("psf"))
+
+    def _grid_names(self) -> list[str]:
+        """A catalogue takes the place of the data, and its randoms that of the exposure."""
+        if "catalogue" in self.rows:
+            return ["mask"] if "randoms" in self.rows else ["exposure", "mask"]
+        return ["data", next((name for name in NOISES if name in self.settings), "sigma"), "mask"]
+
+    def _lend_tables(self) -> Table | None:
+        """Returns that of the points."""
+        self.select()
+        tables = {
+            name: Table(name, self.settings[name])
+            for name in TABLES
+            if self.settings.get(name) is not None
+        }
+        lent = columns_of(tables, self.settings, self._handle.ndim)
+        for name in self.rows.keys() - lent.keys():
+            self._call(library.rec_set_points, name.encode(), 0)
+            del self.rows[name], self._borrowed[name]
+        for name, columns in lent.items():
+            self._call(library.rec_set_points, name.encode(), rows_of(columns))
+            self.rows[name], self._borrowed[name] = rows_of(columns), columns
+            for key, values in columns.items():
+                stride = np.array(values.strides, np.int64)
+                self._call(
+                    library.rec_set_point_column,
+                    name.encode(),
+                    key.encode(),
+                    values.ctypes,
+                    TYPES[values.dtype],
+                    stride.ctypes,
+                )
+        return tables.get("points")
 
     def _call(self, function: Any, *arguments: object) -> None:
         self.select()
@@ -205,9 +262,10 @@ class SetInputs(Inputs):
             self._call(library.rec_set_psf, None, None)
             return
         image = np.ascontiguousarray(filled("psf", psf), float)
-        if image.ndim != len(self._shape):
-            raise BadInput(f"psf has the shape {image.shape}; give it {len(self._shape)} axes")
-        self._call(library.rec_set_psf, np.array(image.shape, np.int64).ctypes, image.ctypes)
+        if image.ndim != self._handle.ndim:
+            raise BadInput(f"psf has the shape {image.shape}; give it {self._handle.ndim} axes")
+        if self._handle.shape:
+            self._call(library.rec_set_psf, np.array(image.shape, np.int64).ctypes, image.ctypes)
 
     def _lend_operator(self, shape: tuple[int, ...]) -> None:
         """One call of it shows what form its data have."""

@@ -62,6 +62,10 @@ def _declare(names: str, result: type | None, *arguments: type) -> None:
 
 _declare("error version", c_char_p)
 _declare("create", c_int, c_void_p, c_int, c_void_p, c_void_p)
+_declare("create_for_points", c_int, c_void_p, c_int)
+_declare("set_points", c_int, c_void_p, c_char_p, c_int64)
+_declare("set_point_column", c_int, c_void_p, c_char_p, c_char_p, c_void_p, c_int, c_void_p)
+_declare("choose_grid", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
 _declare("destroy", None, c_void_p)
 _declare("solve simulate sample set_power_auto set_sigma_auto components", c_int, c_void_p)
 _declare("select_set", c_int, c_void_p, c_int)

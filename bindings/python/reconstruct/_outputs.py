@@ -13,6 +13,7 @@ from ._handle import Handle
 from ._inputs import SetInputs
 from ._labelled import is_labelled, labelled, unit_of
 from ._library import TYPES, Array, library
+from ._points import is_on_sky
 from ._result import Result, SetResult
 
 WORDS = (
@@ -108,7 +109,10 @@ def unit_seen_by(inputs: SetInputs, found: SetResult) -> Any:
 
 def read_residual(handle: Handle, inputs: SetInputs, labels: Any) -> Any:
     """Components keep the data's own dimension, if they came along one."""
-    values, data = read_grid(handle, "residual", inputs.form), inputs.settings["data"]
+    values = read_grid(handle, "residual", inputs.form)
+    data: Any = inputs.settings.get("data")
+    if "points" in inputs.rows:
+        return values
     if inputs.form.is_flat:
         return labelled("residual", values, data, (), None)
     if not (is_labelled(data) and data.ndim == values.ndim > len(inputs.form.shape)):
@@ -116,6 +120,24 @@ def read_residual(handle: Handle, inputs: SetInputs, labels: Any) -> Any:
     along = data.dims[0]
     residual = labelled("residual", values, labels, (along,), None)
     return residual.assign_coords({along: data[along]} if along in data.coords else {})
+
+
+def read_of_tables(handle: Handle, inputs: SetInputs, labels: Any, has_std: bool) -> dict[str, Any]:
+    """The members of a result that come of the set's tables."""
+    found = {}
+    if rows := inputs.rows.get("predict"):
+        for name in ("predicted", "predicted_std")[: 1 + has_std]:
+            found[name] = read_grid(handle, name, Form((rows,), inputs.components))
+    if (rows := inputs.rows.get("points", inputs.rows.get("catalogue"))) and is_on_sky(
+        inputs.settings
+    ):
+        found["position"] = read_grid(handle, "position", Form((rows,), handle.ndim)).T
+    if "catalogue" in inputs.rows:
+        for name in ("counts", "exposure"):
+            found[name] = labelled(
+                name, read_grid(handle, name, Form(handle.shape)), labels, (), None
+            )
+    return found
 
 
 def read_result(
@@ -128,7 +150,7 @@ def read_result(
 ) -> Result:
     """Under a nonlinear model it is the signal that has the data's unit, and not the field."""
     report = read_report(handle)
-    found, signals, residuals, units = [], [], [], set()
+    found, signals, residuals, of_tables, units = [], [], [], [], set()
     diagnoses = handle.option("diagnostics") == "true"
     for index, inputs in enumerate(sets):
         found.append(read_set(handle, index, report))
@@ -138,6 +160,8 @@ def read_result(
         signal = None if is_plain else read_grid(handle, "signal", Form(fields.shape))
         signals.append(labelled("signal", signal, labels, (), unit))
         residuals.append(read_residual(handle, inputs, labels) if diagnoses else None)
+        of_tables.append(read_of_tables(handle, inputs, labels, bool(report.get("samples"))))
+    listed = {name: [each.get(name) for each in of_tables] for own in of_tables for name in own}
     unit = units.pop() if len(units) == 1 else None
 
     def of_fields(name: str) -> Any:
@@ -162,4 +186,5 @@ def read_result(
         anisotropy=matrix("anisotropy"),
         anisotropy_error=matrix("anisotropy_error"),
         sets=tuple(found),
+        **(listed if is_listed else of_tables[0]),
     )

@@ -36,8 +36,12 @@ class SetResult:
 class Result:
     """What was not asked for, or does not apply, is None.
 
-    Several fields or components lie along a leading axis. For a list of `DataSet`, `signal` and
-    `residual` are lists too.
+    Several fields or components lie along a leading axis. For a list of `DataSet`, `signal`,
+    `residual` and the members from `predicted` on are lists too.
+
+    With points, `axes` holds the centres of the cells along each axis of the field, and `centre` is
+    the RA and Dec where a tangent plane touches the sky. `position` has a row for each point on the
+    sky, which places it along those axes.
     """
 
     field: Grid
@@ -53,6 +57,15 @@ class Result:
     anisotropy: Array | None = None
     anisotropy_error: Array | None = None
     sets: tuple[SetResult, ...] = ()
+    origin: Array | None = None
+    box: Array | None = None
+    axes: tuple[Array, ...] | None = None
+    centre: tuple[float, float] | None = None
+    predicted: Any = None
+    predicted_std: Any = None
+    position: Any = None
+    counts: Grid | None = None
+    exposure: Grid | None = None
 
     @property
     def converged(self) -> bool:
@@ -61,10 +74,14 @@ class Result:
 
 @dataclass(frozen=True)
 class Simulation:
-    """For a list of `DataSet`, `data` is a list of arrays."""
+    """For a list of `DataSet`, `data` is a list of arrays. The rest is as in a `Result`."""
 
     truth: Array
     data: Any
+    origin: Array | None = None
+    box: Array | None = None
+    axes: tuple[Array, ...] | None = None
+    centre: tuple[float, float] | None = None
 
 
 class Error(Exception):

@@ -10,20 +10,38 @@ from ._library import Array
 from ._result import BadInput
 
 NOISES = ("sigma", "variance", "weight", "exposure")
+ALTERNATIVES = (NOISES, ("coordinates", "sky"), ("data", "value"))
 
 
-def check_one_noise(settings: Mapping[str, Any]) -> None:
-    if sum(settings.get(name) is not None for name in NOISES) > 1:
-        raise BadInput("sigma, variance, weight and exposure exclude each other; give one")
+def rivals_of(name: str, has_points: bool) -> tuple[str, ...]:
+    """The settings that this one replaces. A catalogue may have a weight and an exposure."""
+    if has_points and name in ("weight", "exposure"):
+        return ("sigma", "variance")
+    group = next((group for group in ALTERNATIVES if name in group), ())
+    return tuple(each for each in group if each != name)
+
+
+def check_alternatives(settings: Mapping[str, Any], has_points: bool = False) -> None:
+    given = [name for name, value in settings.items() if value is not None]
+    for name in given:
+        if set(given) & set(rivals_of(name, has_points or "points" in given)):
+            *others, last = next(group for group in ALTERNATIVES if name in group)
+            raise BadInput(f"{', '.join(others)} and {last} exclude each other; give one")
+
+
+def points_first(settings: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """In the order to record them, since points change what a weight replaces."""
+    return sorted(settings.items(), key=lambda item: item[0] != "points")
 
 
 def record(settings: dict[str, Any], name: str, value: Any) -> None:
     """As in the library, one noise replaces another, and parameters add to those before."""
-    if name in NOISES:
-        for replaced in NOISES if value is not None else [name]:
+    if value is not None:
+        for replaced in rivals_of(name, settings.get("points") is not None):
             settings.pop(replaced, None)
-        if value is None:
-            return
+    elif name in NOISES:
+        settings.pop(name, None)
+        return
     if name == "param" and value and settings.get(name):
         pairs = f"{option_text(settings[name])},{option_text(value)}".split(",")
         value = dict(pair.partition("=")[::2] for pair in pairs)

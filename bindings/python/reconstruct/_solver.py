@@ -1,6 +1,7 @@
 """A solver over the C API."""
 
 import ctypes
+import dataclasses
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from types import TracebackType
@@ -10,16 +11,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._callbacks import Callbacks
-from ._data_set import OF_A_SET, DataSet, are_data_sets, first_component, shape_of
+from ._data_set import (
+    OF_A_SET,
+    DataSet,
+    are_data_sets,
+    axes_of_points,
+    first_component,
+    first_grid,
+    settings_of_each,
+)
 from ._handle import Handle
 from ._inputs import CommonInputs, SetInputs
 from ._labelled import box_of, is_labelled
 from ._library import Array, library
 from ._outputs import read_grid, read_report, read_result
+from ._placement import Placement, choose_grid, numbers_of_option, origin_of
+from ._points import TABLES, check_no_columns, check_solvable, has_tables
 from ._result import BadInput, Result, Simulation, StoppedEarly
-from ._settings import check_one_noise, option_text, record
+from ._settings import check_alternatives, option_text, points_first, record
 
 Data = ArrayLike | DataSet | Sequence[DataSet]
+
+# After any of these is set, the grid is chosen again.
+MOVE_THE_GRID = (*TABLES, "coordinates", "sky", "origin", "centre", "omega_m", "pad", "max_memory")
 
 
 class Solver:
@@ -31,24 +45,39 @@ class Solver:
     borrowed, and read anew at each solve. Without a box, the data's coordinates give it.
 
     `data` may be a list of `DataSet`. After that, a list of arrays gives each set new data.
+
+    `points`, `randoms` and `predict` are tables, whose positions are the columns `coordinates` or
+    `sky`. `value`, the noise and the mask are then columns too: by name, or as arrays. Points with
+    no value are counted. What is left out of `shape`, `box` and `origin` is chosen at the next run.
     """
 
     def __init__(
-        self, shape: tuple[int, ...], box: ArrayLike | None = None, **settings: Any
+        self, shape: tuple[int, ...] | None = None, box: ArrayLike | None = None, **settings: Any
     ) -> None:
-        self.shape = tuple(shape)
-        sides = np.array(self.shape if box is None else box, float).reshape(-1)
-        if len(sides) not in (1, len(shape)):
+        if shape is not None and np.ndim(shape) != 1:
+            raise BadInput(f"the shape is {shape!r}; give a number of cells for each axis")
+        self._given_shape = () if shape is None else tuple(shape)
+        ndim = len(self._given_shape) or axes_of_points(
+            settings_of_each(settings.get("data"), settings)
+        )
+        sides = np.array((self._given_shape or 1) if box is None else box, float).reshape(-1)
+        if len(sides) not in (1, ndim):
             raise BadInput(f"the box has {len(sides)} sides; give one, or one for each axis")
         self._has_own_box = box is not None
         self._box_notes: list[str] = []
-        self._callbacks = Callbacks(self.shape)
-        self._common = CommonInputs(self.shape, self._callbacks)
-        self._sets = [SetInputs(self.shape, self._callbacks, 0)]
+        self._placement: Placement | None = None
+        self._callbacks = Callbacks(self._given_shape or (0,) * ndim)
+        self._common = CommonInputs(self._callbacks)
+        self._sets = [SetInputs(self._callbacks, 0)]
         self._shared: dict[str, Any] = {}  # by the sets that do not say otherwise
         self._is_listed = False
-        self._create(np.resize(sides, len(shape)))
+        self._create(self._given_shape, np.resize(sides, ndim))
         self.set(**settings)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The grid's. One that is to be chosen is empty until a plan, a simulation or a solve."""
+        return self._handle.shape or self._given_shape
 
     def close(self) -> None:
         """Frees the memory now."""
@@ -66,10 +95,14 @@ class Solver:
         self.close()
 
     def set(self, **settings: Any) -> None:
-        check_one_noise(settings)
+        # A list of DataSet may share a value, and so is no rival of it.
+        own = settings | ({"data": None} if are_data_sets(settings.get("data")) else {})
+        check_alternatives(own, self._shared.get("points") is not None)
         settings = {name.replace("-", "_"): value for name, value in settings.items()}
         with self._handle.in_use():
-            for name, value in settings.items():
+            if settings.keys() & MOVE_THE_GRID:
+                self._placement = None
+            for name, value in points_first(settings):
                 if name not in OF_A_SET:
                     self._common.set(name, value)
                 elif name != "data":
@@ -78,12 +111,10 @@ class Solver:
                     record(self._shared, name, value)
             if "data" in settings:
                 self._set_data(settings["data"])
-        # A caller's model or operator is never padded unasked.
-        padding = np.array(self._handle.option("pad").replace("auto", "0").split(","), float)
-        self._callbacks.padded_shape = tuple(map(int, self.shape + padding))
 
     def plan(self) -> int:
         """The solver's peak memory in bytes, without allocating it."""
+        self._find_grid(needs_box=False)
         size = ctypes.c_int64()
         self._run(library.rec_plan, ctypes.byref(size))
         return size.value
@@ -93,7 +124,9 @@ class Solver:
     ) -> Result:
         """With the setting `samples`, also draws that many, for `std`."""
         self.set(**settings, **({} if data is None else {"data": data}))
-        self._find_box()
+        for inputs in self._sets:
+            check_solvable(inputs.settings)
+        self._find_grid()
         count = int(float(self._handle.option("samples")))
         self._common.set("keep_samples", keep_samples)
         fields = self._common.form
@@ -119,18 +152,18 @@ class Solver:
 
     def simulate(self, **settings: Any) -> Simulation:
         self.set(**settings)
-        self._find_box()
+        self._find_grid()
         self._run(library.rec_simulate)
         data = []
         for inputs in self._sets:
             inputs.select()
             data.append(read_grid(self._handle, "data", inputs.form))
         truth = read_grid(self._handle, "truth", self._common.form)
-        return Simulation(truth, data if self._is_listed else data[0])
+        return Simulation(truth, data if self._is_listed else data[0], **self._placed)
 
     def check_gradient(self) -> float:
         """The model's relative error against finite differences; BadInput if it is over 1e-4."""
-        self._find_box()
+        self._find_grid()
         error = ctypes.c_double()
         self._run(library.rec_check_gradient, ctypes.byref(error))
         return error.value
@@ -141,16 +174,20 @@ class Solver:
         grids = (first_component(inputs.settings) for inputs in self._sets)
         return next(filter(is_labelled, grids), None)
 
-    def _create(self, sides: Array) -> None:
-        self._handle = Handle(self.shape, sides, self._callbacks)
-        self._sides = sides
+    @property
+    def _placed(self) -> dict[str, Any]:
+        return dataclasses.asdict(self._placement) if self._placement else {}
+
+    def _create(self, shape: tuple[int, ...], sides: Array) -> None:
+        self._handle = Handle(shape, sides, self._callbacks)
+        self._sides, self._placement = sides, None
         for inputs in (self._common, *self._sets):
             inputs.attach(self._handle)
 
-    def _create_again(self, sides: Array) -> None:
+    def _create_again(self, shape: tuple[int, ...], sides: Array) -> None:
         """The library's solver keeps its box and its data sets for life."""
         earlier = self._handle
-        self._create(sides)
+        self._create(shape, sides)
         earlier.close()
 
     def _set_data(self, data: Any) -> None:
@@ -175,23 +212,59 @@ class Solver:
             )
 
     def _replace_sets(self, sets: Sequence[DataSet]) -> None:
+        self._placement = None
         if len(sets) < len(self._sets):
             del self._sets[len(sets) :]
-            self._create_again(self._sides)
+            self._create_again(self._given_shape, self._sides)
         for index, data_set in enumerate(sets):
             if index == len(self._sets):
-                added = SetInputs(self.shape, self._callbacks, index)
+                added = SetInputs(self._callbacks, index)
                 added.attach(self._handle)
                 self._sets.append(added)
                 self._is_listed = True
             self._sets[index].replace(self._shared, data_set.settings)
 
-    def _find_box(self) -> None:
-        if self._has_own_box:
+    def _find_grid(self, needs_box: bool = True) -> None:
+        sets = [inputs.settings for inputs in self._sets]
+        if any(map(has_tables, sets)):
+            if self._placement is None:
+                self._place_among_points(first_grid(sets))
             return
+        check_no_columns(self._shared)
+        if not self._given_shape:
+            raise BadInput("the solver has neither a shape nor points; give points=")
+        sides = self._box_of_data(self._given_shape) if needs_box else self._sides
+        if self._handle.is_for_points or not np.array_equal(sides, self._sides):
+            self._create_again(self._given_shape, sides)
+
+    def _place_among_points(self, grid: Any) -> None:
+        """A new handle has forgotten the padding and the centre that the last one chose."""
+        shape = self._given_shape or np.shape(grid)
+        is_on_grid = np.ndim(grid) > 0
+        if len(shape) not in (0, self._handle.ndim):
+            raise BadInput(f"data has the shape {shape}; give it {self._handle.ndim} axes")
+        box = self._box_of_data(shape) if is_on_grid or self._has_own_box else None
+        self._create_again((), self._sides)
+        origin = None
+        if self._common.settings.get("origin") is not None:
+            origin = numbers_of_option(self._handle, "origin")
+        elif is_on_grid and box is not None:
+            origin = origin_of(self._labels, box)
+        with self._handle.in_use():
+            for inputs in self._sets:
+                inputs.lend(None)
+            placement = choose_grid(self._handle, shape, box, origin)
+            for inputs in self._sets:
+                inputs.grid_was_chosen()
+        self._placement = placement
+
+    def _box_of_data(self, shape: tuple[int, ...]) -> Array:
+        """Unless the solver has its own."""
+        if self._has_own_box:
+            return self._sides
         labels = self._labels
-        if labels is not None and labels.shape != self.shape:
-            raise BadInput(f"data has the shape {labels.shape}; give one of {self.shape}")
+        if labels is not None and labels.shape != shape:
+            raise BadInput(f"data has the shape {labels.shape}; give one of {shape}")
         try:
             sides, note = box_of(labels)
         except BadInput as doubt:
@@ -199,15 +272,17 @@ class Solver:
             is_estimated = power is None or isinstance(power, str)
             if option_text(self._common.settings.get("auto")) != "true" or not is_estimated:
                 raise BadInput(f"there is no box, since {doubt}; give box=L") from None
-            sides = list(map(float, self.shape))
+            sides = list(map(float, shape))
             note = f"cells are taken to have size 1, since {doubt}" * is_labelled(labels)
         self._box_notes = [note] if note else []
-        if not np.array_equal(sides, self._sides):
-            self._create_again(np.array(sides))
+        return np.array(sides)
 
     def _run(self, function: Callable[..., int], *arguments: object) -> None:
         with self._handle.in_use():
             if function is not library.rec_sample:
+                # A caller's model or operator is never padded unasked.
+                padded = self.shape + numbers_of_option(self._handle, "pad")
+                self._callbacks.padded_shape = tuple(map(int, padded))
                 labels = self._labels
                 for inputs in self._sets:
                     inputs.lend(labels)
@@ -218,6 +293,7 @@ class Solver:
         result = read_result(
             self._handle, self._common.form, self._sets, self._is_listed, self._labels, samples
         )
+        result = dataclasses.replace(result, **self._placed)
         result.notes[:0] = self._box_notes
         for note in result.notes:
             warnings.warn(note, stacklevel=3)
@@ -225,15 +301,19 @@ class Solver:
 
 
 def solve(
-    data: Data,
+    data: Data | None = None,
     box: ArrayLike | None = None,
     *,
     shape: tuple[int, ...] | None = None,
+    keep_samples: bool = False,
     **settings: Any,
 ) -> Result:
-    """The field behind `data`. `Solver` describes the settings; `auto=True` needs no other.
+    """The field behind `data` or `points`.
 
-    `shape` is the grid's, for when all the data come through an `Operator`.
+    `Solver` describes the settings; `auto=True` needs no other. `shape` is the grid's, for when all
+    the data come through an `Operator` or lie at points.
     """
-    with Solver(shape_of(data, settings) if shape is None else shape, box) as solver:
-        return solver.solve(data, **settings)
+    if shape is None and (grid := first_grid(settings_of_each(data, settings))) is not None:
+        shape = tuple(np.shape(grid))
+    with Solver(shape, box, data=data, **settings) as solver:
+        return solver.solve(keep_samples=keep_samples)
