@@ -39,17 +39,27 @@ static rec_status find_values(struct job *job, struct data_set *set) {
   return rec_set_label(job->solver, "data", label);
 }
 
-/* Whoever counts the other columns may well have meant this number as one too. */
+/* Whoever counts the other columns may well have meant this number as one too, unless that column
+ * is one of those. */
+static bool could_be_column(const struct data_set *set, const char *number) {
+  struct named_columns used[2] = {set->positions};
+  bool counts_columns = false;
+  named_columns_parse(&used[1], set->arguments, FLAG_VALUE);
+  for (int i = 0; i < COUNT_OF(used); i++) {
+    for (int j = 0; j < used[i].count; j++) {
+      if (strcmp(used[i].each[j].name.text, number) == 0) {
+        return false;
+      }
+      counts_columns = counts_columns || is_whole_number(used[i].each[j].name.text);
+    }
+  }
+  return counts_columns && is_whole_number(number) &&
+         row_table_has_column(set->points.rows, number);
+}
+
 static void note_if_ambiguous(struct data_set *set, const struct named_columns *list, int entry) {
   const char *number = list->each[entry].name.text;
-  bool counts_columns = false;
-  for (int i = 0; i < set->positions.count; i++) {
-    counts_columns = counts_columns || is_whole_number(set->positions.each[i].name.text);
-  }
-  const char *values = set->arguments->flag[FLAG_VALUE];
-  counts_columns = counts_columns || (values && !values[strspn(values, "0123456789,")]);
-  if (counts_columns && is_whole_number(number) && !set->note[0] &&
-      row_table_has_column(set->points.rows, number)) {
+  if (!set->note[0] && could_be_column(set, number)) {
     append(set->note, sizeof set->note,
            "--%s %s is taken as that number for every row, as %s.0 would be; for the column, give "
            "--%s column:%s",

@@ -169,8 +169,7 @@ static rec_status fill_sets(struct slice slice, struct map *maps, struct map *re
   if (all > 0) {
     append(result->caption, sizeof result->caption, "dots: %s%d point%s%s",
            all > result->dots.count ? "a sample of " : "the ", result->dots.count,
-           result->dots.count > 1 ? "s" : "",
-           slice.across >= 0 ? " near the slice" : "");
+           result->dots.count > 1 ? "s" : "", slice.across >= 0 ? " near the slice" : "");
   }
   return REC_OK;
 }

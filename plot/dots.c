@@ -11,8 +11,7 @@ static void outline_dot(cairo_t *canvas, const struct frame *frame, const struct
 
 /* That at which they would cover this share of the frame, within limits. */
 static double radius_for(const struct frame *frame, int count, double cover, double most) {
-  return fmin(fmax(sqrt(cover * frame->width * frame->height / (M_PI * fmax(count, 1))), 1),
-              most);
+  return fmin(fmax(sqrt(cover * frame->width * frame->height / (M_PI * fmax(count, 1))), 1), most);
 }
 
 void draw_coloured_dots(cairo_t *canvas, const struct frame *frame, const struct dots *dots,

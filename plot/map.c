@@ -93,7 +93,7 @@ void draw_map(cairo_t *canvas, const struct sheet *sheet, const struct map *map,
   const bool diverges = map->kind != MAP_STD && map->kind != MAP_COUNTS;
   const unsigned *stops = diverges ? diverging : sequential;
   struct frame bar = {room.left + room.width + 10, room.top, 14, room.height,
-                            .y = range_of(image, count, diverges, map->kind == MAP_RESIDUAL)};
+                      .y = range_of(image, count, diverges, map->kind == MAP_RESIDUAL)};
   for (int i = 0; i < count; i++) {
     pixels[i] = isnan(image->values[i])
                     ? UNOBSERVED

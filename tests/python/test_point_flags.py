@@ -81,6 +81,7 @@ def test_a_plain_number_is_a_noise_and_never_a_column():
     assert named.report["noise_rms"] == pytest.approx(4)
     assert_close(numbered.field, named.field)
     assert "--sigma column:4" in numbered.log and "column:4" not in named.log
+    assert "column:" not in solve(f"{STATIONS} --value 3 --sigma 3").log
     assert (numbered.options["coordinates"], numbered.options["value"]) == ("1,2", "3")
 
 
