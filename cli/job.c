@@ -22,6 +22,14 @@ struct phrase layer_name(const char *name, int layer, int count) {
   return phrase;
 }
 
+struct phrase prediction_name(const struct job *job, const struct data_set *set, const char *name) {
+  int predicting = 0;
+  for (int i = 0; i < job->set_count; i++) {
+    predicting += job->sets[i].predict.rows != NULL;
+  }
+  return numbered_name(name, predicting > 1 ? set->index : 0);
+}
+
 bool is_one_map(const struct job *job) {
   return job->set_count == 1 && job->fields == 1 && job->sets->components == 1;
 }

@@ -110,6 +110,9 @@ const char *data_file_of(const struct data_set *set);
 /* What the library calls one of `count` components or fields: "field", or "field[1]". */
 struct phrase layer_name(const char *name, int layer, int count);
 
+/* What the set calls "predicted" or "predicted_std": numbered, if several sets predict. */
+struct phrase prediction_name(const struct job *job, const struct data_set *set, const char *name);
+
 void job_close(struct job *job);
 
 /* Parts of job_open. Those of a set need it selected. */

@@ -171,7 +171,7 @@ static rec_status add_layer(struct job *job, const struct data_set *set, const s
   TRY(narrow_to_layer(job, dataset, data, use->flag, layer, is_listed ? 1 : count));
   TRY(job_fit_shape(job, dataset, use->flag));
   TRY(data->format ? check_aligned(dataset, data) : REC_OK);
-  for (int i = 0; i < set->data.count; i++) {
+  for (int i = 0; i < set->data.count && set->data.grid[i]; i++) {
     TRY(check_is_not_data(dataset, set->data.grid[i], use->flag));
   }
   layers_append(layers, dataset);

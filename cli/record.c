@@ -2,7 +2,7 @@
 
 #include "cli/placement.h"
 #include "cli/record_options.h"
-#include "cli/record_points.h"
+#include "cli/record_placement.h"
 #include "cli/record_tables.h"
 #include "cli/set_report.h"
 #include "cli/siblings.h"

@@ -1,6 +1,5 @@
 #include "cli/record_points.h"
 
-#include "cli/placement.h"
 #include "cli/record.h"
 
 #include <string.h>
@@ -16,14 +15,6 @@ rec_status record_counts(struct job *job) {
   }
   job_select(job, job->sets);
   return REC_OK;
-}
-
-struct phrase prediction_name(const struct job *job, const struct data_set *set, const char *name) {
-  int predicting = 0;
-  for (int i = 0; i < job->set_count; i++) {
-    predicting += job->sets[i].predict.rows != NULL;
-  }
-  return numbered_name(name, predicting > 1 ? set->index : 0);
 }
 
 /* Every process is given each block. The output keeps a failure for its commit. */
@@ -85,38 +76,4 @@ rec_status record_point_results(struct job *job) {
   }
   job_select(job, job->sets);
   return REC_OK;
-}
-
-static void record_as_dataset(struct output *output, const char *name, const double *numbers,
-                              int64_t count) {
-  output_block(output, output_dataset(output, name, H5T_NATIVE_DOUBLE, 1, &count), (int64_t[]){0},
-               &count, numbers);
-}
-
-/* NumPy's formats have no attributes. An .npz always has the box. */
-void record_placement(struct job *job) {
-  struct output *output = &job->output;
-  const struct format *format = output_format(output->name);
-  const bool is_numpys = format == &npy_format || format == &npz_format;
-  const enum placement placement = placement_of(job);
-  if (placement == PLACED_NOWHERE) {
-    return;
-  }
-  output_numbers(output, output->file, "origin", job->origin, job->ndim);
-  if (placement != PLACED_IN_COORDINATES) {
-    output_text(output, output->file, "box_unit", unit_of_box(job));
-  }
-  double centre[2];
-  if (tangent_point(job, centre)) {
-    output_numbers(output, output->file, "centre", centre, 2);
-    if (is_numpys) {
-      record_as_dataset(output, "centre", centre, 2);
-    }
-  }
-  if (is_numpys) {
-    record_as_dataset(output, "origin", job->origin, job->ndim);
-  }
-  if (format == &npy_format) {
-    record_as_dataset(output, "box", job->box, job->ndim);
-  }
 }

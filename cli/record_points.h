@@ -11,10 +11,4 @@ rec_status record_counts(struct job *job);
  * first's alone. */
 rec_status record_point_results(struct job *job);
 
-/* What the set calls "predicted" or "predicted_std": numbered, if several sets predict. */
-struct phrase prediction_name(const struct job *job, const struct data_set *set, const char *name);
-
-/* The origin, and the centre of a tangent plane. */
-void record_placement(struct job *job);
-
 #endif
