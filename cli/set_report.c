@@ -58,7 +58,7 @@ struct phrase set_word(const struct job *job, const struct data_set *set, const 
 
 static void print_response(const struct job *job, const struct data_set *set) {
   static const char *const options[] = {"negate", "mix"};
-  if (!is_one_map(job)) {
+  if (!is_one_map(job) || strcmp(set_word(job, set, "response").text, "scalar") != 0) {
     fprintf(stderr, "; %s response", set_word(job, set, "response").text);
   }
   if (set->components > 1) {
