@@ -33,7 +33,7 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   $(joint_model_sources) $(joint_solver_sources) \
   engine/coarsening.c engine/coarsening.h engine/matrix_tables.c engine/matrix_tables.h \
   engine/mode_matrix.c engine/mode_matrix.h engine/points.c engine/points.h engine/cpu/points.c \
-  $(point_model_sources) $(point_solver_sources) \
+  engine/banded.c engine/banded.h $(point_model_sources) $(point_solver_sources) \
   engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
   engine/placement.h engine/settings.h engine/snapshot.c engine/snapshot.h engine/tables.c \
   engine/tables.h engine/vector_algebra.c engine/vector_algebra.h engine/workspace.c \
@@ -80,6 +80,7 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
 # a builder's own flags for the kernels.
 loop_sources = $(fft_loop_sources) $(base_loop_sources) $(cg_loop_sources) $(inference_loop_sources) \
   engine/cpu/point_loops.c engine/cpu/point_loops.h \
+  engine/cpu/banded_loops.c engine/cpu/banded_loops.h \
   model/intake_loops.c model/intake_loops.h kernels/cpu_loops.c $(kernel_headers)
 kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \

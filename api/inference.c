@@ -147,6 +147,7 @@ rec_status inference_after(rec_solver *solver) {
     report_fit(report, &assembly->estimate, &problem->model);
   }
   report_points(report, &assembly->posterior);
+  warn_of_coarse_cells(report, assembly->posterior.joint, assembly->estimate.of_power);
   predict_from_result(&assembly->predictions);
   if (assembly->posterior.joint) {
     TRY(report_sets(report, assembly));

@@ -1,17 +1,17 @@
-"""Predicts real terrain from scattered samples with --auto, beside GSTools' ordinary kriging.
+"""Predicts real terrain from scattered samples with --auto, beside ordinary kriging.
 
 python bench/kriging.py PROGRAM [--seeds N] [--counts 200,1000] [MAP...]
 
-It needs gstools, h5py and matplotlib. The peer fits several variogram models, and kriges with the
-one that fits best. Errors are rms, at 2000 other pixels. An interval is 1.96 times the standard
-deviation of a new measurement: for us, that of /predicted_std and the fitted sigma together.
+It needs gstools, h5py, matplotlib and pykrige. PyKrige kriges with each of --variograms: its own
+fits, or GSTools' exponential without a nugget. It is credited with the least error of those, and with that one's
+time alone. Errors are rms, at 2000 other pixels. An interval is 1.96 times the standard deviation
+of a new measurement: for us, that of /predicted_std and the fitted sigma together.
 """
 
 import argparse
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +23,7 @@ import numpy.typing as npt
 cbook = import_module("matplotlib.cbook")
 gstools = import_module("gstools")
 h5py = import_module("h5py")
+pykrige = import_module("pykrige")
 
 Array = npt.NDArray[np.float64]
 
@@ -56,27 +57,26 @@ def by_program(program: str, samples: Array, targets: Array) -> Prediction:
             return Prediction(file["predicted"][:], std, seconds)
 
 
-def by_gstools(samples: Array, targets: Array) -> Prediction:
+def by_peer(variogram: str, samples: Array, targets: Array) -> Prediction:
     start = time.perf_counter()
-    positions, values = samples[:, :2].T, samples[:, 2]
-    lags, variogram = gstools.vario_estimate(positions, values, sampling_size=5000, sampling_seed=1)
-    kinds = (gstools.Exponential, gstools.Spherical, gstools.Matern, gstools.Stable)
-    fits = []
-    for model in (kind(dim=2) for kind in kinds):
-        with suppress(RuntimeError):  # a fit that does not converge
-            fits.append((model.fit_variogram(lags, variogram, return_r2=True)[2], model))
-    best = max(fits, key=lambda fit: fit[0])[1]
-    kriging = gstools.krige.Ordinary(best, positions, values, exact=True, pseudo_inv=False)
-    mean, variance = kriging(targets[:, :2].T)
-    return Prediction(mean, np.sqrt(variance), time.perf_counter() - start)
+    model = variogram
+    if variogram == "gstools":
+        lags, values = gstools.vario_estimate(samples[:, :2].T, samples[:, 2])
+        fitted = gstools.Exponential(dim=2, var=values.max(), len_scale=lags.max() / 3)
+        fitted.fit_variogram(lags, values, init_guess="current", nugget=False, loss="linear")
+        model = fitted
+    kriging = pykrige.OrdinaryKriging(*samples.T, variogram_model=model)
+    mean, variance = kriging.execute("points", targets[:, 0], targets[:, 1])
+    return Prediction(np.array(mean), np.sqrt(np.array(variance)), time.perf_counter() - start)
 
 
-def compare(program: str, heights: Array, count: int, seed: int) -> list[list[float]]:
+def compare(given: argparse.Namespace, heights: Array, count: int, seed: int) -> list[list[float]]:
     pixels = np.random.default_rng(seed).choice(heights.size, count + TARGETS, replace=False)
     table = np.column_stack([*np.unravel_index(pixels, heights.shape), heights.flat[pixels]])
-    samples, targets = table[:count], table[count:]
-    predictions = by_program(program, samples, targets), by_gstools(samples, targets)
-    return [prediction.scores(targets[:, 2]) for prediction in predictions]
+    samples, targets, truth = table[:count], table[count:], table[count:, 2]
+    ours = by_program(str(Path(given.program).resolve()), samples, targets)
+    peers = [by_peer(variogram, samples, targets) for variogram in given.variograms.split(",")]
+    return [ours.scores(truth), min(peer.scores(truth) for peer in peers)]
 
 
 def main() -> bool:
@@ -85,15 +85,15 @@ def main() -> bool:
     parser.add_argument("maps", nargs="*", default=list(MAPS))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--counts", default="200,1000,5000")
+    parser.add_argument("--variograms", default="exponential,spherical,gstools")
     given = parser.parse_intermixed_args()
-    program = str(Path(given.program).resolve())
-    print("map      points   error: ours  GSTools  ratio   covered: ours GSTools   seconds")
+    print("map      points   error: ours     peer  ratio   covered: ours    peer   seconds")
     worst = 0.0
     for name in given.maps:
         file, variable = MAPS[name]
         heights = np.asarray(cbook.get_sample_data(file)[variable], float)
         for count in map(int, given.counts.split(",")):
-            runs = [compare(program, heights, count, seed) for seed in range(given.seeds)]
+            runs = [compare(given, heights, count, seed) for seed in range(given.seeds)]
             ours, theirs = np.mean(runs, axis=0)
             worst = max(worst, ours[0] / theirs[0])
             print(

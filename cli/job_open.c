@@ -128,6 +128,16 @@ static rec_status finish_set(struct job *job, struct data_set *set) {
   return job_load_tables(job, set);
 }
 
+/* A table's weights are seldom more than relative, so --auto finds their scale where it can. */
+static rec_status ask_for_scale_of_weights(struct job *job) {
+  const struct data_set *set = job->sets;
+  const char *model = given_option(set->arguments, "model");
+  const bool is_open = is_automatic(job->arguments) && !given_option(job->arguments, "fit") &&
+                       job->set_count == 1 && (!model || is_among(model, " auto linear ")) &&
+                       set->noise_flag == FLAG_WEIGHT && set->noise.column[0];
+  return is_open ? rec_set(job->solver, "fit", "noise") : REC_OK;
+}
+
 /* A run that costs several solves anyway gets them unasked. */
 static rec_status ask_for_diagnostics(struct job *job) {
   const char *const *flag = job->arguments->flag;
@@ -156,6 +166,7 @@ static rec_status load_prior(struct job *job) {
   if (job->has_unit_cells && (job->power.values.rows > 0 || job->arguments->flag[FLAG_POWER_LAW])) {
     return job_refuse_missing_box(job);
   }
+  TRY(ask_for_scale_of_weights(job));
   TRY(ask_for_diagnostics(job));
   return processes_agree(job_plan_output(job, &job->output_bytes));
 }

@@ -46,21 +46,26 @@ void point_places_publish(struct point_places *places, struct workspace *workspa
   engine_publish(places->engine, places->row_start);
 }
 
-static struct point_pass pass_over(const struct point_places *places, const struct vector *cells,
-                                   const struct vector *values, struct weighting weighting) {
+static void *values_of(const struct vector *vector) { return vector ? vector->values : NULL; }
+
+struct point_pass point_pass_over(const struct point_places *places, const struct vector *cells,
+                                  const struct vector *values) {
   const struct grid *grid = places->engine->grid;
-  return (struct point_pass){{grid->n[0], grid->n[1], grid->n[2]},
-                             grid->planes,
-                             places->extent.count,
-                             {places->along[0]->values,
-                              places->along[1] ? places->along[1]->values : NULL,
-                              places->along[2]->values},
-                             places->row_start->values,
-                             cells->values,
-                             values->values,
-                             places->halo[0] ? places->halo[0] : cells->values,
-                             weighting.factors ? weighting.factors->values : NULL,
-                             weighting.adds};
+  return (struct point_pass){
+      {grid->n[0], grid->n[1], grid->n[2]},
+      grid->planes,
+      places->extent.count,
+      {values_of(places->along[0]), values_of(places->along[1]), values_of(places->along[2])},
+      values_of(places->row_start),
+      values_of(cells),
+      values_of(values),
+      .plane_after = places->halo[0] ? places->halo[0] : values_of(cells)};
+}
+
+static struct point_pass weighted(struct point_pass pass, struct weighting weighting) {
+  pass.factors = values_of(weighting.factors);
+  pass.adds = weighting.adds;
+  return pass;
 }
 
 /* Sends a plane to the rank one `step` further round those that have a slab, and takes one in.
@@ -78,21 +83,30 @@ static bool pass_plane(struct engine *engine, int step, const void *sent, void *
   return true;
 }
 
+void fetch_plane_after(const struct point_places *places, const struct vector *cells) {
+  pass_plane(places->engine, -1, cells->values, places->halo[0]);
+}
+
+void add_to_plane_after(const struct point_places *places, int halo, const struct vector *cells) {
+  struct engine *engine = places->engine;
+  const int64_t *n = engine->grid->n;
+  if (pass_plane(engine, 1, places->halo[halo], places->halo[!halo])) {
+    loops_of(engine, cells)->add_scaled(1, places->halo[!halo], n[1] * n[2], cells->values);
+  }
+}
+
 void points_interpolate(const struct point_places *places, const struct vector *cells,
                         const struct vector *values, struct weighting weighting) {
-  const struct point_pass pass = pass_over(places, cells, values, weighting);
-  pass_plane(places->engine, -1, cells->values, places->halo[0]);
+  const struct point_pass pass = weighted(point_pass_over(places, cells, values), weighting);
+  fetch_plane_after(places, cells);
   places->engine->operations->interpolate(places->engine, &pass);
 }
 
 void points_spread(const struct point_places *places, const struct vector *values,
                    const struct vector *cells, struct weighting weighting) {
-  const struct point_pass pass = pass_over(places, cells, values, weighting);
-  struct engine *engine = places->engine;
-  engine->operations->spread(engine, &pass);
-  if (pass_plane(engine, 1, places->halo[0], places->halo[1])) {
-    loops_of(engine, cells)->add_scaled(1, places->halo[1], pass.n[1] * pass.n[2], cells->values);
-  }
+  const struct point_pass pass = weighted(point_pass_over(places, cells, values), weighting);
+  places->engine->operations->spread(places->engine, &pass);
+  add_to_plane_after(places, 0, cells);
 }
 
 struct sparse_matrix sparse_matrix_plan(struct workspace *workspace, const char *part, int64_t rows,

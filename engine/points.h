@@ -30,6 +30,15 @@ void points_interpolate(const struct point_places *places, const struct vector *
 void points_spread(const struct point_places *places, const struct vector *values,
                    const struct vector *cells, struct weighting weighting);
 
+/* The parts of those two, for other passes. Either vector may be NULL. */
+struct point_pass point_pass_over(const struct point_places *places, const struct vector *cells,
+                                  const struct vector *values);
+
+/* Over several ranks: takes the next slab's first plane into halo[0]; and adds a halo to that
+ * plane, overwriting the other. */
+void fetch_plane_after(const struct point_places *places, const struct vector *cells);
+void add_to_plane_after(const struct point_places *places, int halo, const struct vector *cells);
+
 /* Over this rank's points alone, in compressed rows that the host fills. */
 struct sparse_matrix {
   struct vector *row_start, *columns, *entries; /* int64_t, int32_t and float */

@@ -36,8 +36,9 @@ static void add_counts(struct report *report, const struct point_table *table,
   }
 }
 
-/* Of a set's data, in the modes above this wavenumber, as if the field were isotropic. */
-static double variance_above(const struct data_set *set, double least_k) {
+/* Of a set's data, in the modes above this wavenumber, as if the field were isotropic. Past
+ * `last_k` the spectrum is taken to fall as k^-(ndim + 1), like an exponential covariance's. */
+static double variance_above(const struct data_set *set, double least_k, double last_k) {
   const struct problem *problem = set->joint->problem;
   const enum response response = set->model.instrument.response;
   const int ndim = problem->grid.ndim;
@@ -51,14 +52,17 @@ static double variance_above(const struct data_set *set, double least_k) {
     k[ndim - 1] = exp(log_k);
     const double gain = instrument_at(&set->model.instrument, &problem->grid, k) * set->model.bias *
                         (set->mix.count > 0 ? set->mix.weight[field] : 1);
-    sum += gain * gain *
-           exp(spectrum_log_power(spectrum_of_field(problem, field), log_k) +
-               (ndim + power_of_k) * log_k);
+    const double known = fmin(log_k, log(last_k));
+    const double log_power =
+        spectrum_log_power(spectrum_of_field(problem, field), known) - (ndim + 1) * (log_k - known);
+    sum += gain * gain * exp(log_power + (ndim + power_of_k) * log_k);
   }
   return sum * step / (ndim == 2 ? 2 * M_PI : 2 * M_PI * M_PI) / set->layout.components;
 }
 
-static void check_cells(struct report *report, const struct data_set *set, const double *tally) {
+static void check_cells(struct report *report, const struct data_set *set, bool is_estimated) {
+  double tally[TALLY_COUNT];
+  tally_set(set, tally);
   const struct grid *grid = &set->problem->grid;
   if (!is_linear(&set->model) || set->joint->problem->power_function ||
       set->model.instrument.multiplier.function || set->model.instrument.psf.values) {
@@ -72,13 +76,24 @@ static void check_cells(struct report *report, const struct data_set *set, const
   const double spacing =
       pow(grid->cell_volume * (double)grid->inner_cells / points, 1.0 / grid->ndim);
   const double noise = tally[CELL_OBSERVED] / tally[SUM_W] * pow(set->units.data_unit, 2);
-  const double in_cells = variance_above(set, M_PI / cell);
-  if (in_cells > most_share_in_cells * (noise + variance_above(set, M_PI / spacing))) {
-    append(report_new_note(report), NOTE_BYTES,
-           "the cells (%.3g) are too coarse for the spectrum: finer detail has the rms %.3g in %s, "
-           "beside a noise of %.3g. The model lacks it, so the field follows single points and its "
-           "errors are too small; give a larger --shape, or add that rms to the noise",
-           cell, sqrt(in_cells), set->problem->tables[TABLE_POINTS].label, sqrt(noise));
+  const double last_k = is_estimated ? M_PI / fmax(cell, spacing) : INFINITY;
+  const double in_cells = variance_above(set, M_PI / cell, last_k);
+  if (in_cells > most_share_in_cells * (noise + variance_above(set, M_PI / spacing, last_k))) {
+    append(
+        report_new_note(report), NOTE_BYTES,
+        "the cells (%.3g) are too coarse for the spectrum: finer detail has the rms %.3g in %s%s, "
+        "beside a noise of %.3g. The model lacks it, so the field follows single points and its "
+        "errors are too small; give a larger --shape, or add that rms to the noise",
+        cell, sqrt(in_cells), set->problem->tables[TABLE_POINTS].label,
+        naming_set(report, (int)(set - set->joint->sets)).text, sqrt(noise));
+  }
+}
+
+void warn_of_coarse_cells(struct report *report, const struct joint *joint, bool is_estimated) {
+  for (int i = 0; joint && i < joint->set_count; i++) {
+    if (joint->sets[i].at_points) {
+      check_cells(report, &joint->sets[i], is_estimated);
+    }
   }
 }
 
@@ -95,10 +110,6 @@ static void report_measured(struct report *report, const struct data_set *set) {
   add_counts(report, &set->problem->tables[TABLE_POINTS], &counts);
   add_to(&report->points_without_value, counts.without_value);
   add_to(&report->points_repeated, counts.repeated);
-
-  double tally[TALLY_COUNT];
-  tally_set(set, tally);
-  check_cells(report, set, tally);
 }
 
 static void report_catalogue(struct report *report, const struct problem *problem) {

@@ -7,4 +7,7 @@
 /* After report_inputs. */
 void report_points(struct report *report, const struct posterior *posterior);
 
+/* After a solve. A spectrum that was estimated is known only down to the points' spacing. */
+void warn_of_coarse_cells(struct report *report, const struct joint *joint, bool is_estimated);
+
 #endif

@@ -58,13 +58,14 @@ static void check_consistency(struct report *report, const struct problem *probl
       "chi2 per observed cell is %.3g, where consistent inputs give about 1: the data vary %s "
       "than the spectrum and the noise predict. Likely causes: %sa noise that is too %s, or sigma "
       "and variance mixed up; a box or spectrum in other units (Mpc or Mpc/h, radians or "
-      "degrees); %s%s",
+      "degrees); %s%s%s",
       report->chi2_per_observed, high ? "more" : "less",
       high ? faults_of_response(problem).text : "", high ? "small" : "large",
       high ? "too small a bias or too wide a beam; unobserved cells that are not masked; a "
              "wrong fixed mean; a cut-out that is not periodic"
            : "too large a bias; data smoothed by a beam that was not given; gaps marked by a "
              "large noise in place of a mask",
+      problem->points ? "; weights that are only relative, which --fit noise scales" : "",
       is_convex(model) ? "" : "; wrong parameters of the model, or a poor local minimum");
 }
 

@@ -240,20 +240,19 @@ double set_weigh_first_stage(const struct data_set *set) {
   return weigh_and_pull_back(set);
 }
 
-double joint_add_curvature(const struct joint *joint, const struct vector *p,
-                           const struct vector *total) {
+double set_add_curvature(const struct data_set *set, const struct vector *p,
+                         const struct vector *total) {
+  const struct joint *joint = set->joint;
   double curvature = 0;
-  for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
-    if (!is_stationary(set) || set->at_points) {
-      apply_chain(set, true, p, joint->cells->parts);
-      curvature += weigh_and_pull_back(set);
-      matrix_add_adjoint(&set->response, joint->cells->parts, total);
-      continue;
-    }
-    for (int row = 0; row < set->response.rows; row++) {
-      curvature += add_curvature_of_row(
-          &set->response, row, part_of(joint->variance, set->first_channel + row), p, total);
-    }
+  if (!is_stationary(set) || set->at_points) {
+    apply_chain(set, true, p, joint->cells->parts);
+    curvature = weigh_and_pull_back(set);
+    matrix_add_adjoint(&set->response, joint->cells->parts, total);
+    return curvature;
+  }
+  for (int row = 0; row < set->response.rows; row++) {
+    curvature += add_curvature_of_row(&set->response, row,
+                                      part_of(joint->variance, set->first_channel + row), p, total);
   }
   return curvature;
 }

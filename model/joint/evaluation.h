@@ -40,9 +40,9 @@ struct joint_value joint_evaluate(struct joint *joint, bool linearised, const st
 /* At the last evaluation of the chains: sets the tangents A, and the variance N. */
 void joint_linearise(struct joint *joint);
 
-/* total += A' N^-1 A p. Returns p' A' N^-1 A p. */
-double joint_add_curvature(const struct joint *joint, const struct vector *p,
-                           const struct vector *total);
+/* For one set: total += A' N^-1 A p. Returns p' A' N^-1 A p. */
+double set_add_curvature(const struct data_set *set, const struct vector *p,
+                         const struct vector *total);
 
 /* The same for one row of a matrix. The noise is on the matrix's own grid. */
 double add_curvature_of_row(const struct mode_matrix *matrix, int row, const struct vector *noise,

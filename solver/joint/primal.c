@@ -32,7 +32,7 @@ static const double room_for_rounding = 0.3;
 static struct primal *own_of(struct minimiser *minimiser) { return (struct primal *)minimiser; }
 
 static double add_curvature(void *context, const struct vector *p, const struct vector *total) {
-  return joint_add_curvature(((const struct primal *)context)->system.joint, p, total);
+  return crowds_add_curvature(&((const struct primal *)context)->crowds, p, total);
 }
 
 static void improve(void *context, const struct vector *r, const struct vector *z) {
@@ -64,6 +64,7 @@ void primal_plan(struct primal *primal, struct posterior *posterior) {
   if (is_stationary_throughout(joint)) {
     hole_term_plan(&primal->holes, joint);
   }
+  crowds_plan(&primal->crowds, joint);
   primal->coarse = coarse_grid_plan(joint, &system->inverse);
 }
 
@@ -99,6 +100,7 @@ void primal_build_preconditioner(struct primal *primal) {
     stationary_build(system->joint, &system->inverse, MIDDLE_WEIGHT, k_edge);
     coarse_grid_build(primal->coarse, &system->inverse, part_of(system->preconditioned, 0));
   }
+  crowds_build(&primal->crowds);
   primal->is_built = true;
   primal->prior_revision = posterior->prior->revision;
   primal->noise_hash = posterior->term.noise_range.hash;

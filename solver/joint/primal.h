@@ -7,6 +7,7 @@
 #include "solver/joint/hole_term.h"
 #include "solver/joint/stationary.h"
 #include "solver/method.h"
+#include "solver/points/crowds.h"
 
 extern const struct method joint_primal_method;
 
@@ -15,6 +16,7 @@ struct primal {
   struct normal_cg system;
   struct coarse_grid *coarse; /* or NULL */
   struct hole_term holes;
+  struct crowds crowds;
   bool uses_coarse, uses_holes;
 
   struct contrast contrast;

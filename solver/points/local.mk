@@ -1,4 +1,5 @@
-# The preconditioner for data at points.
+# What the methods add for data at points.
 point_solver_sources = \
+  solver/points/crowds.c solver/points/crowds.h \
   solver/points/correlation.c solver/points/correlation.h solver/points/neighbours.c \
   solver/points/neighbours.h solver/points/vecchia.c solver/points/vecchia.h

@@ -33,6 +33,18 @@ def is_catalogue(settings: Settings) -> bool:
     return settings.get("points") is not None and values_of(settings) is None and is_counted
 
 
+def has_relative_weights(settings: Settings) -> bool:
+    """A table's weights are seldom more than relative. Only the linear model can scale them."""
+    weight = settings.get("weight")
+    weights = weight if isinstance(weight, tuple | list) else [weight]
+    return (
+        settings.get("points") is not None
+        and values_of(settings) is not None
+        and any(_is_name(each) or np.ndim(each) > 0 for each in weights)
+        and settings.get("model") in (None, "auto", "linear")
+    )
+
+
 def is_on_sky(settings: Settings) -> bool:
     return settings.get("sky") is not None and settings["sky"] is not False
 

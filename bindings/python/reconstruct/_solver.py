@@ -26,7 +26,7 @@ from ._labelled import box_of, is_labelled
 from ._library import Array, library
 from ._outputs import read_grid, read_report, read_result
 from ._placement import Placement, choose_grid, numbers_of_option, origin_of
-from ._points import TABLES, check_no_columns, check_solvable, has_tables
+from ._points import TABLES, check_no_columns, check_solvable, has_relative_weights, has_tables
 from ._result import BadInput, Result, Simulation, StoppedEarly
 from ._settings import check_alternatives, option_text, points_first, record
 
@@ -287,7 +287,15 @@ class Solver:
                 for inputs in self._sets:
                     inputs.lend(labels)
                 self._common.lend(labels)
+                self._ask_for_scale_of_weights()
             self._handle.call(function, *arguments)
+
+    def _ask_for_scale_of_weights(self) -> None:
+        common = self._common.settings
+        if common.get("fit") is None:
+            is_open = option_text(common.get("auto")) == "true" and len(self._sets) == 1
+            fits = is_open and has_relative_weights(self._sets[0].settings)
+            self._handle.call(library.rec_set, b"fit", b"noise" if fits else None)
 
     def _result(self, samples: Array | None) -> Result:
         result = read_result(
