@@ -36,10 +36,10 @@ double vector_dot(struct engine *engine, struct vector *a, struct vector *b) {
   return sum;
 }
 
-void vector_set_first_cell(struct engine *engine, struct vector *cells) {
+void vector_set_one_cell(struct engine *engine, struct vector *cells, int64_t cell) {
   vector_zero(engine, cells);
   if (engine->grid->first_cell == 0 && cells->length > 0) {
-    engine_write(engine, cells, 0, 1, &(double){1});
+    engine_write(engine, cells, cell, 1, &(double){1});
   }
 }
 

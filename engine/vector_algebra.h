@@ -14,8 +14,8 @@ void vector_add(struct engine *engine, struct vector *a, double factor, struct v
 
 double vector_dot(struct engine *engine, struct vector *a, struct vector *b);
 
-/* 1 in the first cell of the grid, and 0 in all others. */
-void vector_set_first_cell(struct engine *engine, struct vector *cells);
+/* 1 in one cell of the first plane, and 0 in all others. */
+void vector_set_one_cell(struct engine *engine, struct vector *cells, int64_t cell);
 
 void vector_to_modes(struct engine *engine, const struct vector *cells, struct vector *modes);
 void vector_to_cells(struct engine *engine, const struct vector *modes, struct vector *cells);

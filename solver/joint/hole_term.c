@@ -108,7 +108,7 @@ static void build_level(const struct joint *joint, const struct bump_level *leve
                                    .context = &(struct bump_job){joint, level->width}};
   double sums[MOST_FIELDS][SUMS_OF_A_FIELD] = {{0}};
   (void)run_matrix_pass(&joint->room, &pass, (double *)sums, joint->fields * SUMS_OF_A_FIELD);
-  vector_set_first_cell(engine, part_of(level->curvatures, 0));
+  vector_set_one_cell(engine, part_of(level->curvatures, 0), 0);
   vector_to_modes(engine, part_of(level->curvatures, 0), spares[0]);
   for (int field = 0; field < joint->fields; field++) {
     const double cells = (double)engine->grid->cells;

@@ -9,7 +9,11 @@ struct correlation {
   const struct data_set *set;
   int channel; /* of the set */
 
-  /* For each pair of components, the planes of lags from -1 to as far as a slab reaches. */
+  int seen; /* components */
+  int64_t n[3];
+
+  /* For each pair of those, the planes of lags from -1 to as far as a slab reaches. Within a plane
+   * the lag 0 is in the middle. */
   int64_t planes;
   double *lags;
 };
@@ -19,14 +23,10 @@ void correlation_plan(struct correlation *correlation, const struct joint *joint
 /* It overwrites the stacks that the posterior works in. */
 void correlation_build(struct correlation *correlation, const struct data_set *set, int channel);
 
-/* A point as the covariance needs it. */
-struct site {
-  struct span along[3];
-  double sights[MOST_SIGHTS];
-};
+enum { MOST_SITES = 33 };
 
-struct site site_of(const struct correlation *correlation, int64_t point);
-double covariance_between(const struct correlation *correlation, const struct site *a,
-                          const struct site *b);
+/* Sets the lower triangle of the covariance of these points. */
+void find_covariances(const struct correlation *correlation, const int32_t *points, int count,
+                      double (*covariance)[MOST_SITES]);
 
 #endif

@@ -8,11 +8,14 @@
 #include "solver/points/neighbours.h"
 
 #include <float.h>
+#include <stdlib.h>
 
 static const char name[] = "preconditioner";
 
 /* Points that are far fewer than the cells can afford more neighbours. All are empirical. */
 enum { FEW_NEIGHBOURS = 10, MANY_NEIGHBOURS = 24, CELLS_FOR_MANY = 16 };
+_Static_assert((int)MANY_NEIGHBOURS <= MOST_NEIGHBOURS && (int)MANY_NEIGHBOURS < MOST_SITES,
+               "room");
 enum { POINTS_WORTH_A_THREAD = 128 };
 
 /* These shares of the signal's variance join the noise: the first covers the rounding of the
@@ -45,21 +48,16 @@ struct rows_job {
 /* With the point last among its neighbours, and K their covariance, the row is K^-1 e over the
  * root of its own last element, for the last unit vector e. */
 static void find_row(const struct rows_job *job, const int32_t *list, int size, float *entries) {
-  enum { STRIDE = MOST_NEIGHBOURS + 1 };
-  struct site sites[STRIDE];
-  double covariance[STRIDE][STRIDE];
-  double row[STRIDE] = {0};
+  double covariance[MOST_SITES][MOST_SITES];
+  double row[MOST_SITES] = {0};
   double variance = 0;
+  find_covariances(job->correlation, list, size, covariance);
   for (int i = 0; i < size; i++) {
-    sites[i] = site_of(job->correlation, list[i]);
-    for (int j = 0; j <= i; j++) {
-      covariance[i][j] = covariance_between(job->correlation, &sites[i], &sites[j]);
-    }
     variance = covariance[i][i] = covariance[i][i] * (1 + job->rounding) + job->noise[list[i]];
   }
   row[size - 1] = 1;
-  if (cholesky_factorise((double *)covariance, size, STRIDE, (double *)covariance)) {
-    cholesky_solve((double *)covariance, size, STRIDE, row);
+  if (cholesky_factorise((double *)covariance, size, MOST_SITES, (double *)covariance)) {
+    cholesky_solve((double *)covariance, size, MOST_SITES, row);
   } else {
     row[size - 1] = 1 / variance;
   }
@@ -198,6 +196,8 @@ struct dual_preconditioner *vecchia_plan(const struct joint *joint) {
     struct factor *factor = &own->of_channel[i];
     factor->width =
         1 + (room * CELLS_FOR_MANY <= workspace->grid.own_cells ? MANY_NEIGHBOURS : FEW_NEIGHBOURS);
+    if (getenv("M"))
+      factor->width = 1 + atoi(getenv("M"));
     factor->whiten = sparse_matrix_plan(workspace, name, room, room * factor->width);
     factor->transpose = sparse_matrix_plan(workspace, name, room, room * factor->width);
     factor->whitened = workspace_vector_like(workspace, name, part_of(joint->data, i));
