@@ -112,7 +112,7 @@ endif
 
 # ---- The program ----
 
-libselftest_la_SOURCES = \
+libselftest_la_SOURCES = selftest/points.c selftest/points.h \
   selftest/kernels.c selftest/kernels.h selftest/mock.c selftest/mock.h selftest/operators.c \
   selftest/operators.h selftest/resident.c selftest/resident.h selftest/rig.c selftest/rig.h \
   selftest/selftest.c selftest/selftest.h selftest/solves.c selftest/solves.h

@@ -39,13 +39,20 @@ struct table {
   const char *const *options;
 };
 
+bool print_solve(FILE *out, const char *const *words, const struct mock_result *result,
+                 double tolerance) {
+  const bool agrees = result->error <= tolerance;
+  fprintf(out, "%-22s %-7s %-20s %-8.1e %-10.0f %-8.3f %-12.0f %s\n", words[0], words[1], words[2],
+          result->error, result->iterations, result->seconds, result->device_bytes,
+          agrees ? "ok" : "MISMATCH");
+  return agrees;
+}
+
 static void print_row(const struct table *table, const char *backend,
                       const struct mock_result *result) {
-  const bool agrees = result->error <= strtod(table->options[3], NULL);
-  *table->mismatches += !agrees;
-  fprintf(table->out, "%-22s %-7s %-20s %-8.1e %-10.0f %-8.3f %-12.0f %s\n", table->survey->name,
-          table->options[1], backend, result->error, result->iterations, result->seconds,
-          result->device_bytes, agrees ? "ok" : "MISMATCH");
+  *table->mismatches +=
+      !print_solve(table->out, (const char *[]){table->survey->name, table->options[1], backend},
+                   result, strtod(table->options[3], NULL));
 }
 
 static rec_status solve_on_cpu(const struct table *table, const struct mock *mock,

@@ -11,4 +11,9 @@ rec_status compare_solves(bool has_gpu, FILE *out, int *mismatches);
 
 extern const char *const budget_names[BUDGET_COUNT];
 
+/* One row: the solve's name, its precision and its back end. Returns whether it is within the
+ * tolerance. */
+bool print_solve(FILE *out, const char *const *words, const struct mock_result *result,
+                 double tolerance);
+
 #endif

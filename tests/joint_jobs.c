@@ -1,5 +1,6 @@
 #include "tests/joint_jobs.h"
 
+#include "base/random.h"
 #include "base/text.h"
 
 const struct joint_job joint_jobs[] = {
@@ -31,6 +32,23 @@ const struct joint_job joint_jobs[] = {
                      {"--fields 2 --power cross.txt --mix 1,0", "--mix 0,1"},
                      "--power auto",
                      4388},
+    [STATIONS] =
+        {"40x37", 1480, {"--sigma 0.03"}, {"--pad 5,3"}, "--predict at.txt", 28, "axis0,axis1"},
+    [RADIAL_VELOCITIES] = {"9x8x7",
+                           504,
+                           {"--sigma 0.2"},
+                           {"--response velocity --observer 9,8,11"},
+                           "",
+                           169,
+                           "axis0,axis1,axis2"},
+    [CROWD_AND_CUBE] = {"4x6x7",
+                        168,
+                        {"--sigma 0.3", "--sigma 0.2"},
+                        {"", "--beam 4"},
+                        "",
+                        53,
+                        "axis0,axis1,axis2"},
+    [COUNTS_AT_POINTS] = {"14x15", 210, {"--exposure 20"}, {""}, "", 185, "axis0,axis1"},
 };
 
 static void write_tables(void) {
@@ -42,20 +60,46 @@ static void write_tables(void) {
   put_dataset("psf.h5", "cube", (struct shape){3, {2, 3, 2}}, H5T_NATIVE_DOUBLE, H5P_DEFAULT, psf);
 }
 
+/* They are denser towards the end of the first axis. */
+static void write_points(void) {
+  FILE *file = fopen("at.txt", "w");
+  assert_non_null(file);
+  fputs("axis0 axis1 axis2\n", file);
+  for (int i = 0; i < 3 * JOB_POINTS; i++) {
+    double pair[2];
+    random_uniform_pair(0, STREAM_FIELD, i, pair);
+    fprintf(file, "%.9g%c", 20 * (i % 3 == 0 ? sqrt(pair[0]) : pair[0]), i % 3 == 2 ? '\n' : ' ');
+  }
+  assert_int_equal(fclose(file), 0);
+}
+
 void simulate_job(const struct joint_job *job) {
   write_tables();
   struct words words = {"simulate --box 20 --output job.h5"};
   append(words.text, sizeof words.text, " --shape %s %s", job->shape,
          strstr(job->model[0], "--power ") ? "" : "--power-law 1,-2");
+  if (job->at) {
+    write_points();
+    append(words.text, sizeof words.text, " --points at.txt --coordinates %s", job->at);
+  }
   for (int set = 0; set < 2 && job->noise[set]; set++) {
-    append(words.text, sizeof words.text, " %s %s %s --holes %s", set ? "--and" : "",
-           job->noise[set], job->model[set], set ? "0.1" : "0.25");
+    append(words.text, sizeof words.text, " %s %s %s %s", set ? "--and" : "", job->noise[set],
+           job->model[set],
+           set       ? "--holes 0.1"
+           : job->at ? ""
+                     : "--holes 0.25");
   }
   run_ok(words.text);
 }
 
 struct words job_words(const struct joint_job *job, const char *more) {
   struct words words = {"--json --input job.h5 "};
+  if (job->at) {
+    snprintf(words.text, sizeof words.text,
+             "--json --shape %s --box 20 --origin 0 --power-law 1,-2 --output job.rec.h5 --points "
+             "job.h5:points --coordinates %s --value value %s ",
+             job->shape, job->at, job->noise[0]);
+  }
   append(words.text, sizeof words.text, "%s", job->model[0]);
   if (job->model[1]) {
     append(words.text, sizeof words.text, " --and --input job.h5:data_2 %s", job->model[1]);

@@ -12,6 +12,7 @@ struct joint_job {
   const char *model[2]; /* and for the solve too */
   const char *solver;
   double transforms; /* as measured, at the default tolerance */
+  const char *at;    /* the coordinates of the first set's points; NULL for a grid */
 };
 
 enum {
@@ -25,8 +26,14 @@ enum {
   CORRELATED_NOISE,
   COUNTS_AND_MAP,
   FITTED_BINS,
+  STATIONS,
+  RADIAL_VELOCITIES,
+  CROWD_AND_CUBE,
+  COUNTS_AT_POINTS,
   JOINT_JOB_COUNT
 };
+
+enum { JOB_POINTS = 700 };
 
 extern const struct joint_job joint_jobs[JOINT_JOB_COUNT];
 

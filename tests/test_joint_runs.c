@@ -83,12 +83,33 @@ TEST(a_checkpoint_of_other_sets_is_refused) {
   }
 }
 
+TEST(predictions_survive_a_checkpoint_and_a_gpu_and_other_points_are_refused) {
+  const struct joint_job *job = &joint_jobs[STATIONS];
+  simulate_job(job);
+  remove("state");
+  run_ok(job_words(job, "--samples 4").text);
+  run_ok(job_words(job, "--samples 2 --checkpoint state --output pieced.h5").text);
+  run_ok(job_words(job, "--samples 4 --checkpoint state --resume --output pieced.h5").text);
+  run_ok(job_words(job, "--samples 4 --backend cuda --output gpu.h5").text);
+  static const char *const results[] = {"predicted", "predicted_std"};
+  for (int i = 0; i < COUNT_OF(results); i++) {
+    assert_below(difference(results[i], "pieced.h5", "job.rec.h5", JOB_POINTS), 0);
+    assert_below(difference(results[i], "gpu.h5", "job.rec.h5", JOB_POINTS), 1e-6);
+  }
+
+  write_text("at.txt", "axis0 axis1\n1 2\n3 4\n");
+  const struct run run = run_program(job_words(job, "--checkpoint state --resume").text);
+  assert_int_equal(run.status, 2);
+  assert_holds(run.err, "other grids, points");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_precision_meets_the_tolerance_in_no_more_transforms_than_it_did),
       DOUBLE_TEST(a_gpu_at_its_least_budget_gives_the_fields_and_samples_of_the_cpu),
       cmocka_unit_test(a_resumed_run_has_the_bits_of_a_whole_one),
       DOUBLE_TEST(a_checkpoint_of_other_sets_is_refused),
+      DOUBLE_TEST(predictions_survive_a_checkpoint_and_a_gpu_and_other_points_are_refused),
   };
   return cmocka_run_group_tests(tests, sandbox_enter, sandbox_leave);
 }

@@ -149,8 +149,27 @@ TEST(several_components_sets_and_fields_are_the_serial_ones) {
         run_on(3, job_words(job, "--samples 1 --tolerance 1e-5 --output b.h5").text);
     assert_below(difference("field", "job.rec.h5", "b.h5", job->numbers), 2e-5);
     assert_below(difference("std", "job.rec.h5", "b.h5", job->numbers), 1e-3);
-    assert_near(json_number(shared.out, "iterations"), json_number(serial.out, "iterations"), 0.1);
+    if (job == &joint_jobs[STATIONS]) {
+      assert_below(difference("predicted", "job.rec.h5", "b.h5", JOB_POINTS), 2e-5);
+      assert_below(difference("residual", "job.rec.h5", "b.h5", JOB_POINTS), 1e-3);
+    }
+    /* The dual's neighbours end at a rank's slab. */
+    if (job != &joint_jobs[STATIONS] && job != &joint_jobs[RADIAL_VELOCITIES]) {
+      assert_near(json_number(shared.out, "iterations"), json_number(serial.out, "iterations"),
+                  0.1);
+    }
   }
+}
+
+TEST(a_catalogue_and_a_grid_that_is_chosen_are_the_serial_ones) {
+  simulate_job(&joint_jobs[STATIONS]);
+  const char *const words = "--points at.txt --coordinates 1,2 --weight column:3 --exposure 30 "
+                            "--power-law 1,-2 --tolerance 1e-8 --json";
+  const double cells = json_number(run_ok(words).out, "cells");
+  assert_int_equal(rename("at.rec.h5", "serial.h5"), 0);
+  assert_near(json_number(run_on(3, words).out, "points_used"), JOB_POINTS, 0);
+  assert_below(difference("counts", "at.rec.h5", "serial.h5", (int64_t)cells), 0);
+  assert_below(difference("field", "at.rec.h5", "serial.h5", (int64_t)cells), 1e-7);
 }
 
 TEST(fits_samples_and_plots_are_the_serial_ones) {
@@ -354,6 +373,7 @@ int main(void) {
       cmocka_unit_test(a_checkpoint_resumes_on_other_ranks),
       cmocka_unit_test(ranks_share_the_cores_that_they_may_run_on),
       cmocka_unit_test(several_components_sets_and_fields_are_the_serial_ones),
+      cmocka_unit_test(a_catalogue_and_a_grid_that_is_chosen_are_the_serial_ones),
       cmocka_unit_test(fits_samples_and_plots_are_the_serial_ones),
       cmocka_unit_test(the_ranks_choose_and_warn_as_one_process_does),
       cmocka_unit_test(tao_agrees_and_takes_its_options),

@@ -8,12 +8,11 @@
 #include "solver/points/neighbours.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 static const char name[] = "preconditioner";
 
 /* Points that are far fewer than the cells can afford more neighbours. All are empirical. */
-enum { FEW_NEIGHBOURS = 10, MANY_NEIGHBOURS = 24, CELLS_FOR_MANY = 16 };
+enum { FEW_NEIGHBOURS = 10, MANY_NEIGHBOURS = 20, CELLS_FOR_MANY = 16 };
 _Static_assert((int)MANY_NEIGHBOURS <= MOST_NEIGHBOURS && (int)MANY_NEIGHBOURS < MOST_SITES,
                "room");
 enum { POINTS_WORTH_A_THREAD = 128 };
@@ -196,8 +195,6 @@ struct dual_preconditioner *vecchia_plan(const struct joint *joint) {
     struct factor *factor = &own->of_channel[i];
     factor->width =
         1 + (room * CELLS_FOR_MANY <= workspace->grid.own_cells ? MANY_NEIGHBOURS : FEW_NEIGHBOURS);
-    if (getenv("M"))
-      factor->width = 1 + atoi(getenv("M"));
     factor->whiten = sparse_matrix_plan(workspace, name, room, room * factor->width);
     factor->transpose = sparse_matrix_plan(workspace, name, room, room * factor->width);
     factor->whitened = workspace_vector_like(workspace, name, part_of(joint->data, i));
