@@ -10,7 +10,8 @@ include_HEADERS = include/reconstruct.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = reconstruct.pc
 dist_doc_DATA = README.md docs/auto.md docs/checkpoints.md docs/command-line.md docs/descent.md \
-  docs/deconvolution.md docs/joint.md docs/mass-maps.md \
+  docs/deconvolution.md docs/joint.md docs/kriging.md docs/mass-maps.md docs/points.md \
+  docs/surveys.md \
   docs/development.md docs/files.md docs/fits.md docs/gpu.md docs/inference.md docs/library.md \
   docs/linear.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md \
   docs/scaling.png docs/sheet.png docs/tables.md docs/transforms.md docs/tutorial.md

@@ -3,9 +3,9 @@
 python bench/kriging.py PROGRAM [--seeds N] [--counts 200,1000] [MAP...]
 
 It needs gstools, h5py, matplotlib and pykrige. PyKrige kriges with each of --variograms: its own
-fits, or GSTools' exponential without a nugget. It is credited with the least error of those, and with that one's
-time alone. Errors are rms, at 2000 other pixels. An interval is 1.96 times the standard deviation
-of a new measurement: for us, that of /predicted_std and the fitted sigma together.
+fits, or GSTools' exponential without a nugget. It is credited with the least error of those, and
+with that one's time alone. Errors are rms, at 2000 other pixels. An interval is 1.96 times the
+standard deviation of a new measurement: for us, /predicted_std and the fitted sigma together.
 """
 
 import argparse

@@ -322,7 +322,7 @@ def test_auto_is_nearly_as_good_as_kriging_with_the_true_covariance():
     assert abs(found.report["sigma"] - 0.1) < 2.5 * found.report["sigma_error"] < 0.02
     assert found.report["validation_cells"] == pytest.approx(60, abs=20)
     assert found.report["validation_rmse"] == pytest.approx(np.hypot(np.std(error), 0.1), rel=0.2)
-    assert 0.88 < found.report["validation_coverage"]
+    assert found.report["validation_coverage"] > 0.88
     assert "warning" not in found.log
 
 
