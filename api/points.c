@@ -44,7 +44,6 @@ rec_status rec_set_points(rec_solver *solver, const char *table, int64_t rows) {
 /* A position of the other kind forgets those so far. */
 static rec_status find_column(rec_solver *solver, const char *table_name, const char *name,
                               struct point_table **table, struct source **column) {
-  static const char *const of_sky[] = {"ra", "dec", "z"};
   int kind = 0;
   TRY(require_table(table_name, &kind));
   struct point_table *own = *table = &solver->selected->problem.tables[kind];
@@ -59,7 +58,7 @@ static rec_status find_column(rec_solver *solver, const char *table_name, const 
   const int ndim = solver->request.window.ndim;
   const struct numbered_name split = split_name(name);
   for (int axis = 0; axis < ndim; axis++) {
-    const bool is_sky = strcmp(name, of_sky[axis]) == 0;
+    const bool is_sky = strcmp(name, sky_column_names[axis]) == 0;
     if (is_sky ||
         (strcmp(split.name, "coordinate") == 0 && split.has_number && split.number == axis)) {
       if (is_sky != own->is_sky) {

@@ -44,7 +44,7 @@ struct sparse_matrix {
   struct vector *row_start, *columns, *entries; /* int64_t, int32_t and float */
 };
 
-struct sparse_matrix sparse_matrix_plan(struct workspace *workspace, const char *name, int64_t rows,
+struct sparse_matrix sparse_matrix_plan(struct workspace *workspace, const char *part, int64_t rows,
                                         int64_t entries);
 void sparse_matrix_publish(struct engine *engine, const struct sparse_matrix *matrix);
 

@@ -3,11 +3,11 @@
 #include "model/points/catalogue.h"
 
 static rec_status check_table(const struct point_table *table, int ndim) {
-  static const char *const of_sky[] = {"ra", "dec", "z"};
   for (int axis = 0; axis < ndim && table->rows > 0; axis++) {
     if (table->position[axis].kind == SOURCE_NONE) {
       return table->is_sky
-                 ? BAD_INPUT("%s lacks the column \"%s\"; set it", table->label, of_sky[axis])
+                 ? BAD_INPUT("%s lacks the column \"%s\"; set it", table->label,
+                             sky_column_names[axis])
                  : BAD_INPUT("%s lacks the column \"coordinate[%d]\"; set one for each axis, or "
                              "\"ra\" and \"dec\"",
                              table->label, axis);

@@ -127,7 +127,7 @@ static rec_status survey_sets(const struct request *request, struct surveying *o
 rec_status survey_tables(const struct request *request, struct survey *survey) {
   *survey = (struct survey){
       {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, .longest = request};
-  for (const struct request *set = request; set; set = set->next_set) {
+  for (const struct request *set = request->next_set; set; set = set->next_set) {
     survey->longest =
         main_table(set)->rows > main_table(survey->longest)->rows ? set : survey->longest;
   }

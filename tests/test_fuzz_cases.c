@@ -6,7 +6,7 @@
 #include <glob.h>
 
 TEST(no_case_breaks_a_rule) {
-  static const char *const targets[] = {"table", "npy", "options", "checkpoint"};
+  static const char *const targets[] = {"table", "rows", "npy", "options", "checkpoint"};
   static uint8_t bytes[1 << 16];
   for (int i = 0; i < COUNT_OF(targets); i++) {
     char pattern[4096] = "";

@@ -24,7 +24,8 @@ TEST(intake_tallies_the_observed_cells_on_each_instruction_set) {
   double *data = new_doubles(sample.cells);
   double *variance = new_doubles(sample.cells);
   for (int i = 0; i < 2 * ((int)widest_instructions() + 1); i++) {
-    const struct intake intake = {0.5, 2, 0.1, 3, 1e24, i % 2 ? NOISE_SIGMA : NOISE_VARIANCE};
+    const struct intake intake = {0.5, 2,    0.1,
+                                  3,   1e24, .noise_kind = i % 2 ? NOISE_SIGMA : NOISE_VARIANCE};
     const struct given_cells given = {0, sample.cells, sample.data, sample.sigma, sample.mask};
     double tally[TALLY_COUNT] = {0};
     intake_loops_for(PRECISION_DOUBLE, i / 2)->take_in(&intake, &given, data, variance, tally);

@@ -125,6 +125,31 @@ TEST(the_plan_bounds_the_real_peak_closely) {
   }
 }
 
+/* By the dual, and then by the banded normal equations. */
+TEST(the_plan_bounds_the_peak_at_points) {
+#ifdef __SANITIZE_ADDRESS__
+  skip(); /* the sanitizer has memory of its own */
+#endif
+  enum { ROWS = 300000 };
+  static const char *const names[] = {"y", "x", "rain"};
+  double *column = new_doubles(ROWS);
+  for (int i = 0; i < COUNT_OF(names); i++) {
+    for (int row = 0; row < ROWS; row++) {
+      column[row] = next_random();
+    }
+    put_dataset("rain.h5", names[i], (struct shape){1, {ROWS}}, H5T_NATIVE_DOUBLE, H5P_DEFAULT,
+                column);
+  }
+  free(column);
+  static const char *const shapes[] = {"800x800", "400x400"};
+  for (int i = 0; i < COUNT_OF(shapes); i++) {
+    char flags[256] = "--points rain.h5 --coordinates y,x --value rain --sigma 0.01 --power-law "
+                      "1,-2 --box 2 --predict rain.h5 --max-iterations 2";
+    append(flags, sizeof flags, " --precision double --shape %s", shapes[i]);
+    check_peak(flags, 0.8);
+  }
+}
+
 /* Padded by a quarter, the map has as many cells as the plan allows for. */
 TEST(the_plan_bounds_the_peak_with_everything_worked_out) {
 #ifdef __SANITIZE_ADDRESS__
@@ -177,11 +202,14 @@ TEST(free_memory_is_the_least_of_the_machine_and_its_cgroups) {
   assert_int_equal(machine_free_bytes("root"), 8000);
 }
 
+/* A run's peak is at least the size of this process, which the chunked files raise. So they come
+ * after the other peaks. */
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bytes_per_cell_are_pinned),
       cmocka_unit_test(the_peak_is_linear_in_the_cells),
       cmocka_unit_test(the_plan_bounds_the_peak_with_everything_worked_out),
+      cmocka_unit_test(the_plan_bounds_the_peak_at_points),
       cmocka_unit_test(a_budget_one_byte_short_is_refused_with_flags_that_fit),
       cmocka_unit_test(the_program_exits_4_before_it_reads_or_writes),
       cmocka_unit_test(the_plan_bounds_the_real_peak_closely),

@@ -7,6 +7,7 @@
 #include <string.h>
 
 const char *const table_names[TABLE_KINDS] = {"points", "catalogue", "randoms", "predict"};
+const char *const sky_column_names[3] = {"ra", "dec", "z"};
 
 /* Of the box's side: a point on its edge may have been rounded this far out. */
 static const double edge_rounding = 1e-12;

@@ -8,6 +8,7 @@ enum table_kind { TABLE_POINTS, TABLE_CATALOGUE, TABLE_RANDOMS, TABLE_TARGETS, T
 
 /* As the caller knows them. */
 extern const char *const table_names[TABLE_KINDS];
+extern const char *const sky_column_names[3];
 
 /* -1 for another name. */
 int find_table(const char *name);

@@ -18,7 +18,7 @@ void neighbour_search_plan(struct neighbour_search *search, struct workspace *wo
 
 /* `lists` has `width` places for each point: its neighbours, the furthest first, and then itself in
  * all that are left, the last at least. A point is observed if its noise is above 0. */
-void find_neighbours(const struct neighbour_search *search, const struct point_set *set,
+void find_neighbours(const struct neighbour_search *room, const struct point_set *set,
                      const double *noise, int width, int32_t *lists);
 
 #endif

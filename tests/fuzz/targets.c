@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "io/npy.h"
 #include "io/tables/power.h"
+#include "io/tables/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -49,6 +50,26 @@ static void fuzz_table(unsigned choice, const uint8_t *bytes, size_t count) {
   rec_destroy(solver);
   power_free(&power);
   table_free(&table);
+}
+
+/* A table of points, as text or as a .npy array, by its first three columns. */
+static void fuzz_rows(const uint8_t *bytes, size_t count) {
+  static const char *const names[] = {"1", "2", "3"};
+  static double values[MOST_BYTES];
+  write_file("rows", bytes, count);
+  struct row_table *table = NULL;
+  struct row_column *columns[COUNT_OF(names)];
+  rec_status status = row_table_open(&table, "rows");
+  for (int i = 0; i < COUNT_OF(names) && status == REC_OK; i++) {
+    status = row_table_column(table, names[i], "--value", &columns[i]);
+  }
+  for (int i = 0; i < COUNT_OF(names) && status == REC_OK; i++) {
+    const int64_t rows = row_table_rows(table);
+    EXPECT(rows > 0 && rows <= (int64_t)count);
+    status = row_column_read(columns[i], (int64_t[]){0}, &rows, values);
+  }
+  EXPECT(status == REC_OK || status == REC_BAD_INPUT);
+  row_table_close(table);
 }
 
 static void fuzz_npy(const uint8_t *bytes, size_t count) {
@@ -171,6 +192,8 @@ void fuzz(const char *name, const uint8_t *bytes, size_t count) {
   }
   if (strcmp(name, "table") == 0) {
     fuzz_table(bytes[0], bytes + 1, count - 1);
+  } else if (strcmp(name, "rows") == 0) {
+    fuzz_rows(bytes, count);
   } else if (strcmp(name, "npy") == 0) {
     fuzz_npy(bytes, count);
   } else if (strcmp(name, "options") == 0) {

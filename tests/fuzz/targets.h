@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* `name` is "table", "npy", "options" or "checkpoint". It may write files in the working folder. */
+/* `name` is that of a folder in cases/. It may write files in the working folder. */
 void fuzz(const char *name, const uint8_t *bytes, size_t count);
 
 #endif

@@ -168,6 +168,16 @@ def test_angles_become_degrees():
         assert_allclose(found.position, expected.position, atol=1e-7)
 
 
+def test_auto_scales_weights_that_are_only_relative():
+    rng = np.random.default_rng(0)
+    places, weight = rng.uniform((-1, 20), (3, 30), (2000, 2)), rng.uniform(1, 4, 2000)
+    values = np.sin(places[:, 0]) + 0.3 * rng.standard_normal(2000) / np.sqrt(weight)
+    settings = {"points": places, "weight": weight, "shape": (24, 24), "auto": True, "samples": 0}
+    report = reconstruct.solve(values, **settings).report
+    assert report["noise_factor"] == pytest.approx(0.3, rel=0.05)
+    assert "noise_factor" not in reconstruct.solve(values, **settings, fit="none").report
+
+
 def test_a_catalogue_is_counted_with_its_weights():
     def counted(points, weights=None):
         return np.histogram2d(*points.T, (8, 10), [(-1, 3), (20, 30)], weights=weights)[0]
