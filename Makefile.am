@@ -16,7 +16,8 @@ dist_doc_DATA = README.md docs/auto.md docs/checkpoints.md docs/command-line.md 
   docs/linear.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md \
   docs/scaling.png docs/sheet.png docs/tables.md docs/transforms.md docs/tutorial.md
 EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py bench/joint_fits.py \
-  bench/kriging.py bench/plot_scaling.py bench/real_maps.py bench/run-on-gpu scripts/bundle scripts/check \
+  bench/kriging.py bench/many_points.py bench/plot_scaling.py bench/real_maps.py bench/run-on-gpu \
+  scripts/bundle scripts/check \
   scripts/install-deps scripts/lint scripts/mutate scripts/quickstart
 
 # ---- The library ----

@@ -2,7 +2,7 @@
 #ifndef INFERENCE_BAND_SUMS_H
 #define INFERENCE_BAND_SUMS_H
 
-#include <stdbool.h>
+#include "model/anisotropy.h"
 
 enum { MOST_NODES = 28 };
 
@@ -12,6 +12,7 @@ struct bands {
   int count;
   bool shares;
   double log_k[MOST_NODES];
+  struct anisotropy anisotropy; /* if it is set, the bands are of |A k| */
 };
 
 /* Of the whole spectrum, without k = 0. The last is b^2 times the weights of this node and the

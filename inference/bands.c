@@ -1,6 +1,7 @@
 #include "inference/bands.h"
 
 #include "inference/band_loops.h"
+#include "model/amplitudes.h"
 
 enum { MODES_WORTH_A_THREAD = 2048, SUM_COUNT = sizeof(struct band_sums) / sizeof(double) };
 
@@ -18,7 +19,7 @@ struct mode_pair mode_pair_plan(struct workspace *workspace) {
 }
 
 struct bands bands_for(const struct grid *grid, double gap, double ratio, bool shares) {
-  struct bands bands = {1, shares, {log(grid->k_min)}};
+  struct bands bands = {.count = 1, .shares = shares, .log_k = {log(grid->k_min)}};
   const double last = log(fmax(grid->k_max, least_range * grid->k_min));
   const double least_step = fmax(log(ratio), (last - bands.log_k[0]) / (MOST_NODES - 2));
   while (true) {
@@ -30,6 +31,18 @@ struct bands bands_for(const struct grid *grid, double gap, double ratio, bool s
     bands.log_k[bands.count++] = at + step;
   }
   bands.log_k[bands.count++] = last;
+  return bands;
+}
+
+struct bands bands_stretched(struct bands bands, const struct anisotropy *anisotropy, int ndim) {
+  const struct stretches stretch = anisotropy_stretches(anisotropy, ndim);
+  const double first = bands.log_k[0];
+  const double range = bands.log_k[bands.count - 1] - first;
+  for (int i = 0; i < bands.count; i++) {
+    const double along = (bands.log_k[i] - first) / range;
+    bands.log_k[i] += (1 - along) * log(stretch.least) + along * log(stretch.most);
+  }
+  bands.anisotropy = *anisotropy;
   return bands;
 }
 
@@ -49,9 +62,12 @@ static void bands_task(const void *context, __attribute__((unused)) char *scratc
       band_loops_for(precision_of_bytes(job->a.element_bytes), job->engine->settings.instructions);
   for (int64_t at = first; at < end; at += STRIP_ENTRIES) {
     struct strip strip;
-    double log_k[STRIP_ENTRIES];
+    double isotropic[STRIP_ENTRIES];
+    double room[STRIP_ENTRIES];
     describe_strip(job->engine, true, job->first + at, least(STRIP_ENTRIES, end - at), &strip);
-    strip_log_k(job->engine, &strip, log_k);
+    strip_log_k(job->engine, &strip, isotropic);
+    const double *log_k =
+        stretched_log_k(job->engine, &job->bands->anisotropy, &strip, isotropic, room);
     const void *a = element_of(&job->a, 2 * at);
     void *b = element_of(&job->b, 2 * at);
     if (job->factors) {

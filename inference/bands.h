@@ -8,6 +8,9 @@
 /* At least `gap` apart in k, and a factor of `ratio`, or more if they would be too many. */
 struct bands bands_for(const struct grid *grid, double gap, double ratio, bool shares);
 
+/* As many bands, of |A k|, which span its range on the grid. */
+struct bands bands_stretched(struct bands bands, const struct anisotropy *anisotropy, int ndim);
+
 /* Two vectors of modes, which a fit and the diagnostics share. */
 struct mode_pair {
   struct workspace *workspace;

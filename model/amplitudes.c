@@ -19,13 +19,13 @@ rec_status find_log_peak(const struct problem *problem, const struct spectrum *s
   return REC_OK;
 }
 
-const double *stretched_log_k(const struct engine *engine, const struct problem *problem,
+const double *stretched_log_k(const struct engine *engine, const struct anisotropy *anisotropy,
                               const struct strip *strip, const double *log_k, double *room) {
-  const struct grid *grid = &problem->grid;
-  if (!problem->model.anisotropy.is_set) {
+  const struct grid *grid = engine->grid;
+  if (!anisotropy->is_set) {
     return log_k;
   }
-  const struct wave_products metric = anisotropy_metric(&problem->model.anisotropy);
+  const struct wave_products metric = anisotropy_metric(anisotropy);
   int64_t mode[3];
   table_mode(engine, strip->first, mode);
   for (int64_t j = 0; j < strip->count; j++, table_next_mode(engine, mode)) {

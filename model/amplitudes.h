@@ -17,7 +17,7 @@ rec_status find_log_peak(const struct problem *problem, const struct spectrum *s
                          struct workspace *workspace, double *log_peak);
 
 /* ln |A k|, with k_min in place of k = 0: `log_k` itself, or under an anisotropy `room`. */
-const double *stretched_log_k(const struct engine *engine, const struct problem *problem,
+const double *stretched_log_k(const struct engine *engine, const struct anisotropy *anisotropy,
                               const struct strip *strip, const double *log_k, double *room);
 
 /* sqrt(P / unit), from the spectrum, or from the strip's `powers` unless they are NULL. */

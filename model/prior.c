@@ -39,9 +39,10 @@ static void find_roots(const struct shape *shape, const struct strip *strip, dou
   double log_k[STRIP_ENTRIES];
   double stretched[STRIP_ENTRIES];
   strip_log_k(shape->engine, strip, log_k);
-  strip_amplitudes(shape->engine, &problem->spectrum, shape->log_peak, strip,
-                   stretched_log_k(shape->engine, problem, strip, log_k, stretched),
-                   shape->powers ? shape->powers + strip->first % REC_BLOCK_CELLS : NULL, root);
+  strip_amplitudes(
+      shape->engine, &problem->spectrum, shape->log_peak, strip,
+      stretched_log_k(shape->engine, &problem->model.anisotropy, strip, log_k, stretched),
+      shape->powers ? shape->powers + strip->first % REC_BLOCK_CELLS : NULL, root);
   if (has_zero_mode && !shape->layout->constrains_mean) {
     root[0] = problem->model.free_mean && !is_linear(&problem->model);
   }

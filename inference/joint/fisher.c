@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "inference/joint/shared_means.h"
+#include "model/amplitudes.h"
 #include "model/joint/at_points.h"
 
 /* About this many modes are taken in an e-fold of k, each with a few of the cells. */
@@ -302,6 +303,10 @@ static void sample_strip(const void *context, const struct strip *strip,
   const struct joint_fit *fit = sample->fit;
   const struct engine *engine = engine_of_joint(fit->joint);
   const struct grid *grid = engine->grid;
+  double isotropic[STRIP_ENTRIES];
+  double room[STRIP_ENTRIES];
+  strip_log_k(engine, strip, isotropic);
+  const double *log_k = stretched_log_k(engine, &fit->nodes.anisotropy, strip, isotropic, room);
   int64_t mode[3];
   table_mode(engine, strip->first, mode);
   for (int64_t j = 0; j < strip->count; j++, table_next_mode(engine, mode)) {
@@ -326,7 +331,7 @@ static void sample_strip(const void *context, const struct strip *strip,
         add_factors(fit, &own, weight);
       }
       if (fit->nodes.count > 0) {
-        add_spectra(fit, &own, shares_of(&fit->nodes, log(strip->k_squared[j]) / 2), weight);
+        add_spectra(fit, &own, shares_of(&fit->nodes, log_k[j]), weight);
       }
     }
   }

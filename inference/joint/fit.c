@@ -187,6 +187,14 @@ rec_status joint_fit_run(struct joint_fit *fit, const struct fit_context *contex
   return status;
 }
 
+/* A checkpoint without this mark has its nodes in |k| under an anisotropy too. */
+static void snapshot_stretch_of_nodes(struct joint_fit *fit, const struct snapshot *snapshot) {
+  if (fit->nodes.anisotropy.is_set &&
+      !(snapshot_has(snapshot, "stretched") && snapshot_count(snapshot, "stretched", 1, 1))) {
+    fit->nodes = choose_nodes(fit->solver.posterior, most_nodes_for(fit->joint->fields));
+  }
+}
+
 void joint_fit_snapshot(struct joint_fit *fit, struct estimate *estimate,
                         const struct snapshot *snapshot) {
   estimate->stop = (rec_stop)snapshot_count(snapshot, "verdict", estimate->stop, REC_STOP_FAILED);
@@ -199,6 +207,7 @@ void joint_fit_snapshot(struct joint_fit *fit, struct estimate *estimate,
   }
   SNAPSHOT_NUMBERS(snapshot, "numbers", &fit->step_share, &fit->accuracy,
                    &fit->solver.progress.fit_distance);
+  snapshot_stretch_of_nodes(fit, snapshot);
   snapshot_array(snapshot, "unknowns", array_of(fit, VALUES), fit->count);
   snapshot_array(snapshot, "last_step", array_of(fit, LAST_CHANGES), fit->count);
   snapshot_array(snapshot, "power_error", fit->power_error, spectral_unknowns(fit));

@@ -180,8 +180,11 @@ rec_status choose_joint_unknowns(struct joint_fit *fit, const struct fit_context
   TRY(guess_sigmas(fit, context));
   TRY(estimate->of_power ? guess_from_data(context, log_powers) : REC_OK);
   memset(fit->arrays, 0, sizeof(double) * FIT_ARRAYS * (size_t)fit->room);
-  fit->nodes = estimate->of_power ? choose_nodes(context->posterior, most_nodes_for(fields))
-                                  : (struct bands){0};
+  fit->nodes = (struct bands){0};
+  if (estimate->of_power) {
+    fit->nodes = bands_stretched(choose_nodes(context->posterior, most_nodes_for(fields)),
+                                 &context->problem->model.anisotropy, context->problem->grid.ndim);
+  }
   fit->count = spectral_unknowns(fit);
   for (int i = 0; i < fit->nodes.count * fields; i++) {
     const int node = i / fields;

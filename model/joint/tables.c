@@ -56,7 +56,8 @@ static void find_root(const struct shape *shape, const struct modes *modes, doub
   const struct strip *strip = modes->strip;
   const double *powers = (const double *)joint->workspace->blocks[MOST_TABLES];
   double room[STRIP_ENTRIES];
-  const double *log_k = stretched_log_k(engine_of_joint(joint), problem, strip, modes->log_k, room);
+  const double *log_k = stretched_log_k(engine_of_joint(joint), &problem->model.anisotropy, strip,
+                                        modes->log_k, room);
   for (int field = 0; field < joint->fields; field++) {
     for (int latent = 0; latent < field; latent++) {
       memset(real_parts(modes->root, field, latent), 0, sizeof(double) * (size_t)strip->count);

@@ -326,6 +326,19 @@ def test_auto_is_nearly_as_good_as_kriging_with_the_true_covariance():
     assert "warning" not in found.log
 
 
+def test_a_fit_under_an_anisotropy_is_that_of_stretched_coordinates():
+    places = scatter(Grid((24, 24), (6, 6)), 800)
+    noise = 0.1 * np.random.default_rng(1).standard_normal(800)
+    values = np.sin(places[:, 0]) + np.cos(places[:, 1]) + noise
+    flags = f"--shape 24x24 --origin={listed(ORIGIN[:2])} --pad 12 --sigma 0.1 --power auto"
+    words = write_points("t.h5", places, [values])
+    found = run(f"--points t.h5 {words} {flags} --box 6 --anisotropy 2,0,0,0.5")
+    write_points("stretched.h5", places / [2, 0.5], [values])
+    expected = run(f"--points stretched.h5 {words} {flags} --box 3,12")
+    assert np.std(found.field - expected.field) < 0.005
+    assert found.report["fit_rounds"] <= expected.report["fit_rounds"] + 2
+
+
 def test_validation_hides_repeats_together():
     places = np.repeat(scatter(MAP, 150), 2, axis=0)
     values = np.repeat(np.random.default_rng(1).standard_normal(150), 2)
