@@ -1,4 +1,4 @@
-"""Solves a million and ten million points on 2048², for the time and the peak memory of each.
+"""Solves a million and ten million points on 2048², for both times and the peak memory.
 
 python bench/many_points.py PROGRAM [FLAG...]
 
@@ -20,7 +20,8 @@ import numpy.typing as npt
 h5py = import_module("h5py")  # by name, so that mypy does not need it
 
 SIDE = 2048
-GRID = f"--shape {SIDE}x{SIDE} --box {SIDE} --origin 0,0 --power-law 0.02,-3 --coordinates y,x"
+GRID = f"--shape {SIDE}x{SIDE} --box {SIDE} --origin 0,0 --power-law 0.02,-3"
+COLUMNS = "--coordinates axis0,axis1"
 CASES = [("even", 1.0), ("even", 0.2), ("clustered", 1.0), ("clustered", 0.2), ("clustered", 0.03)]
 COUNTS = (1_000_000, 10_000_000)
 WORST_RATIO = 12
@@ -45,11 +46,11 @@ def measure(layout: str, sigma: float, count: int) -> tuple[float, int, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with h5py.File(folder / "places.h5", "w") as file:
-            file["y"], file["x"] = positions(layout, count).T
-        flags = f"{GRID} --sigma {sigma}".split()
+            file["axis0"], file["axis1"] = positions(layout, count).T
+        flags = f"{GRID} {COLUMNS} --sigma {sigma}".split()
         simulation = [program, "simulate", "--points", "places.h5", "--output", "data.h5", *flags]
         subprocess.run(simulation, cwd=folder, capture_output=True, check=True)
-        solve = [program, "--points", "data.h5", "--value", "value", "--quiet", *flags]
+        solve = [program, "--points", "data.h5:points", "--value", "value", "--quiet", *flags]
         start = time.perf_counter()
         process = subprocess.Popen([*solve, *sys.argv[2:]], cwd=folder)
         _, status, usage = os.wait4(process.pid, 0)
@@ -61,13 +62,13 @@ def measure(layout: str, sigma: float, count: int) -> tuple[float, int, float]:
 
 
 def main() -> bool:
-    print("points    sigma   a million: seconds, iterations, GiB   ten million   ratio")
+    print("points    sigma   seconds, iterations: 1e6, 1e7   ratio   GiB")
     passes = True
     for layout, sigma in CASES:
         few, many = (measure(layout, sigma, count) for count in COUNTS)
         ratio = many[0] / few[0]
-        runs = "   ".join(f"{run[0]:6.1f} {run[1]:4} {run[2]:5.2f}" for run in (few, many))
-        print(f"{layout:9} {sigma:5}   {runs}   {ratio:5.1f}", flush=True)
+        runs = "   ".join(f"{run[0]:6.1f} {run[1]:4}" for run in (few, many))
+        print(f"{layout:9} {sigma:5}   {runs}   {ratio:9.1f} {many[2]:5.2f}", flush=True)
         passes &= ratio <= WORST_RATIO and many[2] < MOST_GIB
     return passes
 

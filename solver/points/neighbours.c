@@ -137,8 +137,29 @@ static bool is_nearest_image(const struct tree *tree, const struct tree_point *p
   return is;
 }
 
+/* This and the choice of candidates avoid branches, which could not be predicted. */
+static void insert(struct nearest *nearest, float squares, int32_t index) {
+  for (int at = nearest->most - 1; at > 0; at--) {
+    const float before = nearest->squares[at - 1];
+    const float held = nearest->squares[at];
+    const int32_t index_before = nearest->index[at - 1];
+    const int32_t index_held = nearest->index[at];
+    const float lesser = squares < held ? squares : held;
+    const int32_t own = squares < held ? index : index_held;
+    nearest->squares[at] = before > lesser ? before : lesser;
+    nearest->index[at] = squares < before ? index_before : own;
+  }
+  const int32_t first = nearest->index[0];
+  nearest->index[0] = squares < nearest->squares[0] ? index : first;
+  nearest->squares[0] = squares < nearest->squares[0] ? squares : nearest->squares[0];
+}
+
 static void search_leaf(const struct tree *tree, int64_t place, const struct tree_point *seeker,
                         struct nearest *nearest) {
+  enum { FULLEST_LEAF = LEAF_POINTS + 1 }; /* since halves round up as well as down */
+  const struct tree_point *candidates[FULLEST_LEAF];
+  float squares_of[FULLEST_LEAF];
+  int count = 0;
   const int64_t end = first_of_node(tree, tree->depth, place + 1);
   for (int64_t i = first_of_node(tree, tree->depth, place); i < end; i++) {
     const struct tree_point *point = &tree->points[i];
@@ -147,15 +168,13 @@ static void search_leaf(const struct tree *tree, int64_t place, const struct tre
       const float apart = point->along[axis] - seeker->along[axis];
       squares += apart * apart;
     }
-    int at = nearest->most - 1;
-    if ((squares < nearest->squares[at]) & (point->turn < seeker->turn) &&
-        (squares < tree->unique_squares || is_nearest_image(tree, point, seeker))) {
-      for (; at > 0 && nearest->squares[at - 1] > squares; at--) {
-        nearest->squares[at] = nearest->squares[at - 1];
-        nearest->index[at] = nearest->index[at - 1];
-      }
-      nearest->squares[at] = squares;
-      nearest->index[at] = point->index;
+    candidates[count] = point;
+    squares_of[count] = squares;
+    count += (squares < nearest->squares[nearest->most - 1]) & (point->turn < seeker->turn);
+  }
+  for (int i = 0; i < count; i++) {
+    if (squares_of[i] < tree->unique_squares || is_nearest_image(tree, candidates[i], seeker)) {
+      insert(nearest, squares_of[i], candidates[i]->index);
     }
   }
 }
