@@ -17,8 +17,7 @@ dist_doc_DATA = README.md docs/auto.md docs/checkpoints.md docs/command-line.md 
   docs/scaling.png docs/sheet.png docs/tables.md docs/transforms.md docs/tutorial.md
 EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py bench/joint_fits.py \
   bench/kriging.py bench/many_points.py bench/plot_scaling.py bench/real_maps.py bench/run-on-gpu \
-  scripts/bundle scripts/check \
-  scripts/install-deps scripts/lint scripts/mutate scripts/quickstart
+  scripts/bundle scripts/check scripts/install-deps scripts/lint scripts/mutate scripts/quickstart
 
 # ---- The library ----
 
@@ -81,7 +80,7 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
 # unused sums vanish and products fuse with sums; none reorders arithmetic. KERNEL_CFLAGS adds
 # a builder's own flags for the kernels.
 loop_sources = $(fft_loop_sources) $(base_loop_sources) $(cg_loop_sources) $(inference_loop_sources) \
-  engine/cpu/point_loops.c engine/cpu/point_loops.h \
+  $(point_loop_sources) engine/cpu/point_loops.c engine/cpu/point_loops.h \
   engine/cpu/banded_loops.c engine/cpu/banded_loops.h \
   model/intake_loops.c model/intake_loops.h kernels/cpu_loops.c $(kernel_headers)
 kernel_headers = \

@@ -6,12 +6,13 @@
 /* Of its diagonal element. A smaller pivot is mostly rounding. */
 static const double least_pivot = 1e-10;
 
+/* By columns, whose elements do not wait for each other. */
 bool cholesky_factorise(const double *matrix, int size, int stride, double *lower) {
-  for (int i = 0; i < size; i++) {
-    const double *given = matrix + (ptrdiff_t)i * stride;
-    double *row = lower + (ptrdiff_t)i * stride;
-    for (int j = 0; j <= i; j++) {
-      const double *earlier = lower + (ptrdiff_t)j * stride;
+  for (int j = 0; j < size; j++) {
+    const double *earlier = lower + (ptrdiff_t)j * stride;
+    for (int i = j; i < size; i++) {
+      const double *given = matrix + (ptrdiff_t)i * stride;
+      double *row = lower + (ptrdiff_t)i * stride;
       double rest = given[j];
       for (int k = 0; k < j; k++) {
         rest -= row[k] * earlier[k];

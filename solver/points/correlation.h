@@ -4,26 +4,19 @@
 #define SOLVER_POINTS_CORRELATION_H
 
 #include "model/joint/joint.h"
+#include "solver/points/covariance_loops.h"
 
 struct correlation {
   const struct data_set *set;
-  int channel; /* of the set */
-
-  int seen; /* components */
-  int64_t n[3];
-
-  /* For each pair of those, the planes of lags from -1 to as far as a slab reaches. Within a plane
-   * the lag 0 is in the middle. */
-  int64_t planes;
-  double *lags;
+  int channel;    /* of the set */
+  int64_t planes; /* of lags, for each pair of components */
+  struct lag_table table;
 };
 
 void correlation_plan(struct correlation *correlation, const struct joint *joint);
 
 /* It overwrites the stacks that the posterior works in. */
 void correlation_build(struct correlation *correlation, const struct data_set *set, int channel);
-
-enum { MOST_SITES = 33 };
 
 /* Sets the lower triangle of the covariance of these points. */
 void find_covariances(const struct correlation *correlation, const int32_t *points, int count,
