@@ -157,8 +157,8 @@ static void insert(struct nearest *nearest, float squares, int32_t index) {
 static void search_leaf(const struct tree *tree, int64_t place, const struct tree_point *seeker,
                         struct nearest *nearest) {
   enum { FULLEST_LEAF = LEAF_POINTS + 1 }; /* since halves round up as well as down */
-  const struct tree_point *candidates[FULLEST_LEAF];
-  float squares_of[FULLEST_LEAF];
+  int32_t candidates[FULLEST_LEAF] = {0};
+  float squares_of[FULLEST_LEAF] = {0};
   int count = 0;
   const int64_t end = first_of_node(tree, tree->depth, place + 1);
   for (int64_t i = first_of_node(tree, tree->depth, place); i < end; i++) {
@@ -168,13 +168,14 @@ static void search_leaf(const struct tree *tree, int64_t place, const struct tre
       const float apart = point->along[axis] - seeker->along[axis];
       squares += apart * apart;
     }
-    candidates[count] = point;
+    candidates[count] = (int32_t)i;
     squares_of[count] = squares;
     count += (squares < nearest->squares[nearest->most - 1]) & (point->turn < seeker->turn);
   }
   for (int i = 0; i < count; i++) {
-    if (squares_of[i] < tree->unique_squares || is_nearest_image(tree, candidates[i], seeker)) {
-      insert(nearest, squares_of[i], candidates[i]->index);
+    const struct tree_point *point = &tree->points[candidates[i]];
+    if (squares_of[i] < tree->unique_squares || is_nearest_image(tree, point, seeker)) {
+      insert(nearest, squares_of[i], point->index);
     }
   }
 }
