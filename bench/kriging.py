@@ -41,7 +41,8 @@ class Prediction:
     def scores(self, truth: Array) -> list[float]:
         """The rms error, the share that the intervals cover, and the time."""
         error = self.mean - truth
-        return [np.sqrt(np.mean(error**2)), np.mean(np.abs(error) < 1.96 * self.std), self.seconds]
+        covered = np.abs(error) < 1.96 * self.std
+        return [float(np.sqrt(np.mean(error**2))), float(np.mean(covered)), self.seconds]
 
 
 def by_program(program: str, samples: Array, targets: Array) -> Prediction:

@@ -35,7 +35,7 @@ def is_catalogue(settings: Settings) -> bool:
 
 def has_relative_weights(settings: Settings) -> bool:
     """A table's weights are seldom more than relative. Only the linear model can scale them."""
-    weight = settings.get("weight")
+    weight = settings.get("weight", 1)
     weights = weight if isinstance(weight, tuple | list) else [weight]
     return (
         settings.get("points") is not None
