@@ -2,6 +2,7 @@
 
 #include "base/archive.h"
 #include "cli/arguments.h"
+#include "io/dataset.h"
 #include "io/npy.h"
 #include "io/tables/power.h"
 #include "io/tables/rows.h"
@@ -57,6 +58,10 @@ static void fuzz_rows(const uint8_t *bytes, size_t count) {
   static const char *const names[] = {"1", "2", "3"};
   static double values[MOST_BYTES];
   write_file("rows", bytes, count);
+  const struct format *format = format_of("rows");
+  if (format && format != &npy_format) {
+    return; /* the others are parsed by their own libraries, in modules that the fuzzer lacks */
+  }
   struct row_table *table = NULL;
   struct row_column *columns[COUNT_OF(names)];
   rec_status status = row_table_open(&table, "rows");
