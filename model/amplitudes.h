@@ -16,7 +16,8 @@ static inline double unless_negligible(double amplitude) {
 rec_status find_log_peak(const struct problem *problem, const struct spectrum *spectrum,
                          struct workspace *workspace, double *log_peak);
 
-/* ln |A k|, with k_min in place of k = 0: `log_k` itself, or under an anisotropy `room`. */
+/* ln |A k|, with k_min in place of k = 0: `log_k` itself, or under an anisotropy `room`. Tables
+ * are then whole, so the strip may also be of a vector of modes. */
 const double *stretched_log_k(const struct engine *engine, const struct anisotropy *anisotropy,
                               const struct strip *strip, const double *log_k, double *room);
 

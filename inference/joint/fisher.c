@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "inference/joint/shared_means.h"
-#include "model/amplitudes.h"
 #include "model/joint/at_points.h"
 
 /* About this many modes are taken in an e-fold of k, each with a few of the cells. */
@@ -303,10 +302,7 @@ static void sample_strip(const void *context, const struct strip *strip,
   const struct joint_fit *fit = sample->fit;
   const struct engine *engine = engine_of_joint(fit->joint);
   const struct grid *grid = engine->grid;
-  double isotropic[STRIP_ENTRIES];
-  double room[STRIP_ENTRIES];
-  strip_log_k(engine, strip, isotropic);
-  const double *log_k = stretched_log_k(engine, &fit->nodes.anisotropy, strip, isotropic, room);
+  const struct wave_products metric = anisotropy_metric(&fit->nodes.anisotropy);
   int64_t mode[3];
   table_mode(engine, strip->first, mode);
   for (int64_t j = 0; j < strip->count; j++, table_next_mode(engine, mode)) {
@@ -331,7 +327,8 @@ static void sample_strip(const void *context, const struct strip *strip,
         add_factors(fit, &own, weight);
       }
       if (fit->nodes.count > 0) {
-        add_spectra(fit, &own, shares_of(&fit->nodes, log_k[j]), weight);
+        const struct wave_products products = wave_products_of(grid, mode);
+        add_spectra(fit, &own, shares_of(&fit->nodes, stretched_log(&metric, &products)), weight);
       }
     }
   }

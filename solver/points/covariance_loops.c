@@ -67,7 +67,7 @@ INLINE double over_lags(const double *lags, const struct overlap *overlap, const
 }
 
 /* The points are taken in the order that makes the shorter lag between their planes positive. */
-INLINE double covariance_between(const struct lag_table *table, int seen, const struct site *a,
+INLINE double covariance_between(const struct lag_table *table, const struct site *a,
                                  const struct site *b) {
   const int64_t *n = table->n;
   const int64_t apart = a->below[0] - b->below[0];
@@ -80,13 +80,13 @@ INLINE double covariance_between(const struct lag_table *table, int seen, const 
                 axis > 0 ? n[axis] >> 1 : 1 + wraps * n[0]);
   }
   const double *lags = table->lags;
-  if (seen == 1) {
+  if (table->seen == 1) {
     return over_lags(lags, &overlap, n);
   }
   const double *u = a->sight;
   const double *v = b->sight;
   double sum = 0;
-  for (int i = 0; i < seen; i++) {
+  for (int i = 0; i < table->seen; i++) {
     for (int j = 0; j <= i; j++, lags += table->lags_of_pair) {
       sum += (u[i] * v[j] + (i == j ? 0 : u[j] * v[i])) * over_lags(lags, &overlap, n);
     }
@@ -98,7 +98,7 @@ static void between_sites(const struct lag_table *table, const struct site *site
                           double (*covariance)[MOST_SITES]) {
   for (int i = 0; i < count; i++) {
     for (int j = 0; j <= i; j++) {
-      covariance[i][j] = covariance_between(table, table->seen, &sites[i], &sites[j]);
+      covariance[i][j] = covariance_between(table, &sites[i], &sites[j]);
     }
   }
 }
