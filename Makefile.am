@@ -34,6 +34,7 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   $(joint_model_sources) $(joint_solver_sources) \
   engine/coarsening.c engine/coarsening.h engine/matrix_tables.c engine/matrix_tables.h \
   engine/mode_matrix.c engine/mode_matrix.h engine/points.c engine/points.h engine/cpu/points.c \
+  engine/clouds.c engine/clouds.h engine/cpu/cpu_clouds.c engine/cpu/cpu_clouds.h $(gravity_sources) \
   engine/banded.c engine/banded.h $(point_model_sources) $(point_solver_sources) \
   engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
   engine/placement.h engine/settings.h engine/snapshot.c engine/snapshot.h engine/tables.c \
@@ -52,7 +53,7 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   model/extremes.h model/inspection.c model/inspection.h model/trend.c model/trend.h \
   model/amplitudes.c model/amplitudes.h model/field_spectra.c model/field_spectra.h model/gains.c \
   model/gains.h model/psf.c model/psf.h model/response.c model/response.h \
-  solver/controls.h solver/external.c solver/external.h \
+  solver/controls.h solver/descent.c solver/descent.h solver/external.c solver/external.h \
   solver/gauss_newton.c solver/gauss_newton.h solver/lbfgs_vectors.c solver/lbfgs_vectors.h \
   solver/linearisation.c solver/linearisation.h solver/method.c solver/method.h solver/newton.c \
   solver/nonlinear.c solver/tactics.c solver/tactics.h solver/probes.c solver/probes.h solver/solve.c \
@@ -81,12 +82,13 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
 # a builder's own flags for the kernels.
 loop_sources = $(fft_loop_sources) $(base_loop_sources) $(cg_loop_sources) $(inference_loop_sources) \
   $(point_loop_sources) engine/cpu/point_loops.c engine/cpu/point_loops.h \
-  engine/cpu/banded_loops.c engine/cpu/banded_loops.h \
+  engine/cpu/banded_loops.c engine/cpu/banded_loops.h engine/cpu/cloud_loops.c engine/cpu/cloud_loops.h \
   model/intake_loops.c model/intake_loops.h kernels/cpu_loops.c $(kernel_headers)
 kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \
   engine/call.h engine/intake.h engine/kernel.h engine/point_math.h engine/vector.h \
-  $(inference_kernel_headers) \
+  $(inference_kernel_headers) engine/cloud_math.h engine/wave_kernel.h $(gravity_kernel_headers) \
+  model/models/power.h model/models/proportional.h \
   kernels/list.h model/likelihood_kernels.h model/models/all.h model/models/lognormal.h \
   model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
   solver/gauss_newton_kernels.h solver/linearisation_kernels.h solver/newton_kernels.h \
@@ -171,6 +173,7 @@ include cli/local.mk
 include io/local.mk
 include io/fits/local.mk
 include io/tables/local.mk
+include model/gravity/local.mk
 include model/joint/local.mk
 include model/points/local.mk
 include solver/points/local.mk

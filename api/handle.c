@@ -100,6 +100,7 @@ static rec_status add_set(const struct request *first, struct request *last) {
     return NO_MEMORY("a data set");
   }
   set->window = set->problem.grid = first->window;
+  set->first_set = first;
   set->options = first->options;
   options_forget_set(&set->options);
   refresh_labels(set);

@@ -12,6 +12,13 @@ struct exchanges {
   void *buffers[2];
 };
 
+/* For or from one rank. The bytes are a multiple of 4; if there are none, nothing travels. */
+struct parcel {
+  int rank;
+  void *values;
+  int64_t bytes;
+};
+
 struct communicator {
   int rank, ranks, ranks_on_node;
   int ranks_on_cores; /* the most that share any one of this rank's */
@@ -31,9 +38,8 @@ struct communicator {
   /* Block j of buffers[from] on rank i becomes block i of the other buffer on rank j. */
   void (*transpose)(struct communicator *self, enum precision precision, int from);
 
-  /* Only the ranks that are named take part. The bytes are a multiple of 4. */
-  void (*swap)(struct communicator *self, int to, const void *sent, int from, void *received,
-               int64_t bytes);
+  /* Only the ranks that are named take part. */
+  void (*swap)(struct communicator *self, struct parcel sent, struct parcel received);
 };
 
 static inline int ranks_on_node(const struct communicator *communicator) {

@@ -26,8 +26,10 @@ static void add_output_dataset(struct flag_line *line, const struct job *job, co
 
 /* An input file says nothing of these. */
 static bool is_of_model(const char *name, __attribute__((unused)) const char *value) {
-  return is_among(name, " model param bias beam wedge remove-mean pad anisotropy extrapolate psf "
-                        "transfer noise-power response negate mix fields observer omega-m ");
+  return is_among(
+      name,
+      " model param bias beam wedge remove-mean pad anisotropy extrapolate psf "
+      "transfer noise-power response negate mix fields observer omega-m gravity growth-rate ");
 }
 
 /* A raw PSF is the only raw file that the solve reads. */

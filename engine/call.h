@@ -24,7 +24,7 @@ struct signature {
   int words, sum_count;
 };
 
-enum kernel_kind { OVER_CELLS, OVER_MODES };
+enum kernel_kind { OVER_CELLS, OVER_MODES, OVER_WAVES };
 
 struct kernel {
   const char *name;

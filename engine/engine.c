@@ -71,7 +71,7 @@ static void sweep_once(struct engine *engine, const struct call *call) {
   const struct vector *first = operands_of(call).vector[0];
   if (first && first->points) {
     engine->operations->points(engine, call, first->length, NULL, call->sums);
-  } else if (call->kernel->kind == OVER_MODES) {
+  } else if (call->kernel->kind != OVER_CELLS) {
     engine->operations->modes(engine, NO_TRANSFORM, call, call->sums);
   } else {
     engine->operations->cells(engine, PASS_SWEEP, call, call->sums);

@@ -17,6 +17,7 @@
 #define ENGINE_ENGINE_H
 
 #include "base/source.h"
+#include "engine/cloud_math.h"
 #include "engine/cpu/cpu_state.h"
 #include "engine/intake.h"
 #include "engine/placement.h"
@@ -50,6 +51,7 @@ static inline bool next_block_of(const struct grid *grid, const struct point_ext
   return block->cells > 0;
 }
 
+struct cloud_call;
 struct engine;
 
 /* The functions below describe these. */
@@ -68,6 +70,11 @@ struct engine_operations {
   void (*interpolate)(struct engine *engine, const struct point_pass *pass);
   void (*spread)(struct engine *engine, const struct point_pass *pass);
   void (*multiply_sparse)(struct engine *engine, const struct sparse_pass *pass);
+  /* These serve engine/clouds.h. */
+  void (*deposit)(struct engine *engine, const struct cloud_call *call);
+  void (*gather)(struct engine *engine, const struct cloud_call *call);
+  void (*locate)(struct engine *engine, struct location_pass pass,
+                 const struct vector *displacement, const struct vector *position);
 
   /* The rest are for a device alone. */
   void (*enter)(struct engine *engine, void *stream);

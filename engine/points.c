@@ -46,8 +46,6 @@ void point_places_publish(struct point_places *places, struct workspace *workspa
   engine_publish(places->engine, places->row_start);
 }
 
-static void *values_of(const struct vector *vector) { return vector ? vector->values : NULL; }
-
 struct point_pass point_pass_over(const struct point_places *places, const struct vector *cells,
                                   const struct vector *values) {
   const struct grid *grid = places->engine->grid;
@@ -70,15 +68,17 @@ static struct point_pass weighted(struct point_pass pass, struct weighting weigh
 
 /* Sends a plane to the rank one `step` further round those that have a slab, and takes one in.
  * False if this rank has no such neighbour. */
-static bool pass_plane(struct engine *engine, int step, const void *sent, void *received) {
+static bool pass_plane(struct engine *engine, int step, void *sent, void *received) {
   struct communicator *communicator = engine->settings.communicator;
   if (!communicator || engine->grid->planes == 0) {
     return false;
   }
   const int64_t planes = engine->grid->n[0];
   const int ring = (int)divide_up(planes, divide_up(planes, communicator->ranks));
-  communicator->swap(communicator, (communicator->rank + ring + step) % ring, sent,
-                     (communicator->rank + ring - step) % ring, received, plane_bytes(engine));
+  communicator->swap(
+      communicator,
+      (struct parcel){(communicator->rank + ring + step) % ring, sent, plane_bytes(engine)},
+      (struct parcel){(communicator->rank + ring - step) % ring, received, plane_bytes(engine)});
   engine->sent_bytes += plane_bytes(engine);
   return true;
 }

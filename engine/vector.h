@@ -3,6 +3,7 @@
 #define ENGINE_VECTOR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum vector_kind {
@@ -49,6 +50,10 @@ static inline struct vector *part_of(const struct vector *vector, int part) {
 
 static inline struct vector stack_of(struct vector *const *parts, int count) {
   return (struct vector){.kind = parts[0]->kind, .part_count = count, .parts = parts};
+}
+
+static inline void *values_of(const struct vector *vector) {
+  return vector ? vector->values : NULL;
 }
 
 static inline char *element_of(const struct vector *vector, int64_t index) {

@@ -45,7 +45,26 @@ INLINE size_t bytes_of_tables(const struct signature *signature) {
 #define MODE_LOOP(name) LOOP(name, run.scale_in, run.scale_out)
 ALL_KERNELS(CELL_LOOP, MODE_LOOP)
 
+#define WAVE_LOOP(name)                                                                            \
+  static void name##_loop(const struct bound_call *call, const struct stretch *stretch,            \
+                          MAYBE_UNUSED double *sums) {                                             \
+    name##_arg arg;                                                                                \
+    memcpy(&arg, call, sizeof arg);                                                                \
+    const struct stretch run = *stretch;                                                           \
+    const struct wave_number second = wave_number_of(run.mode[1], run.side[1]);                    \
+    const struct wave_number third = wave_number_of(run.mode[2], run.side[2]);                     \
+    real *values = run.values;                                                                     \
+    _Pragma("GCC ivdep") for (int mode = 0; mode < run.side[0]; mode++) {                          \
+      const int64_t j = 2 * (int64_t)mode;                                                         \
+      const struct amplitude passed_on =                                                           \
+          name##_body(&arg, run.first + j, scaled_by((real)run.scale_in, amplitude_at(values, j)), \
+                      (struct wave){wave_number_of(mode, run.side[0]), second, third});            \
+      set_amplitude(values, j, scaled_by((real)run.scale_out, passed_on));                         \
+    }                                                                                              \
+  }
+WAVE_KERNELS(WAVE_LOOP)
+
 #define LOOP_NAME(name) name##_loop,
-static const kernel_loop loops[KERNEL_COUNT] = {ALL_KERNELS(LOOP_NAME, LOOP_NAME)};
+static const kernel_loop loops[KERNEL_COUNT] = {EVERY_KERNEL(LOOP_NAME)};
 
 const struct kernel_loops THIS_VARIANT(kernel_loops) = {loops};

@@ -1,4 +1,5 @@
 /* A GPU loop around each kernel. The build sets the precision. */
+#include "engine/cuda/clouds.cuh"
 #include "engine/cuda/kernels.cuh"
 #include "engine/cuda/points.cuh"
 #include "kernels/list.h"
@@ -13,6 +14,9 @@ ALL_KERNELS(CELL_OUTCOME, MODE_OUTCOME)
 #define MODE_CASE(name)                                                                            \
   case name##_number:                                                                              \
     return start(over_modes<name##_arg, name##_outcome>, launch, queue);
+#define WAVE_CASE(name)                                                                            \
+  case name##_number:                                                                              \
+    return start(over_waves<name##_arg, name##_body>, launch, queue);
 #define NO_CASE(name)
 
 cudaError_t start_cells(int kernel, const cell_launch *launch, queue queue) {
@@ -26,6 +30,7 @@ cudaError_t start_cells(int kernel, const cell_launch *launch, queue queue) {
 cudaError_t start_modes(int kernel, const mode_launch *launch, queue queue) {
   switch (kernel) {
     ALL_KERNELS(NO_CASE, MODE_CASE)
+    WAVE_KERNELS(WAVE_CASE)
   default:
     return cudaErrorInvalidValue;
   }
@@ -50,4 +55,9 @@ const kernels KERNELS = {start_cells,
                          start_one<export_launch, give_out>,
                          start_one<point_pass, interpolate>,
                          start_one<point_pass, spread>,
-                         start_one<sparse_pass, multiply_sparse>};
+                         start_one<sparse_pass, multiply_sparse>,
+                         start_one<cloud_launch, tally_clouds>,
+                         start_one<cloud_launch, read_tallies>,
+                         start_one<cloud_launch, place_cells>,
+                         start_one<cloud_launch, gather_clouds>,
+                         start_one<location_launch, locate_clouds>};

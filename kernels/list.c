@@ -3,7 +3,7 @@
 #define DESCRIBE(name)                                                                             \
   const struct kernel name##_kernel = {#name, name##_number, (enum kernel_kind)name##_kind,        \
                                        name##_signature};
-ALL_KERNELS(DESCRIBE, DESCRIBE)
+EVERY_KERNEL(DESCRIBE)
 
 #define ADDRESS(name) &name##_kernel,
-const struct kernel *const all_kernels[KERNEL_COUNT] = {ALL_KERNELS(ADDRESS, ADDRESS)};
+const struct kernel *const all_kernels[KERNEL_COUNT] = {EVERY_KERNEL(ADDRESS)};

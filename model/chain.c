@@ -1,6 +1,7 @@
 #include "model/chain.h"
 
 #include "engine/vector_algebra.h"
+#include "model/gravity/gravity.h"
 
 #include <assert.h>
 
@@ -12,26 +13,35 @@ void chain_append(struct chain *chain, struct op *op) {
 }
 
 void chain_append_filter(struct chain *chain, spectral_filter filter) {
-  assert(chain->length == 1);
-  chain->stage[0]->functions->plan_filter(chain->stage[0], chain->prior, filter);
+  struct op *last = chain->stage[chain->length - 1];
+  last->functions->plan_filter(last, chain->prior, filter);
 }
 
 void chain_append_map(struct chain *chain, const struct map *map) {
   chain_append(chain, pointwise_plan(chain->workspace, map));
 }
 
+void chain_compose(struct chain *chain, const struct model_kind *kind,
+                   struct gravity_layout gravity) {
+  if (gravity.order > 0) {
+    chain->gravity = gravity_plan(chain->workspace, gravity);
+    chain_append(chain, chain->gravity);
+  }
+  if (kind->compose) {
+    kind->compose(chain);
+  }
+  chain->model_length = chain->length;
+}
+
 void chain_plan(struct chain *chain, struct workspace *workspace, struct prior *prior,
-                const struct model_kind *kind) {
+                const struct model_kind *kind, struct gravity_layout gravity) {
   const struct prior_tables *tables = &prior->tables;
   *chain =
       (struct chain){workspace, prior,
                      .first = multiplier_plan(workspace, VECTOR_MODES,
                                               kind->compose ? tables->root : tables->response)};
   chain_append(chain, &chain->first->op);
-  if (kind->compose) {
-    kind->compose(chain);
-  }
-  chain->model_length = chain->length;
+  chain_compose(chain, kind, gravity);
   if (tables->instrument) {
     chain_append(chain, &multiplier_plan(workspace, VECTOR_CELLS, tables->instrument)->op);
   }
@@ -58,7 +68,10 @@ void chain_prepare(const struct chain *chain, const struct model *model) {
 void chain_apply(const struct chain *chain, int first, int end, struct position at,
                  struct vector *const *out) {
   for (int i = first; i < end; i++) {
-    chain->stage[i]->functions->apply(chain->stage[i], i == first ? at : position_at(out), out);
+    struct op *op = chain->stage[i];
+    struct vector *const *into = op->output[0] ? op->output : out;
+    op->functions->apply(op, at, into);
+    at = position_at(into);
   }
 }
 
@@ -81,7 +94,12 @@ void chain_observe(const struct chain *chain, struct vector *signal, struct vect
 static void adjoint_of_stages(const struct chain *chain, int end, struct position at,
                               struct vector *const *cells) {
   for (int i = end - 1; i > 0; i--) {
-    chain->stage[i]->functions->adjoint(chain->stage[i], at, cells, cells);
+    struct op *op = chain->stage[i];
+    const struct op *before = chain->stage[i - 1];
+    struct vector *const by_output[] = {cells[0], op->second_gradient};
+    struct vector *const by_input[] = {cells[0], before->second_gradient};
+    op->functions->adjoint(op, before->output[0] ? position_at(before->output) : at,
+                           op->output[0] ? by_output : cells, before->output[0] ? by_input : cells);
   }
 }
 
@@ -96,6 +114,8 @@ void chain_signal_adjoint(const struct chain *chain, struct position at,
 
 void chain_linearise(struct chain *chain, struct vector *const *point) {
   for (int i = 1; i < chain->length; i++) {
-    chain->stage[i] = chain->stage[i]->functions->tangent(chain->stage[i], point);
+    struct op *op = chain->stage[i];
+    chain->stage[i] = op->functions->tangent(op, point);
+    point = op->output[0] ? op->output : point;
   }
 }

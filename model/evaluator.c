@@ -16,7 +16,7 @@ static const struct chain *chain_of(const struct evaluator *evaluator) {
 void evaluator_plan(struct evaluator *evaluator, struct posterior *posterior) {
   struct workspace *workspace = posterior->workspace;
   const struct chain *chain = &posterior->term.chain;
-  *evaluator = (struct evaluator){.posterior = posterior};
+  *evaluator = (struct evaluator){.posterior = posterior, .weight = 1};
   for (int i = 0; i < chain_components(chain); i++) {
     evaluator->direction[i] =
         i == 0 ? posterior->field
@@ -151,7 +151,8 @@ struct evaluation evaluator_step(struct evaluator *evaluator, double step, const
   for (int i = 0; i < chain_components(chain); i++) {
     engine_load(engine,
                 CALL(load_gradient, i == 0 ? &cells : NULL, .gradient = evaluator->cell_gradient[i],
-                     .direction = evaluator->direction[i], .point = chain->point[i], .step = step));
+                     .direction = evaluator->direction[i], .point = chain->point[i], .step = step,
+                     .weight = evaluator->weight));
     if (i == 0) {
       engine_modes(engine, ANALYSE,
                    CALL(posterior_gradient, &modes, .factor = tables[0], .root = tables[0], .x = x,

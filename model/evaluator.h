@@ -16,6 +16,7 @@ struct evaluator {
 
   /* The caller may change these between trials. */
   double slack;
+  double weight; /* of the deviance in what is minimised; the sums of a trial leave it out */
   double damping_strength; /* a factor on the signal to noise */
 
   struct line {
@@ -44,6 +45,11 @@ static inline bool trials_are_one_pass(const struct evaluator *evaluator) {
  * cell to cell than from mode to mode, so it is damped as if each cell moved alone. */
 static inline bool is_nearly_local(const struct evaluator *evaluator) {
   return trials_are_one_pass(evaluator) && chain_components(&evaluator->posterior->term.chain) == 2;
+}
+
+/* Whether what is minimised is not yet chi2 itself. */
+static inline bool is_eased(const struct evaluator *evaluator) {
+  return evaluator->slack > 0 || evaluator->weight < 1;
 }
 
 /* Before each solve: for the posterior that it was planned for, or a linearisation of that. */

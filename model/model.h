@@ -5,6 +5,7 @@
 
 #include "model/anisotropy.h"
 #include "model/field_spectra.h"
+#include "model/gravity/settings.h"
 #include "model/instrument.h"
 
 enum { MOST_PARAMETERS = 8 };
@@ -57,6 +58,7 @@ struct mix {
 struct model {
   const struct model_kind *kind;
   double parameter[MOST_PARAMETERS];
+  struct gravity_settings gravity;
   struct callers_functions callers;
   struct callers_operator callers_operator;
   struct mix mix;
@@ -72,6 +74,9 @@ struct model {
 
 static inline bool is_linear(const struct model *model) { return !model->kind->compose; }
 
+static inline bool has_gravity(const struct model *model) {
+  return model->gravity.layout.order > 0;
+}
 static inline bool is_callers(const struct model *model) { return model->kind->callers_derivative; }
 
 static inline int data_components(const struct model *model, int ndim) {
@@ -81,7 +86,7 @@ static inline int data_components(const struct model *model, int ndim) {
 /* Whether chi2 has a single minimum. */
 static inline bool is_convex(const struct model *model) {
   return is_linear(model) ||
-         (model->has_counts && model->kind->is_convex_for_counts &&
+         (model->has_counts && model->kind->is_convex_for_counts && !has_gravity(model) &&
           !has_instrument(&model->instrument) && model->callers_operator.length == 0);
 }
 

@@ -57,7 +57,7 @@ struct op_functions {
   /* Asks for the vectors that `tangent` needs, unless it has them; or NULL. */
   void (*plan_tangent)(struct op *op);
 
-  /* For a chain's first stage: adds the field under that filter to its output. */
+  /* For the stage before a model's map: adds a filtered copy of its output to that. */
   void (*plan_filter)(struct op *op, struct prior *prior, spectral_filter filter);
 };
 
@@ -67,6 +67,10 @@ struct op {
   struct workspace *workspace;
   struct space domain, range;
   bool is_rough; /* only as accurate as single precision */
+  /* The next stage of a chain may need its input again, for its adjoint. A nonlinear operator that
+   * such a stage follows keeps its output here, and has room for the gradient by any second
+   * component of that. Otherwise these are NULL. */
+  struct vector *output[MOST_COMPONENTS], *second_gradient;
 };
 
 static inline struct op *tangent_of_linear(struct op *op, MAYBE_UNUSED struct vector *const *at) {

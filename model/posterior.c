@@ -40,7 +40,7 @@ void posterior_plan(struct posterior *posterior, struct workspace *workspace,
     term->noise =
         workspace_vector(workspace, layout->simulates ? "correlated noise" : "noise", VECTOR_CELLS);
   }
-  chain_plan(&term->chain, workspace, posterior->prior, layout->kind);
+  chain_plan(&term->chain, workspace, posterior->prior, layout->kind, layout->gravity);
   if (layout->samples && !layout->in_data_space) {
     chain_plan_tangent(&term->chain);
   }

@@ -47,9 +47,9 @@ CELL_KERNEL(store_direction, WRITES(direction), SUMS(sixteenth_powers)) {
 }
 
 /* Moves the point, and passes on the gradient there. */
-CELL_KERNEL(load_gradient, READS(gradient, direction), UPDATES(point), SCALARS(step),
+CELL_KERNEL(load_gradient, READS(gradient, direction), UPDATES(point), SCALARS(step, weight),
             SUMS(squares)) {
-  const real gradient = arg->gradient[i];
+  const real gradient = arg->weight * arg->gradient[i];
   arg->point[i] += arg->step * arg->direction[i];
   term->squares = product(gradient, gradient);
   return gradient;

@@ -18,6 +18,7 @@ struct posterior_layout {
   bool constrains_mean; /* a free mean there */
   bool samples, simulates;
   bool has_psf;
+  struct gravity_layout gravity;
   struct joint_layout joint; /* in place of the first two lines, if it has sets */
 };
 

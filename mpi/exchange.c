@@ -74,9 +74,16 @@ void ranks_transpose(struct communicator *self, enum precision precision, int fr
   fftw_execute(((struct ranks *)self)->transposes[precision][from]);
 }
 
-void ranks_swap(struct communicator *self, int to, const void *sent, int from, void *received,
-                int64_t bytes) {
-  const int words = (int)(bytes / (int64_t)sizeof(uint32_t));
-  MPI_Sendrecv(sent, words, MPI_UINT32_T, to, 0, received, words, MPI_UINT32_T, from, 0,
+static int words_in(struct parcel parcel) {
+  return (int)(parcel.bytes / (int64_t)sizeof(uint32_t));
+}
+
+static int partner_for(struct parcel parcel) {
+  return parcel.bytes > 0 ? parcel.rank : MPI_PROC_NULL;
+}
+
+void ranks_swap(struct communicator *self, struct parcel sent, struct parcel received) {
+  MPI_Sendrecv(sent.values, words_in(sent), MPI_UINT32_T, partner_for(sent), 0, received.values,
+               words_in(received), MPI_UINT32_T, partner_for(received), 0,
                ((struct ranks *)self)->comm, MPI_STATUS_IGNORE);
 }

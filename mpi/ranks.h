@@ -57,8 +57,7 @@ rec_status ranks_connect(struct communicator *self, enum precision precision,
 void ranks_disconnect(struct communicator *self, enum precision precision);
 void ranks_transpose(struct communicator *self, enum precision precision, int from);
 
-void ranks_swap(struct communicator *self, int to, const void *sent, int from, void *received,
-                int64_t bytes);
+void ranks_swap(struct communicator *self, struct parcel sent, struct parcel received);
 rec_status ranks_gather_inputs(struct communicator *self, const struct grid *grid);
 rec_status ranks_solve_with_tao(struct communicator *self);
 

@@ -98,7 +98,7 @@ static struct vector *vector_for(struct rig *rig, const struct kernel *kernel,
   if (i < operands->table_count) {
     return rig->tables[i];
   }
-  if (kernel->kind == OVER_MODES) {
+  if (kernel->kind != OVER_CELLS) {
     assert(i - operands->table_count < MOST_MODE_OPERANDS);
     return rig->modes[i - operands->table_count];
   }
@@ -140,7 +140,7 @@ static void run_kernel(struct rig *rig, const struct kernel *kernel, bool relays
   make_arguments(rig, kernel, arguments);
   fill(rig, rig->spare, MOST_OPERANDS, true);
   engine_load(engine, CALL(copy_in, NULL, .source = rig->spare));
-  if (kernel->kind == OVER_MODES) {
+  if (kernel->kind != OVER_CELLS) {
     engine_modes(engine, FILTER, &call);
     keep_buffer(rig, evidence);
   } else {

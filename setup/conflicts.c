@@ -1,5 +1,6 @@
 #include "setup/conflicts.h"
 
+#include "model/models.h"
 #include "setup/automatic.h"
 
 static rec_status check_likelihood(const struct request *request, const struct model *model) {
@@ -14,20 +15,43 @@ static rec_status check_likelihood(const struct request *request, const struct m
                                          noise->label);
   }
   const struct instrument *instrument = &model->instrument;
-  const char *culprit = is_linear(model)                          ? "--model linear"
-                        : instrument->response != RESPONSE_SCALAR ? "--response"
-                        : instrument->negated                     ? "--negate"
-                        : instrument->psf.has_negatives           ? "a --psf with negative values"
-                        : instrument->multiplier.function         ? "the caller's multiplier"
-                        : instrument->wedge >= 0                  ? "--wedge"
-                        : instrument->transfer.rows > 0           ? "--transfer"
-                                                                  : NULL;
+  const char *culprit = is_linear(model) || model->kind == &proportional_model ? "--model linear"
+                        : instrument->response != RESPONSE_SCALAR              ? "--response"
+                        : instrument->negated                                  ? "--negate"
+                        : instrument->psf.has_negatives   ? "a --psf with negative values"
+                        : instrument->multiplier.function ? "the caller's multiplier"
+                        : instrument->wedge >= 0          ? "--wedge"
+                        : instrument->transfer.rows > 0   ? "--transfer"
+                                                          : NULL;
   if (model->has_counts && culprit) {
     return BAD_INPUT("%s could make the mean count negative, so --likelihood poisson refuses it; "
                      "remove it, or use --likelihood gaussian",
                      culprit);
   }
   return REC_OK;
+}
+
+static rec_status check_gravity(const struct options *options, const struct model *model) {
+  if (!has_gravity(model)) {
+    return options->growth_rate == 0
+               ? REC_OK
+               : BAD_INPUT(
+                     "--growth-rate moves the particles of --gravity, and there is none; give "
+                     "--gravity 2lpt, or remove it");
+  }
+  return options->mean_choice != MEAN_FREE && options->mean == 0
+             ? REC_OK
+             : BAD_INPUT(
+                   "--gravity conserves mass, so the field's mean is 0; remove --mean, and give "
+                   "the data as a contrast about their mean, or use --remove-mean");
+}
+
+/* What makes it nonlinear. */
+static struct phrase nonlinearity_of(const struct model *model) {
+  struct phrase phrase = {""};
+  append(phrase.text, sizeof phrase.text,
+         has_gravity(model) ? "the %s one under --gravity" : "the %s one", model->kind->name);
+  return phrase;
 }
 
 static rec_status check_model(const struct request *request, const struct model *model,
@@ -37,6 +61,7 @@ static rec_status check_model(const struct request *request, const struct model 
   const enum method_choice method = method_choice_for(options, purpose);
   const bool has_initial = has_initial_field(request);
   TRY(check_likelihood(request, model));
+  TRY(check_gravity(options, model));
   if (method == METHOD_TAO && !request->communicator) {
     return BAD_INPUT("--method tao needs PETSc; run reconstruct-mpi, or create the solver with "
                      "rec_petsc_create");
@@ -51,9 +76,10 @@ static rec_status check_model(const struct request *request, const struct model 
   if (request->problem.noise_spectrum.rows > 0 &&
       (!is_linear(model) || (!simulating && (method >= METHOD_LBFGS || has_initial)))) {
     return BAD_INPUT("--noise-power needs the linear model and --method cg; remove it, or %s",
-                     !is_linear(model) ? "use --model linear"
-                     : has_initial     ? "drop --initial"
-                                       : "use that method");
+                     has_gravity(model)  ? "drop --gravity"
+                     : !is_linear(model) ? "use --model linear"
+                     : has_initial       ? "drop --initial"
+                                         : "use that method");
   }
   if (!simulating && method == METHOD_CG && (has_initial || !is_linear(model))) {
     return BAD_INPUT("--method cg cannot %s, or use --method lbfgs",
@@ -67,7 +93,7 @@ static rec_status check_model(const struct request *request, const struct model 
 static rec_status require_data_space(const struct request *request, const struct model *model,
                                      enum purpose purpose, const char *flag, const char *remedy) {
   if (!is_linear(model)) {
-    return BAD_INPUT("%s needs the linear model, and not the %s one; %s", flag, model->kind->name,
+    return BAD_INPUT("%s needs the linear model, and not %s; %s", flag, nonlinearity_of(model).text,
                      remedy);
   }
   if (method_choice_for(&request->options, purpose) >= METHOD_LBFGS || has_initial_field(request)) {

@@ -36,7 +36,8 @@ static struct set_layout layout_of_set(const struct request *set, const struct g
                               .gain_components = gain_components(instrument),
                               .has_instrument = has_instrument(instrument),
                               .has_noise_power = set->problem.noise_spectrum.rows > 0,
-                              .has_counts = model.has_counts};
+                              .has_counts = model.has_counts,
+                              .gravity = model.gravity.layout};
   layout.channels = length > 0 ? (int)least(divide_up(length, grid->cells), MOST_CHANNELS + 1)
                                : data_components(&model, grid->ndim);
   for (int field = 0; field < set->options.fields; field++) {

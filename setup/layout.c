@@ -112,6 +112,7 @@ struct layout choose_layout(const struct request *request, const struct options 
                                         .has_noise_power = request->problem.noise_spectrum.rows > 0,
                                         .simulates = purpose == TO_SIMULATE,
                                         .has_psf = request->psf.values,
+                                        .gravity = model.gravity.layout,
                                         .joint = choose_joint_layout(request, grid, purpose)}};
   append(layout.wisdom, sizeof layout.wisdom, "%s", options_get(options, "wisdom"));
   int index = 0;
@@ -144,6 +145,7 @@ static bool same_posterior(const struct posterior_layout *a, const struct poster
   return a->kind == b->kind && a->has_instrument == b->has_instrument &&
          a->has_noise_power == b->has_noise_power && a->constrains_mean == b->constrains_mean &&
          a->samples == b->samples && a->simulates == b->simulates && a->has_psf == b->has_psf &&
+         memcmp(&a->gravity, &b->gravity, sizeof a->gravity) == 0 &&
          memcmp(&a->joint, &b->joint, sizeof a->joint) == 0;
 }
 

@@ -219,13 +219,13 @@ static void list_parameters(const struct options *options, char *text) {
 
 #define AFTER_BAR(X, model, name) "|" name
 #define AFTER_COMMA(X, model, name) ", " name
-enum { OPTIONS_OF_THE_MODEL = 21 }; /* the first in the table */
+enum { OPTIONS_OF_THE_MODEL = 23 }; /* the first in the table */
 
 #define AT(member) offsetof(struct options, member)
 
 /* clang-format off */
 static const struct option table[] = {
-  {{"model", "auto|linear" MODELS(AFTER_BAR, unused), "auto", "auto is linear, or lognormal for counts", 1, 1},
+  {{"model", "auto|linear" MODELS(AFTER_BAR, unused), "auto", "auto is linear; for counts it is lognormal, or power under gravity", 1, 1},
    parse_choice, AT(model), 0, 0, "one of auto, linear" MODELS(AFTER_COMMA, unused)},
   {{"likelihood", "auto|gaussian|poisson", "auto", "auto is poisson with an exposure, else gaussian", 1, 1},
    parse_choice, AT(likelihood), 0, 0, "auto, gaussian or poisson"},
@@ -235,8 +235,12 @@ static const struct option table[] = {
    parse_mean, AT(mean), -INFINITY, INFINITY, "free or a number"},
   {{"extrapolate", NULL, "false", "continue the table as a power law however far the grid needs", 1, 0},
    parse_choice, AT(extrapolate), 0, 0, "true or false"},
-  {{"bias", "B", "1", "the linear or lognormal model sees B times the field", 1, 1},
+  {{"bias", "B", "1", "the linear or lognormal model sees B times the field; the power model's exponent", 1, 1},
    parse_bias, AT(bias), -INFINITY, INFINITY, "a number other than 0"},
+  {{"gravity", "none|zeldovich|2lpt", "none", "the field is the linear density, and the model acts on what gravity has made of it", 1, 0},
+   parse_choice, AT(gravity), 0, 0, "none, zeldovich or 2lpt"},
+  {{"growth-rate", "F", "0", "with --gravity: the data are in redshift space, along the last axis or from --observer", 1, 0},
+   parse_real, AT(growth_rate), 0, 10, "a number from 0 to 10, such as 0.53"},
   {{"beam", "FWHM[,...]", "0", "a Gaussian beam, in the box's units: one width, one per axis, or header for a FITS input's", 1, 1},
    parse_beam, 0, 0, 1e100, "one width of 0 or more, or one for each axis between commas"},
   {{"wedge", "SLOPE", "none", "the data lack k = 0 and the modes with |k_last| < SLOPE |k_other|", 1, 1},
@@ -253,7 +257,7 @@ static const struct option table[] = {
    parse_mix, 0, 0, 0, "none, or a weight for each field between commas, not all of them 0"},
   {{"origin", "X[,Y...]", "0", "the corner of the grid's first cell, in the points' coordinates: one number, or one per axis", 1, 0},
    parse_origin, 0, -1e100, 1e100, "one number, or one for each axis between commas"},
-  {{"observer", "X,Y[,Z]", "none", "with --response velocity at points: the one value is the component away from there", 1, 1},
+  {{"observer", "X,Y[,Z]", "none", "where the lines of sight start, for --growth-rate, or for the one component of --response velocity at points", 1, 1},
    parse_observer, 0, -1e100, 1e100, "none, or a number for each axis between commas"},
   {{"centre", "RA,DEC", "auto", "where the tangent plane touches the sky, in degrees; auto is amid the points", 1, 0},
    parse_centre, 0, 0, 0, "auto, or a right ascension and a declination in degrees, such as 150.1,2.2"},

@@ -17,7 +17,7 @@ enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
 enum model_choice { MODEL_AUTO, MODEL_FIRST_KIND };
 enum likelihood_choice { LIKELIHOOD_AUTO, LIKELIHOOD_GAUSSIAN, LIKELIHOOD_POISSON };
 enum mean_choice { MEAN_AUTO, MEAN_FREE, MEAN_FIXED };
-enum { OPTION_COUNT = 43, OPTION_BYTES = 512, AUTOMATIC = -1 };
+enum { OPTION_COUNT = 45, OPTION_BYTES = 512, AUTOMATIC = -1 };
 
 struct named_number {
   char name[16];
@@ -31,6 +31,8 @@ struct options {
   double mean, bias, beam[3], wedge;
   int64_t removes_mean, padding[3], trend; /* the last two may be AUTOMATIC */
   struct anisotropy anisotropy;
+  int64_t gravity; /* its order */
+  double growth_rate;
   int64_t response, fields;
   unsigned negated; /* a bit for each component */
   struct mix mix;

@@ -52,9 +52,11 @@ static rec_status check_catalogue(const struct request *set, enum purpose purpos
 }
 
 static rec_status check_observer(const struct request *set, const struct model *model) {
-  if (!isnan(set->options.observer[0]) && model->instrument.response != RESPONSE_VELOCITY) {
-    return BAD_INPUT("--observer takes one component of a velocity; give --response velocity, or "
-                     "remove it");
+  if (!isnan(set->options.observer[0]) && model->instrument.response != RESPONSE_VELOCITY &&
+      !model->gravity.layout.is_radial) {
+    return BAD_INPUT("--observer takes one component of a velocity, or of gravity's; give "
+                     "--response velocity, or "
+                     "--gravity with --growth-rate, or remove it");
   }
   return !model->has_observer || has_table(&set->problem, TABLE_POINTS)
              ? REC_OK

@@ -41,22 +41,60 @@ static void choose_observer(const struct request *request, const struct options 
   }
 }
 
+/* A set that names no observer has the first that any set names; and comoving space has one at 0.
+ */
+static const double *observer_of_redshifts(const struct request *set,
+                                           const struct options *options) {
+  static const double at_zero[3];
+  const struct request *first = set->first_set ? set->first_set : set;
+  if (!isnan(options->observer[0])) {
+    return options->observer;
+  }
+  const double *observer = NULL;
+  for (const struct request *other = first; other; other = other->next_set) {
+    if (!isnan(other->options.observer[0])) {
+      return other->options.observer;
+    }
+    for (int kind = 0; kind < TABLE_KINDS; kind++) {
+      const bool is_comoving = options->ndim == 3 && has_table(&other->problem, kind) &&
+                               other->problem.tables[kind].is_sky;
+      observer = is_comoving ? at_zero : observer;
+    }
+  }
+  return observer;
+}
+
+static struct gravity_settings choose_gravity(const struct request *set,
+                                              const struct options *options) {
+  const bool has_redshifts = options->gravity > 0 && options->growth_rate > 0;
+  const double *observer = has_redshifts ? observer_of_redshifts(set, options) : NULL;
+  struct gravity_settings gravity = {{(int)options->gravity, observer != NULL},
+                                     .growth_rate = options->growth_rate};
+  for (int axis = 0; observer && axis < options->ndim; axis++) {
+    gravity.observer[axis] = observer[axis] - options->origin[axis];
+  }
+  return gravity;
+}
+
 static const struct model_kind *choose_kind(const struct model *model,
                                             const struct options *options) {
   if (model->callers.per_cell || model->callers.forward) {
     return model->callers.per_cell ? &callers_cell_model : &callers_grid_model;
   }
-  if (options->model != MODEL_AUTO) {
-    return model_kind_at((int)options->model - MODEL_FIRST_KIND);
-  }
-  return model->has_counts ? &lognormal_model : &linear_model;
+  const struct model_kind *for_counts = has_gravity(model) ? &power_model : &lognormal_model;
+  const struct model_kind *kind = options->model != MODEL_AUTO
+                                      ? model_kind_at((int)options->model - MODEL_FIRST_KIND)
+                                  : model->has_counts ? for_counts
+                                                      : &linear_model;
+  return kind == &linear_model && has_gravity(model) ? &proportional_model : kind;
 }
 
 struct model choose_model(const struct request *request, const struct options *options) {
   const struct problem *problem = &request->problem;
   const bool has_exposure =
       problem->input[INPUT_NOISE].kind != SOURCE_NONE && problem->noise_kind == NOISE_EXPOSURE;
-  struct model model = {.callers = request->callers,
+  struct model model = {.gravity = choose_gravity(request, options),
+                        .callers = request->callers,
                         .callers_operator = request->callers_operator,
                         .mix = options->mix,
                         .has_counts = options->likelihood == LIKELIHOOD_AUTO

@@ -41,6 +41,7 @@ struct request {
   int64_t room_for_points[TABLE_KINDS]; /* on this rank, by the last plan */
   bool lacks_grid;                      /* until one is chosen from the points */
   struct request *next_set;
+  const struct request *first_set; /* NULL in that one */
   struct communicator *communicator;
 
   /* For the plan: the size of the solver that holds this, and its room to try layouts in, which

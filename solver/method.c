@@ -1,8 +1,8 @@
 #include "solver/method.h"
 
 const struct method *method_at(int index) {
-  static const struct method *const methods[] = {&data_space_method, &newton_method,
-                                                 &whitened_method, &nonlinear_method};
+  static const struct method *const methods[] = {
+      &data_space_method, &newton_method, &whitened_method, &gravity_method, &nonlinear_method};
   return index < COUNT_OF(methods) ? methods[index] : NULL;
 }
 

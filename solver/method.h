@@ -98,7 +98,8 @@ struct method {
 /* That share in data space, where the bound is far above the error. It is empirical. */
 #define SHARE_IN_DATA_SPACE 0.05
 
-extern const struct method data_space_method, newton_method, whitened_method, nonlinear_method;
+extern const struct method data_space_method, newton_method, whitened_method, gravity_method,
+    nonlinear_method;
 
 /* The fastest first; NULL past the last. */
 const struct method *method_at(int index);

@@ -31,7 +31,7 @@ struct newton {
 static struct newton *own_of(struct minimiser *minimiser) { return (struct newton *)minimiser; }
 
 static bool suits(const struct model *model) {
-  return model->kind == &lognormal_model && model->has_counts &&
+  return model->kind == &lognormal_model && model->has_counts && !has_gravity(model) &&
          !has_instrument(&model->instrument) && !model->free_mean;
 }
 

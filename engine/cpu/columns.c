@@ -9,6 +9,7 @@ struct pass {
   const struct cpu_engine *cpu;
   struct cpu_call call;
   enum direction direction;
+  bool is_of_waves;
 };
 
 /* An entry of the table for each part of each mode of `count` columns. */
@@ -42,13 +43,16 @@ static int64_t apply_kernel(const struct pass *pass, char *scratch, int64_t colu
   const int64_t end_of_scale = copies == 1 ? mode2 + 1 : (n[2] + 1) / 2;
   count =
       least(least(count, cpu->columns_per_call), (end_of_scale - cpu->first_line) * n[1] - column);
+  count = pass->is_of_waves ? 1 : count;
   const double scale = mode_scale(cpu->grid, copies);
   struct stretch stretch = {.first = 2 * n[0] * column,
                             .count = 2 * n[0] * count,
                             .values = modes,
                             .scale_in = scale,
                             .scale_out = scale / copies,
-                            .zero_index = cpu->first_line == 0 ? 0 : -1};
+                            .zero_index = cpu->first_line == 0 ? 0 : -1,
+                            .mode = {0, (int)(column % n[1]), (int)mode2},
+                            .side = {(int)n[0], (int)n[1], (int)n[2]}};
   for (int i = 0; i < call->table_count; i++) {
     stretch.tables[i] =
         i > 0 && call->tables[i]->values == call->tables[i - 1]->values
@@ -88,7 +92,8 @@ static void columns_task(const void *context, char *scratch, int64_t first, int6
 void pass_over_columns(struct engine *engine, enum direction direction, const struct call *call,
                        double *sums) {
   const struct cpu_engine *cpu = &engine->cpu;
-  const struct pass pass = {cpu, cpu_call_of(engine, call, sums), direction};
+  const struct pass pass = {cpu, cpu_call_of(engine, call, sums), direction,
+                            call->kernel->kind == OVER_WAVES};
   const int64_t grain =
       round_up(divide_up(MODES_WORTH_A_THREAD, cpu->grid->n[0]), cpu->tile_columns);
   cpu_call_share(&pass.call, cpu->team, columns_task, &pass, cpu->own_columns, grain);

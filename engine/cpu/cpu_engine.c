@@ -1,5 +1,6 @@
 #include "engine/cpu/cpu_engine.h"
 
+#include "engine/cpu/cpu_clouds.h"
 #include "engine/cpu/cpu_passes.h"
 #include "engine/cpu/cpu_transforms.h"
 #include "engine/cpu/slabs.h"
@@ -73,7 +74,10 @@ void cpu_engine_plan(struct engine *engine, struct arena *arena) {
                                                       pass_over_points,
                                                       cpu_interpolate,
                                                       cpu_spread,
-                                                      .multiply_sparse = cpu_multiply_sparse};
+                                                      cpu_multiply_sparse,
+                                                      cpu_deposit,
+                                                      cpu_gather,
+                                                      .locate = cpu_locate};
   const int64_t *n = engine->grid->n;
   struct team *team = &engine->team;
   struct cpu_engine *cpu = &engine->cpu;

@@ -12,6 +12,9 @@ struct stretch {
   const void *tables[MOST_TABLES_READ]; /* with an entry for each of the values */
   double scale_in, scale_out;           /* on the values, before and after */
   int64_t zero_index;                   /* of the real part of k = 0; negative on other ranks */
+
+  /* For a wave kernel, whose stretch is one column along the first axis */
+  int mode[3], side[3];
 };
 
 typedef void (*kernel_loop)(const struct bound_call *call, const struct stretch *stretch,

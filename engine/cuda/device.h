@@ -48,7 +48,7 @@ bool cuda_succeeded(cudaError_t error, const char *call, struct failure *failure
                       __VA_ARGS__, (struct queue){threads, (engine)->device->compute}),            \
                   "a kernel launch", &(engine)->failure))
 
-/* The engine's operations, in device.c, passes.c and transfers.c. */
+/* The engine's operations, in device.c, passes.c, clouds.c and transfers.c. */
 void device_start(struct engine *engine);
 void device_stop(struct engine *engine);
 void device_enter(struct engine *engine, void *stream);
@@ -68,6 +68,10 @@ void device_points(struct engine *engine, const struct call *call, int64_t count
 void device_interpolate(struct engine *engine, const struct point_pass *pass);
 void device_spread(struct engine *engine, const struct point_pass *pass);
 void device_multiply_sparse(struct engine *engine, const struct sparse_pass *pass);
+void device_deposit(struct engine *engine, const struct cloud_call *call);
+void device_gather(struct engine *engine, const struct cloud_call *call);
+void device_locate(struct engine *engine, struct location_pass pass,
+                   const struct vector *displacement, const struct vector *position);
 void device_publish(struct engine *engine, const struct vector *array);
 void device_upload(struct engine *engine, const struct vector *vector, int64_t first, int64_t count,
                    const double *doubles);

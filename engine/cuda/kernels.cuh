@@ -4,7 +4,7 @@
 #define ENGINE_CUDA_KERNELS_CUH
 
 #include "engine/cuda/launch.h"
-#include "engine/kernel.h"
+#include "engine/wave_kernel.h"
 
 #include <cuda_runtime.h>
 
@@ -114,6 +114,32 @@ __global__ void __launch_bounds__(BLOCK) over_modes(const mode_launch launch) {
     }
   }
   deposit_sums(launch.sink, sums);
+}
+
+template <class Arguments>
+using wave_function = amplitude (*)(const Arguments *, int64_t, amplitude, wave);
+
+template <class Arguments, wave_function<Arguments> kernel>
+__global__ void __launch_bounds__(BLOCK) over_waves(const mode_launch launch) {
+  const slab &slab = launch.slab;
+  const int64_t *n = slab.n;
+  const auto *arguments = reinterpret_cast<const Arguments *>(launch.call.bytes);
+  EACH_ROW(row, slab) {
+    const wave_number first = wave_number_of((int)(slab.first_plane + row / n[1]), (int)n[0]);
+    const wave_number second = wave_number_of((int)(row % n[1]), (int)n[1]);
+    real *values = buffer_row(launch.buffer, n, slab.first_plane, row);
+    EACH_IN_ROW(j, slab, half_of(n)) {
+      const bool alone = j == 0 || 2 * j == n[2];
+      const real scale_in = (real)(alone ? launch.scale_in[0] : launch.scale_in[1]);
+      const real scale_out = (real)(alone ? launch.scale_out[0] : launch.scale_out[1]);
+      const amplitude passed_on = kernel(arguments, 2 * (row * half_of(n) + j),
+                                         scaled_by(scale_in, amplitude_at(values, 2 * j)),
+                                         wave{first, second, wave_number_of((int)j, (int)n[2])});
+      if (launch.fills_buffer) {
+        set_amplitude(values, 2 * j, scaled_by(scale_out, passed_on));
+      }
+    }
+  }
 }
 
 /* The first mode of each conjugate pair sets both. */

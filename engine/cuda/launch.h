@@ -3,6 +3,7 @@
 #define ENGINE_CUDA_LAUNCH_H
 
 #include "engine/call.h"
+#include "engine/cloud_math.h"
 #include "engine/intake.h"
 #include "engine/point_math.h"
 
@@ -107,6 +108,20 @@ struct export_launch {
   struct device_array array;
 };
 
+/* A deposit adds whole numbers, in the buffer, for `tallied` cells from the first. */
+struct cloud_launch {
+  struct slab slab;
+  struct cloud_pass pass;
+  void *buffer;
+  int64_t first_tallied, tallied;
+  double tallies_in_one;
+};
+
+struct location_launch {
+  struct slab slab;
+  struct location_pass pass;
+};
+
 /* `threads` is a power of two. */
 struct queue {
   int64_t threads;
@@ -127,6 +142,11 @@ struct kernels {
   cudaError_t (*interpolate)(const struct point_pass *pass, struct queue queue);
   cudaError_t (*spread)(const struct point_pass *pass, struct queue queue);
   cudaError_t (*multiply_sparse)(const struct sparse_pass *pass, struct queue queue);
+  cudaError_t (*tally_clouds)(const struct cloud_launch *launch, struct queue queue);
+  cudaError_t (*read_tallies)(const struct cloud_launch *launch, struct queue queue);
+  cudaError_t (*place_cells)(const struct cloud_launch *launch, struct queue queue);
+  cudaError_t (*gather_clouds)(const struct cloud_launch *launch, struct queue queue);
+  cudaError_t (*locate_clouds)(const struct location_launch *launch, struct queue queue);
 };
 
 #ifdef __cplusplus

@@ -1,8 +1,8 @@
 # The CUDA module. tests/local.mk builds the same sources against a test double.
 cuda_host_sources = engine/cuda/device.c engine/cuda/device.h engine/cuda/launch.h engine/cuda/module.c engine/cuda/passes.c \
   engine/cuda/streaming.c engine/cuda/streaming.h engine/cuda/sums.c engine/cuda/sums.h engine/cuda/transfers.c \
-  fft/cufft/transforms.c fft/cufft/transforms.h
-EXTRA_DIST += engine/cuda/kernels.cuh engine/cuda/points.cuh kernels/cuda_loops.cu io/for_bundle.c
+  engine/cuda/clouds.c fft/cufft/transforms.c fft/cufft/transforms.h
+EXTRA_DIST += engine/cuda/clouds.cuh engine/cuda/kernels.cuh engine/cuda/points.cuh kernels/cuda_loops.cu io/for_bundle.c
 
 if HAVE_CUDA
 pkglib_LTLIBRARIES += reconstruct-cuda.la
@@ -17,7 +17,7 @@ CLEANFILES += $(cuda_objects)
 
 # Without fused multiply-adds each cell's arithmetic is the CPU's; memory sets the speed anyway.
 $(cuda_objects): kernels/cuda_loops.cu engine/cuda/kernels.cuh engine/cuda/points.cuh \
-  engine/cuda/launch.h $(kernel_headers)
+  engine/cuda/clouds.cuh engine/cuda/launch.h $(kernel_headers)
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) \
 	  -prefer-non-pic --compiler-options=-fPIC -std=c++20 --fmad=false $(CUDA_ARCHITECTURES) \
 	  $(NVCC_WERROR) $(NVCCFLAGS) -I$(srcdir) -I$(srcdir)/include \

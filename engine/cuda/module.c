@@ -31,10 +31,11 @@ static void copy(void *to, const void *from, int64_t bytes, struct failure *fail
 static void release(void *memory) { cudaFree(memory); }
 
 static const struct engine_operations operations = {
-    device_start,   device_stop,     device_cells,       device_modes,    device_dots,
-    device_combine, device_points,   device_interpolate, device_spread,   device_multiply_sparse,
-    device_enter,   device_leave,    device_upload,      device_download, device_fetch,
-    device_take_in, device_give_out, device_publish};
+    device_start,   device_stop,     device_cells,       device_modes,   device_dots,
+    device_combine, device_points,   device_interpolate, device_spread,  device_multiply_sparse,
+    device_deposit, device_gather,   device_locate,      device_enter,   device_leave,
+    device_upload,  device_download, device_fetch,       device_take_in, device_give_out,
+    device_publish};
 
 const struct cuda_module reconstruct_cuda = {
     PACKAGE_VERSION, &operations, describe, transforms_work_area, allocate, copy, release};

@@ -55,7 +55,7 @@ static void run_kernel(struct engine *engine, const struct call *call, bool fill
                        double *sums) {
   const struct operands operands = operands_of(call);
   const struct kernel_pass context = {call, operands, fills_buffer, sums != NULL};
-  struct pass pass = {call->kernel->kind == OVER_MODES ? launch_modes : launch_cells, &context,
+  struct pass pass = {call->kernel->kind == OVER_CELLS ? launch_cells : launch_modes, &context,
                       engine->grid->n[0], .use_count = operands.count};
   for (int i = operands.table_count; i < operands.count; i++) {
     pass.uses[i] = (struct use){operands.vector[i], operands.access[i] & IS_READ,

@@ -48,8 +48,7 @@ static void plan_response(struct data_set *set, int rows, enum entry_parts parts
 static void plan_model(struct data_set *set, struct vector *scratch, struct vector *through) {
   struct workspace *workspace = set->joint->workspace;
   struct chain *chain = &set->chain;
-  set->layout.kind->compose(chain);
-  chain->model_length = chain->length;
+  chain_compose(chain, set->layout.kind, set->layout.gravity);
   chain_plan_tangent(chain);
   plan_response(set, chain_components(chain), REAL_PART, scratch);
   for (int i = 0; i < chain_components(chain); i++) {

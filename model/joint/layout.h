@@ -19,6 +19,7 @@ struct set_layout {
   int response_parts;       /* enum entry_parts */
   int gain_components;
   int has_instrument, has_noise_power, has_counts;
+  struct gravity_layout gravity;
 };
 
 struct joint_layout {

@@ -4,14 +4,18 @@
 #define MODEL_MODELS_ALL_H
 
 #include "model/models/lognormal.h"
+#include "model/models/power.h"
+#include "model/models/proportional.h"
 #include "model/models/reionisation.h"
 
 /* ROW(X, the name of its file and map, its name for --model) */
 #define MODELS(ROW, X)                                                                             \
   ROW(X, lognormal, "lognormal")                                                                   \
-  ROW(X, reionisation, "21cm")
+  ROW(X, reionisation, "21cm")                                                                     \
+  ROW(X, power, "power")
 
 #define KERNELS_OF_MODEL(CELL, model, name) LIST_MAP_KERNELS(CELL, model)
-#define MODEL_KERNELS(CELL, MODE) MODELS(KERNELS_OF_MODEL, CELL)
+#define MODEL_KERNELS(CELL, MODE)                                                                  \
+  MODELS(KERNELS_OF_MODEL, CELL) LIST_MAP_KERNELS(CELL, proportional)
 
 #endif

@@ -15,6 +15,15 @@ struct dim3 {
 static thread_local __attribute__((tls_model("initial-exec"))) dim3 threadIdx, blockIdx, blockDim,
     gridDim;
 
+/* The blocks of a large launch run on several threads, so this must be atomic here too. */
+static inline unsigned long long atomicAdd(unsigned long long *address, // NOLINT(*-non-const-*)
+                                           unsigned long long value) {
+  return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+}
+
+/* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+static inline long long __double2ll_rn(double x) { return __builtin_llrint(x); }
+
 template <class Argument> struct queued_launch {
   void (*kernel)(Argument);
   dim3 grid, block;

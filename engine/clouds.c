@@ -1,0 +1,53 @@
+#include "engine/clouds.h"
+
+#include "engine/cpu/cpu_clouds.h"
+
+struct by_axis by_axis_plan(struct workspace *workspace, const char *name) {
+  struct by_axis vectors = {0};
+  for (int axis = 0; axis < 3; axis++) {
+    if (axis != 1 || workspace->grid.n[1] > 1) {
+      vectors.along[axis] = workspace_vector(workspace, name, VECTOR_CELLS);
+    }
+  }
+  return vectors;
+}
+
+void clouds_plan(struct clouds *clouds, struct workspace *workspace, const char *name) {
+  *clouds =
+      (struct clouds){&workspace->engine, by_axis_plan(workspace, name),
+                      workspace->engine.settings.gpu ? NULL : cpu_clouds_plan(workspace, name)};
+}
+
+void clouds_deposit(const struct clouds *clouds, double mass, const struct vector *contrast) {
+  clouds->engine->operations->deposit(
+      clouds->engine, &(struct cloud_call){clouds, contrast, .mass = mass, .background = -mass});
+}
+
+void clouds_deposit_change(const struct clouds *clouds, double mass, struct by_axis change,
+                           const struct vector *contrast) {
+  clouds->engine->operations->deposit(
+      clouds->engine, &(struct cloud_call){clouds, contrast, .change = change, .mass = mass});
+}
+
+void clouds_gather_slopes(const struct clouds *clouds, double mass, const struct vector *cells,
+                          struct by_axis slope) {
+  clouds->engine->operations->gather(
+      clouds->engine, &(struct cloud_call){clouds, cells, .slope = slope, .mass = mass});
+}
+
+void clouds_sample(const struct clouds *clouds, const struct vector *cells,
+                   const struct vector *sampled) {
+  clouds->engine->operations->gather(clouds->engine,
+                                     &(struct cloud_call){clouds, cells, sampled, .mass = 1});
+}
+
+void clouds_locate(const struct clouds *clouds, int axis, double cell_size, double corner,
+                   const struct vector *position) {
+  const struct grid *grid = clouds->engine->grid;
+  const int64_t inner = grid->axis[axis] < 0 ? 1 : grid->inner[grid->axis[axis]];
+  const struct location_pass pass = {
+      {grid->n[0], grid->n[1], grid->n[2]}, grid->first_plane,      grid->planes, axis,
+      divide_up(inner + grid->n[axis], 2),  .cell_size = cell_size, corner};
+  clouds->engine->operations->locate(clouds->engine, pass, clouds->displacement.along[axis],
+                                     position);
+}
