@@ -2,6 +2,7 @@
 
 #include "inference/joint/hidden_points.h"
 #include "report/advice.h"
+#include "report/gravity.h"
 #include "report/points.h"
 #include "report/sets.h"
 #include "report/warnings.h"
@@ -147,6 +148,7 @@ rec_status inference_after(rec_solver *solver) {
     report_fit(report, &assembly->estimate, &problem->model);
   }
   report_points(report, &assembly->posterior);
+  report_gravity(report, &assembly->posterior);
   warn_of_coarse_cells(report, assembly->posterior.joint, assembly->estimate.of_power);
   predict_from_result(&assembly->predictions);
   if (assembly->posterior.joint) {

@@ -1,5 +1,6 @@
 #include "api/result_grids.h"
 
+#include "model/gravity/gravity.h"
 #include "model/joint/reading.h"
 
 #include <math.h>
@@ -8,7 +9,8 @@
 static rec_status refuse_result(const char *name) {
   return BAD_INPUT(
       "there is no result '%s' now; rec_solve gives field, signal and with diagnostics residual, "
-      "rec_sample gives sample and std, and rec_simulate gives truth, signal and data; tables of "
+      "rec_sample gives sample and std, and rec_simulate gives truth, signal and data; gravity "
+      "adds density; tables of "
       "points add predicted, predicted_std, counts, exposure and position",
       name);
 }
@@ -147,6 +149,11 @@ static rec_status find_result_of_set(const rec_solver *solver, const struct numb
   const struct data_set *set = joint ? &joint->sets[solver->selected_index] : NULL;
   if (is(name, "signal")) {
     *grid = set ? signal_of_set(solver, set) : signal_of_map(solver);
+    return check_number(name, 1);
+  }
+  const struct chain *chain = set ? &set->chain : &assembly->posterior.term.chain;
+  if (is(name, "density") && chain->gravity) {
+    *grid = (struct result_grid){gravity_density(chain->gravity), .unit = chain->prior->field_unit};
     return check_number(name, 1);
   }
   if (is(name, "data") && solver->result == RESULT_SIMULATION) {

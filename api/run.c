@@ -7,6 +7,7 @@
 #include "api/results.h"
 #include "model/simulate.h"
 #include "report/advice.h"
+#include "report/gravity.h"
 #include "report/points.h"
 
 #include <omp.h>
@@ -145,6 +146,7 @@ static rec_status run_simulation(rec_solver *solver) {
   TRY(simulate(posterior, (uint64_t)solver->request.options.seed));
   report_inputs(&solver->report, posterior);
   report_points(&solver->report, posterior);
+  report_gravity(&solver->report, posterior);
   solver->result = RESULT_SIMULATION;
   solver->field_mean = solver->request.problem.model.mean;
   solver->data_mean = !posterior->joint && is_linear(&solver->request.problem.model)

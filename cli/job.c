@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct dataset none;
 
@@ -28,6 +29,10 @@ struct phrase prediction_name(const struct job *job, const struct data_set *set,
     predicting += job->sets[i].predict.rows != NULL;
   }
   return numbered_name(name, predicting > 1 ? set->index : 0);
+}
+
+bool is_under_gravity(const struct job *job) {
+  return strcmp(rec_get(job->solver, "gravity"), "none") != 0;
 }
 
 bool is_one_map(const struct job *job) {

@@ -98,6 +98,8 @@ rec_solver *job_select(const struct job *job, const struct data_set *set);
 /* One data set of one component, and one field. */
 bool is_one_map(const struct job *job);
 
+bool is_under_gravity(const struct job *job);
+
 /* The set's first component; without --input, a dataset that is not open. */
 const struct dataset *data_of(const struct data_set *set);
 

@@ -97,6 +97,18 @@ static struct curve estimated_curve(const struct job *job, int field) {
   return (struct curve){(int)rows, k, own[field][0], own[field][1]};
 }
 
+/* A Wiener filter's result has r^2 of the prior's power. Under gravity, where the initial field is
+ * never known, that r is what tells how far the result can be trusted. */
+static struct curve expected_correlation(const struct spectra *spectra, int field) {
+  static double values[REC_MOST_FIELDS][MOST_POINTS];
+  const int count = (int)least(least(spectra->predicted.count, spectra->prior.count), MOST_POINTS);
+  for (int i = 0; i < count; i++) {
+    values[field][i] = fmin(sqrt(spectra->predicted.y[i] / spectra->prior.y[i]), 1);
+  }
+  return count > 0 ? (struct curve){count, spectra->prior.x, values[field], NULL}
+                   : (struct curve){0};
+}
+
 static struct spectra spectra_of_field(const struct job *job, int field) {
   struct spectra spectra = {.estimate = estimated_curve(job, field),
                             .truth = band_curve(job, "truth", field),
@@ -104,6 +116,9 @@ static struct spectra spectra_of_field(const struct job *job, int field) {
                             .result = band_curve(job, "result", field),
                             .correlation = band_curve(job, "correlation", field)};
   spectra.prior = spectra.estimate.y ? spectra.prior : band_curve(job, "prior", field);
+  if (is_under_gravity(job)) {
+    spectra.expected_correlation = expected_correlation(&spectra, field);
+  }
   return spectra;
 }
 
@@ -113,6 +128,9 @@ static struct phrase models_text(const struct job *job) {
     append(text.text, sizeof text.text, "%d data sets", job->set_count);
   } else {
     append(text.text, sizeof text.text, "%s model", rec_report_text(job->solver, "model"));
+  }
+  if (is_under_gravity(job)) {
+    append(text.text, sizeof text.text, " under %s", rec_get(job->solver, "gravity"));
   }
   if (job->set_count == 1 && job->sets->components > 1) {
     append(text.text, sizeof text.text, ", %s response", rec_get(job->solver, "response"));
@@ -220,6 +238,8 @@ static rec_status gather_and_write(const struct picture *picture, struct job *jo
   struct slice slice;
   TRY(gather_maps(job, maps, &slice));
   describe(job, &slice, &sheet);
+  /* A missing uncertainty is not worth a row of its own. */
+  sheet.map_count -= sheet.map_count % MAPS_IN_ROW == 1 && !maps[sheet.map_count - 1].is_computed;
   return processes_agree(is_first_process() ? write_sheet(picture, &sheet, job->output.checkpoint)
                                             : REC_OK);
 }

@@ -119,11 +119,11 @@ static rec_status fill_component(struct slice slice, const struct data_set *set,
   return REC_OK;
 }
 
-/* One map has its result between its data and its residual. */
+/* One map has any density, and its result, between its data and its residual. */
 static rec_status fill_set(struct slice slice, const struct data_set *set,
                            const struct shown_points *points, struct map *maps) {
   for (int i = 0; i < set->components; i++, maps += 2) {
-    struct map *residual = &maps[is_one_map(slice.job) ? 2 : 1];
+    struct map *residual = &maps[is_one_map(slice.job) ? 2 + is_under_gravity(slice.job) : 1];
     name_component(slice.job, set, i, maps, residual);
     TRY(is_measured_at_points(set->arguments)
             ? fill_point_maps(&slice, set, i, points, maps, residual)
@@ -137,7 +137,8 @@ static rec_status fill_field(struct slice slice, int field, struct map *result, 
   const int fields = slice.job->fields;
   result->kind = MAP_FIELD;
   result->is_computed = true;
-  append(result->title, sizeof result->title, "Result");
+  append(result->title, sizeof result->title,
+         is_under_gravity(slice.job) ? "Initial field" : "Result");
   std->kind = MAP_STD;
   std->is_computed = rec_report(solver, "samples") > 0;
   append(std->title, sizeof std->title,
@@ -149,6 +150,14 @@ static rec_status fill_field(struct slice slice, int field, struct map *result, 
   TRY(fill_image(slice, layer_name("field", field, fields).text, NULL, result));
   return std->is_computed ? fill_image(slice, layer_name("std", field, fields).text, NULL, std)
                           : REC_OK;
+}
+
+/* That of the first set. */
+static rec_status fill_density(struct slice slice, struct map *density) {
+  density->kind = MAP_FIELD;
+  density->is_computed = true;
+  append(density->title, sizeof density->title, "Evolved density");
+  return fill_image(slice, "density", NULL, density);
 }
 
 /* Marks some of each set's points on the first field's result. */
@@ -174,10 +183,14 @@ static rec_status fill_sets(struct slice slice, struct map *maps, struct map *re
   return REC_OK;
 }
 
-/* One map has its result beside its data. Otherwise the fields follow all the data. */
+/* One map has its result beside its data. Otherwise the fields follow all the data, and any density
+ * comes last. */
 static rec_status fill_maps(struct slice slice, struct map *maps) {
   const struct job *job = slice.job;
-  struct map *first = &maps[is_one_map(job) ? 1 : picture_map_count(job) - 2 * job->fields];
+  const int densities = is_under_gravity(job);
+  const int end_of_fields = picture_map_count(job) - densities;
+  struct map *first = &maps[is_one_map(job) ? 1 + densities : end_of_fields - 2 * job->fields];
+  TRY(densities > 0 ? fill_density(slice, &maps[is_one_map(job) ? 1 : end_of_fields]) : REC_OK);
   TRY(fill_sets(slice, maps, first));
   for (int field = 0; field < job->fields; field++) {
     struct map *result = &first[2 * (ptrdiff_t)field];

@@ -7,7 +7,7 @@
 static const int64_t drawing_bytes = INT64_C(29) << 20;
 
 int picture_map_count(const struct job *job) {
-  int count = 2 * job->fields;
+  int count = 2 * job->fields + is_under_gravity(job);
   for (int i = 0; i < job->set_count; i++) {
     count += 2 * job->sets[i].components;
   }

@@ -77,16 +77,19 @@ const char *reported_word(const struct job *job, int index) {
 }
 
 static bool is_linear(const struct job *job, const struct data_set *set) {
-  return strcmp(set_word(job, set, "model").text, "linear") == 0;
+  return strcmp(set_word(job, set, "model").text, "linear") == 0 && !is_under_gravity(job);
+}
+
+static rec_status record_of_set(struct job *job, const struct data_set *set, const char *result,
+                                hid_t type) {
+  struct grid_writer writer = record_grid(job, numbered_name(result, set->index).text, type, 1);
+  return rec_stream_grid(job_select(job, set), result, record_block, &writer);
 }
 
 rec_status record_signals(struct job *job, hid_t type) {
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
-    if (!is_linear(job, set)) {
-      struct grid_writer signal =
-          record_grid(job, numbered_name("signal", set->index).text, type, 1);
-      TRY(rec_stream_grid(job_select(job, set), "signal", record_block, &signal));
-    }
+    TRY(is_linear(job, set) ? REC_OK : record_of_set(job, set, "signal", type));
+    TRY(is_under_gravity(job) ? record_of_set(job, set, "density", type) : REC_OK);
   }
   job_select(job, job->sets);
   return REC_OK;

@@ -36,7 +36,7 @@ rec_status record_block(void *writer, const int64_t *start, const int64_t *count
 /* The names of the report's words that apply, from 0; NULL past the last. */
 const char *reported_word(const struct job *job, int index);
 
-/* The signal of each set that has a nonlinear model. */
+/* The signal of each set that has a nonlinear model, and under gravity its density. */
 rec_status record_signals(struct job *job, hid_t type);
 
 /* Adds the solver's tables, the root attributes and the group /options, and gives the output its

@@ -9,34 +9,35 @@
 static const struct sibling {
   const char *dataset;
   bool of_solve, of_simulation; /* whether such a run can write it */
-  bool needs_origin;            /* as a run with points has */
+  enum { ALWAYS, WITH_POINTS, UNDER_GRAVITY } when;
   enum { ONE, FOR_EACH_SET, FOR_EACH_FIELD } count;
-} siblings[] = {{"signal", true, true, false, FOR_EACH_SET},
-                {"power", true, true, false, ONE},
-                {"std", true, false, false, ONE},
-                {"samples", true, false, false, ONE},
-                {"residual", true, false, false, FOR_EACH_SET},
-                {"bands", true, false, false, FOR_EACH_FIELD},
-                {"history", true, false, false, ONE},
-                {"power_error", true, false, false, ONE},
-                {"truth", false, true, false, ONE},
-                {"mask", false, true, false, FOR_EACH_SET},
-                {"sigma", false, true, false, FOR_EACH_SET},
-                {"variance", false, true, false, FOR_EACH_SET},
-                {"exposure", false, true, false, FOR_EACH_SET},
-                {"weight", false, true, false, FOR_EACH_SET},
-                {"anisotropy", true, false, false, ONE},
-                {"data", false, true, false, FOR_EACH_SET},
-                {"sets", true, false, false, ONE},
-                {"components", true, false, false, ONE},
-                {"counts", true, false, true, FOR_EACH_SET},
-                {"exposure", true, false, true, FOR_EACH_SET},
-                {"predicted", true, false, true, FOR_EACH_SET},
-                {"predicted_std", true, false, true, FOR_EACH_SET},
-                {"points", false, true, true, FOR_EACH_SET},
-                {"box", true, true, true, ONE},
-                {"origin", true, true, true, ONE},
-                {"centre", true, true, true, ONE}};
+} siblings[] = {{"signal", true, true, ALWAYS, FOR_EACH_SET},
+                {"density", true, true, UNDER_GRAVITY, FOR_EACH_SET},
+                {"power", true, true, ALWAYS, ONE},
+                {"std", true, false, ALWAYS, ONE},
+                {"samples", true, false, ALWAYS, ONE},
+                {"residual", true, false, ALWAYS, FOR_EACH_SET},
+                {"bands", true, false, ALWAYS, FOR_EACH_FIELD},
+                {"history", true, false, ALWAYS, ONE},
+                {"power_error", true, false, ALWAYS, ONE},
+                {"truth", false, true, ALWAYS, ONE},
+                {"mask", false, true, ALWAYS, FOR_EACH_SET},
+                {"sigma", false, true, ALWAYS, FOR_EACH_SET},
+                {"variance", false, true, ALWAYS, FOR_EACH_SET},
+                {"exposure", false, true, ALWAYS, FOR_EACH_SET},
+                {"weight", false, true, ALWAYS, FOR_EACH_SET},
+                {"anisotropy", true, false, ALWAYS, ONE},
+                {"data", false, true, ALWAYS, FOR_EACH_SET},
+                {"sets", true, false, ALWAYS, ONE},
+                {"components", true, false, ALWAYS, ONE},
+                {"counts", true, false, WITH_POINTS, FOR_EACH_SET},
+                {"exposure", true, false, WITH_POINTS, FOR_EACH_SET},
+                {"predicted", true, false, WITH_POINTS, FOR_EACH_SET},
+                {"predicted_std", true, false, WITH_POINTS, FOR_EACH_SET},
+                {"points", false, true, WITH_POINTS, FOR_EACH_SET},
+                {"box", true, true, WITH_POINTS, ONE},
+                {"origin", true, true, WITH_POINTS, ONE},
+                {"centre", true, true, WITH_POINTS, ONE}};
 
 /* The numbers that it has in a run of so many sets and fields. The first data are no sibling. */
 static int first_number(const struct sibling *sibling) {
@@ -49,7 +50,8 @@ static int end_number(const struct sibling *sibling, int sets, int fields) {
 
 static bool can_write(const struct job *job, const struct sibling *sibling) {
   return (job->arguments->command == SOLVE ? sibling->of_solve : sibling->of_simulation) &&
-         (!sibling->needs_origin || placement_of(job) != PLACED_NOWHERE);
+         (sibling->when != WITH_POINTS || placement_of(job) != PLACED_NOWHERE) &&
+         (sibling->when != UNDER_GRAVITY || is_under_gravity(job));
 }
 
 rec_status siblings_spare_inputs(const struct job *job, const char *name) {

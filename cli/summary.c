@@ -26,6 +26,14 @@ static struct phrase lengths_text(const struct job *job, bool of_cell) {
   return phrase;
 }
 
+static void print_gravity(const struct job *job) {
+  if (is_under_gravity(job)) {
+    fprintf(stderr, "gravity   %s, growth rate %s; rms displacement %.3g cells\n",
+            rec_get(job->solver, "gravity"), rec_get(job->solver, "growth-rate"),
+            rec_report(job->solver, "displacement_rms"));
+  }
+}
+
 static void print_inputs(const struct job *job) {
   const rec_solver *solver = job->solver;
   fprintf(stderr, "grid      %s, box %s, cell size %s, k from %.4g to %.4g\n",
@@ -56,6 +64,7 @@ static void print_inputs(const struct job *job) {
             rec_report(solver, "noise_rms"));
   }
   fputs(job->set_count > 1 ? " (of set 1)\n" : "\n", stderr);
+  print_gravity(job);
 }
 
 static void print_chi2(const struct job *job, bool is_convex) {

@@ -12,11 +12,10 @@ struct cloud_pass {
   const void *displacement[3];
   const void *change[3]; /* of that, to deposit the change of the density; or NULL */
   void *slope[3];        /* of the cells' values at each particle, by its displacement */
-  void *sampled;         /* those values themselves, in place of the slopes; or NULL */
   int64_t window_first, window_planes;
   void *cells;
   double mass, background; /* a deposit is background + mass times the count */
-  int64_t adds;            /* to the slopes or the samples, in place of setting them */
+  int64_t adds;            /* to the slopes, in place of setting them */
 };
 
 /* Half of the range in which single precision has whole numbers. The prior rules out a displacement

@@ -35,12 +35,6 @@ void clouds_gather_slopes(const struct clouds *clouds, double mass, const struct
       clouds->engine, &(struct cloud_call){clouds, cells, .slope = slope, .mass = mass});
 }
 
-void clouds_sample(const struct clouds *clouds, const struct vector *cells,
-                   const struct vector *sampled) {
-  clouds->engine->operations->gather(clouds->engine,
-                                     &(struct cloud_call){clouds, cells, sampled, .mass = 1});
-}
-
 void clouds_locate(const struct clouds *clouds, int axis, double cell_size, double corner,
                    const struct vector *position) {
   const struct grid *grid = clouds->engine->grid;

@@ -21,7 +21,7 @@ struct clouds {
 /* What a back end is asked for. The members are those of struct cloud_pass. */
 struct cloud_call {
   const struct clouds *clouds;
-  const struct vector *cells, *sampled;
+  const struct vector *cells;
   struct by_axis change, slope;
   double mass, background;
 };
@@ -38,10 +38,6 @@ void clouds_deposit_change(const struct clouds *clouds, double mass, struct by_a
 void clouds_gather_slopes(const struct clouds *clouds, double mass, const struct vector *cells,
                           struct by_axis slope);
 
-/* The mean of the cells under each cloud, in another vector. */
-void clouds_sample(const struct clouds *clouds, const struct vector *cells,
-                   const struct vector *sampled);
-
 /* Along one axis: cell_size (index + displacement) + corner. A particle that starts in the padding
  * is placed on the side of the caller's cells that it is nearer to. */
 void clouds_locate(const struct clouds *clouds, int axis, double cell_size, double corner,
@@ -53,8 +49,7 @@ static inline struct cloud_pass cloud_pass_of(const struct cloud_call *call) {
   struct cloud_pass pass = {{grid->n[0], grid->n[1], grid->n[2]},
                             grid->first_plane,
                             grid->planes,
-                            .sampled = values_of(call->sampled),
-                            grid->first_plane,
+                            .window_first = grid->first_plane,
                             grid->planes,
                             call->cells->values,
                             call->mass,

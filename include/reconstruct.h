@@ -70,7 +70,8 @@ const rec_option *rec_option_at(int index);
  *
  * A solver starts with one, which is selected. These belong to the selected set: the options marked
  * `is_of_set`; the instrument, the noise's spectrum and the caller's functions; the grids "data",
- * "mask" and the noise, with their labels; and the results "signal", "residual" and "data". */
+ * "mask" and the noise, with their labels; and the results "signal", "density", "residual" and
+ * "data". */
 
 enum { REC_MOST_SETS = 8, REC_MOST_FIELDS = 8 };
 
@@ -334,7 +335,7 @@ rec_status rec_sample(rec_solver *solver);
 /* Copies "field" (after rec_solve), "truth" or "data" (after rec_simulate), or "signal", which is f
  * of the field or the truth, to an array of REC_FLOAT64 or REC_FLOAT32 laid out as for
  * rec_set_grid. It may be one of the input arrays. Several fields or components go by number, as
- * "field[1]" or "residual[0]". */
+ * "field[1]" or "residual[0]". Under the option "gravity", "density" is the evolved contrast. */
 rec_status rec_get_grid(rec_solver *solver, const char *name, void *values, rec_type type,
                         const int64_t *strides);
 

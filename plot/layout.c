@@ -23,10 +23,14 @@ static void draw_maps(cairo_t *canvas, const struct sheet *sheet) {
   }
 }
 
+static bool has_correlation(const struct spectra *spectra) {
+  return spectra->correlation.y || spectra->expected_correlation.y;
+}
+
 static int count_graphs(const struct sheet *sheet) {
   int count = sheet->fields + 1;
   for (int i = 0; i < sheet->fields; i++) {
-    count += sheet->spectra[i].correlation.y != NULL;
+    count += has_correlation(&sheet->spectra[i]);
   }
   return count;
 }
@@ -82,8 +86,10 @@ static void draw_correlation(cairo_t *canvas, const struct sheet *sheet, int fie
   const struct title title =
       title_for_field(sheet, field, "Correlation of the result with the truth");
   frame.y = (struct scale){has_negative(correlation) ? -1.05 : 0, 1.05, false};
-  draw_graph(canvas, frame, &(struct line){NULL, *correlation, BLUE, SOLID}, 1,
-             (const char *[]){title.text, "k", "r(k)"});
+  const struct curve *expected = &sheet->spectra[field].expected_correlation;
+  const struct line lines[] = {{expected->y ? "measured" : NULL, *correlation, BLUE, SOLID},
+                               {"expected", *expected, ORANGE, DASHED}};
+  draw_graph(canvas, frame, lines, 2, (const char *[]){title.text, "k", "r(k)"});
 }
 
 static void draw_convergence(cairo_t *canvas, const struct sheet *sheet, struct frame frame) {
@@ -107,7 +113,7 @@ static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
     draw_spectra(canvas, sheet, field, frame_of_graph(sheet, number++));
   }
   for (int field = 0; field < sheet->fields; field++) {
-    if (sheet->spectra[field].correlation.y) {
+    if (has_correlation(&sheet->spectra[field])) {
       draw_correlation(canvas, sheet, field, frame_of_graph(sheet, number++));
     }
   }

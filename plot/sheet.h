@@ -38,7 +38,7 @@ struct curve {
 };
 
 struct spectra {
-  struct curve prior, estimate, truth, predicted, result, correlation;
+  struct curve prior, estimate, truth, predicted, result, correlation, expected_correlation;
 };
 
 struct sheet {

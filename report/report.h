@@ -17,6 +17,7 @@
   X(truth_error, 0)                                                                                \
   X(mean, 0)                                                                                       \
   X(field_rms, 0)                                                                                  \
+  X(displacement_rms, 0)                                                                           \
   X(samples, 1)                                                                                    \
   X(approximate, 1)                                                                                \
   X(fit_rounds, 1)                                                                                 \

@@ -31,13 +31,16 @@ static rec_status set_input(struct trial *trial, enum input input, const double 
  * rms about a half. The caller's own model is not called on made-up data. */
 static rec_status make_problem(struct trial *trial, const struct model *model) {
   struct problem *problem = &trial->problem;
-  const struct model_kind *kind = is_callers(model) ? &linear_model : model->kind;
-  problem->model = (struct model){kind,
-                                  .has_counts = model->has_counts && kind->is_convex_for_counts,
-                                  .bias = 1,
-                                  .noise_factor = 1,
-                                  .instrument.wedge = -1,
-                                  .free_mean = kind == &linear_model};
+  const struct model_kind *plain = has_gravity(model) ? &proportional_model : &linear_model;
+  const struct model_kind *kind = is_callers(model) ? plain : model->kind;
+  problem->model =
+      (struct model){kind,
+                     .gravity = {model->gravity.layout, .growth_rate = model->gravity.growth_rate},
+                     .has_counts = model->has_counts && kind->is_convex_for_counts,
+                     .bias = 1,
+                     .noise_factor = 1,
+                     .instrument.wedge = -1,
+                     .free_mean = kind == &linear_model};
   memcpy(problem->model.parameter, model->parameter, sizeof model->parameter);
   problem->noise_kind = problem->model.has_counts ? NOISE_EXPOSURE : NOISE_SIGMA;
   for (int64_t i = 0; i < CELLS; i++) {
@@ -74,13 +77,15 @@ static rec_status solve_on_both(struct trial *trial, const struct request *reque
   const struct model *model = &trial->problem.model;
   const struct method *planned = plan->layout.method;
   const struct method *method = planned && planned->suits && planned->suits(model) ? planned
+                                : has_gravity(model)                               ? &gravity_method
                                 : is_linear(model) ? &whitened_method
                                                    : &nonlinear_method;
   struct layout layout = {
       trial->problem.grid,
       {plan->layout.engine.precision, plan->layout.engine.instructions, .threads = 1},
       {model->kind, .in_data_space = method->in_data_space,
-       .constrains_mean = method->in_data_space && model->free_mean},
+       .constrains_mean = method->in_data_space && model->free_mean,
+       .gravity = model->gravity.layout},
       .method = method};
   TRY(solve(trial, &layout, trial->on_cpu));
 

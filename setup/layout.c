@@ -49,7 +49,7 @@ static bool mixes_precisions(const struct request *request, const struct options
       (options->precision == PRECISION_CHOICE_AUTO && layout->grid.cells >= CELLS_WORTH_MIXING);
   return is_wanted && !layout->validates && !layout->fits_jointly && !request->needs_double &&
          layout->method && layout->method->has_mixed_precision &&
-         options->tolerance >= finest_mixed_tolerance;
+         options->tolerance >= fmax(finest_mixed_tolerance, layout->method->finest_mixed_tolerance);
 }
 
 static struct engine_settings choose_engine(const struct request *request,

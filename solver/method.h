@@ -10,7 +10,7 @@
 struct iterate {
   double chi2;
   double gap;            /* a bound on chi2 - min chi2 */
-  double share_of_bound; /* in place of the method's, if it is above 0 */
+  double share_of_bound; /* if above 0: in place of the method's, whether or not chi2 is convex */
   double dual;           /* chi2 - gap without its rounding, from a method whose gap is tight */
   double mean;           /* of the field, beyond the observation's offset */
   double step;           /* |change of the field| in the last iteration, its mean included */
@@ -84,8 +84,9 @@ struct method {
 
   bool in_data_space; /* so that it cannot start from a given field */
   bool has_mixed_precision;
-  bool gap_is_tight;  /* near chi2 - min chi2, and not only above it */
-  bool repeats_decay; /* its steps shrink alike in every solve of one system */
+  double finest_mixed_tolerance; /* if that has a limit of its own */
+  bool gap_is_tight;             /* near chi2 - min chi2, and not only above it */
+  bool repeats_decay;            /* its steps shrink alike in every solve of one system */
 
   /* A checkpoint's verdict may come from a release that trusted this method's small steps. */
   bool doubts_saved_verdict;

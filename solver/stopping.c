@@ -134,7 +134,7 @@ double stopping_distance(const struct stopping *stopping, const struct minimiser
   const double doubt = stopping->is_at_floor ? least_doubt_at_floor : least_doubt;
   const double share =
       now->share_of_bound > 0 ? now->share_of_bound : minimiser->method->share_of_bound;
-  const double lowest = (posterior->is_convex ? share : doubt) * bound;
+  const double lowest = (posterior->is_convex || now->share_of_bound > 0 ? share : doubt) * bound;
   const double highest = is_proven ? bound : most_doubt * bound;
   return lowest < highest ? fmin(fmax(steps_to_come(stopping, minimiser->method), lowest), highest)
                           : highest;

@@ -293,14 +293,10 @@ static void gather_row(const struct cloud_pass *pass, int64_t row, const struct 
     } else {
       gather_batch(&batch, *window, pass->n[2], 1, &gathered);
     }
-    void *const by_weights[] = {pass->slope[0], pass->slope[1], pass->sampled};
-    for (int which = 0; which < 3; which++) {
-      if (by_weights[which]) {
-        sum_along_row(pass, &batch, gathered.of[which], false, by_weights[which]);
+    EACH_STEP(axis) {
+      if (pass->slope[axis]) {
+        sum_along_row(pass, &batch, gathered.of[axis], axis == 2, pass->slope[axis]);
       }
-    }
-    if (pass->slope[2]) {
-      sum_along_row(pass, &batch, gathered.of[VALUE], true, pass->slope[2]);
     }
   }
 }

@@ -5,7 +5,7 @@
 #include "engine/clouds.h"
 
 /* The uses of a pass over particles. */
-enum { DISPLACEMENT = 0, OTHER = 3, SAMPLED = 6, USE_COUNT };
+enum { DISPLACEMENT = 0, OTHER = 3, USE_COUNT = 6 };
 
 /* No tally can pass this, which leaves a bit to spare. */
 static const double largest_tally = 0x1p62;
@@ -39,7 +39,6 @@ static void launch_gather(struct engine *engine, const void *context, const stru
     launch.pass.displacement[axis] = chunk->here[DISPLACEMENT + axis];
     launch.pass.slope[axis] = chunk->here[OTHER + axis];
   }
-  launch.pass.sampled = chunk->here[SAMPLED];
   (void)LAUNCH(engine, gather_clouds, engine->placement.threads, &launch);
 }
 
@@ -58,7 +57,6 @@ static void over_particles(struct engine *engine, const struct cloud_call *call,
         (struct use){call->clouds->displacement.along[axis], .reads = true};
     pass.uses[OTHER + axis] = (struct use){slope ? slope : call->change.along[axis], !slope, slope};
   }
-  pass.uses[SAMPLED] = (struct use){call->sampled, .writes = true};
   stream_pass(engine, &pass);
 }
 

@@ -108,16 +108,15 @@ __global__ void __launch_bounds__(BLOCK) gather_clouds(const cloud_launch launch
   const cloud_pass &pass = launch.pass;
   EACH_ROW(row, slab) {
     EACH_IN_ROW(j, slab, slab.n[2]) {
-      real sums[4] = {};
+      real sums[3] = {};
       visit_cloud(launch, row, j, [&](const share &share) {
         const real value = buffer_row(launch.buffer, slab.n, 0, share.row)[share.column];
         UNROLL for (int axis = 0; axis < 3; axis++) { sums[axis] += share.slope[axis] * value; }
-        sums[3] += share.weight * value;
       });
-      UNROLL for (int i = 0; i < 4; i++) {
-        real *out = (real *)(i < 3 ? pass.slope[i] : pass.sampled);
+      UNROLL for (int axis = 0; axis < 3; axis++) {
+        real *out = (real *)pass.slope[axis];
         if (out) {
-          out[row * slab.n[2] + j] = (real)pass.mass * sums[i];
+          out[row * slab.n[2] + j] = (real)pass.mass * sums[axis];
         }
       }
     }

@@ -35,9 +35,8 @@ static struct gravity *gravity_of(const struct op *op) {
 
 static void filter_strip(const void *context, const struct strip *strip, double *const *values,
                          MAYBE_UNUSED double *sums) {
-  const struct gravity *own = context;
   for (int64_t j = 0; j < strip->count; j++) {
-    values[0][j] = own->filter(own->parameter, sqrt(strip->k_squared[j]));
+    values[0][j] = gravity_filter(context, strip->k_squared[j]);
   }
 }
 
@@ -58,7 +57,7 @@ static void prepare(struct op *op, const struct model *model, const struct prior
   }
   if (own->filter) {
     own->parameter = model->parameter;
-    tabulate_strips(op->workspace, filter_strip, own,
+    tabulate_strips(op->workspace, filter_strip, op,
                     (const struct vector *[MOST_TABLES]){own->filter_table}, NULL, 0);
   }
 }
@@ -179,10 +178,8 @@ const struct vector *gravity_density(const struct op *op) {
   return gravity_of(op)->itself.op.output[0];
 }
 
-const struct clouds *gravity_clouds(const struct op *op) { return &gravity_of(op)->clouds; }
-
 double gravity_rms_displacement(const struct op *op) {
-  const struct clouds *clouds = gravity_clouds(op);
+  const struct clouds *clouds = &gravity_of(op)->clouds;
   double squares = 0;
   for (int axis = 0; axis < 3; axis++) {
     struct vector *along = clouds->displacement.along[axis];
@@ -191,6 +188,20 @@ double gravity_rms_displacement(const struct op *op) {
   return sqrt(squares / (double)op->workspace->grid.cells);
 }
 
-struct vector *gravity_spare(const struct op *op, int number) {
-  return gravity_of(op)->spare.along[number == 0 ? 0 : 2];
+struct triple gravity_fundamental(const struct op *op) {
+  return gravity_of(op)->perturbation.fundamental;
+}
+
+double gravity_filter(const struct op *op, double k_squared) {
+  const struct gravity *own = gravity_of(op);
+  return own->filter ? own->filter(own->parameter, sqrt(k_squared)) : 0;
+}
+
+struct by_axis gravity_spare_cells(const struct op *op) {
+  return gravity_of(op)->spare;
+}
+
+struct vector *gravity_spare_modes(const struct op *op, int number) {
+  const struct perturbation *own = &gravity_of(op)->perturbation;
+  return number >= own->order ? NULL : number == 0 ? own->first : own->second;
 }

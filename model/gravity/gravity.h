@@ -5,6 +5,7 @@
 #define MODEL_GRAVITY_GRAVITY_H
 
 #include "engine/clouds.h"
+#include "model/gravity/kernels.h"
 #include "model/operator.h"
 
 /* Its input cannot be its output. */
@@ -12,10 +13,19 @@ struct op *gravity_plan(struct workspace *workspace, struct gravity_layout layou
 
 /* These take the operator or its tangent, and describe the position of the last `apply`. */
 const struct vector *gravity_density(const struct op *op);
-const struct clouds *gravity_clouds(const struct op *op);
 double gravity_rms_displacement(const struct op *op); /* in cells */
 
-/* Cells that hold nothing from one of the operator's functions to the next. */
-struct vector *gravity_spare(const struct op *op, int number);
+/* ---- For a preconditioner ---- */
+
+/* The fundamental wave numbers, in the inverse of the shortest side of a cell. */
+struct triple gravity_fundamental(const struct op *op);
+
+/* The model's filter of the contrast, or 0 if it has none. */
+double gravity_filter(const struct op *op, double k_squared);
+
+/* Vectors that hold nothing from one of the operator's functions to the next. The modes are
+ * numbered from 0, and NULL past the last. */
+struct by_axis gravity_spare_cells(const struct op *op);
+struct vector *gravity_spare_modes(const struct op *op, int number);
 
 #endif

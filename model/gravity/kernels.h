@@ -116,9 +116,7 @@ CELL_KERNEL(weigh_value, READS(cells), SCALARS(factor)) {
   return arg->factor * arg->cells[i] * value;
 }
 
-CELL_KERNEL(load_product, READS(first, second), SCALARS(factor)) {
-  return arg->factor * arg->first[i] * arg->second[i];
-}
+CELL_KERNEL(load_product, READS(first, second)) { return arg->first[i] * arg->second[i]; }
 
 /* target = value + factor s cells */
 CELL_KERNEL(add_to_value, READS(origin, direction, cells), WRITES(target), SCALARS(step, factor)) {

@@ -74,8 +74,7 @@ void sight_pull(const struct sightlines *sight, struct by_axis slope, const stru
                             .slope = OPERANDS_OF(slope)));
   for (int axis = 0; axis < 3; axis++) {
     if (sight->position.along[axis]) {
-      engine_load(engine,
-                  CALL(load_product, NULL, sight->position.along[axis], spare, .factor = 1));
+      engine_load(engine, CALL(load_product, NULL, sight->position.along[axis], spare));
       perturbation_pull(sight->perturbation, velocity_along(sight, axis));
     }
   }

@@ -140,6 +140,10 @@ def read_of_tables(handle: Handle, inputs: SetInputs, labels: Any, has_std: bool
     return found
 
 
+def is_under_gravity(handle: Handle) -> bool:
+    return handle.option("gravity") != "none"
+
+
 def read_result(
     handle: Handle,
     fields: Form,
@@ -150,18 +154,22 @@ def read_result(
 ) -> Result:
     """Under a nonlinear model it is the signal that has the data's unit, and not the field."""
     report = read_report(handle)
-    found, signals, residuals, of_tables, units = [], [], [], [], set()
+    found, signals, residuals, extras, units = [], [], [], [], set()
     diagnoses = handle.option("diagnostics") == "true"
     for index, inputs in enumerate(sets):
         found.append(read_set(handle, index, report))
         unit, is_linear = unit_seen_by(inputs, found[-1]), found[-1].model == "linear"
+        is_linear &= not is_under_gravity(handle)
         units.add(unit if is_linear else None)
         is_plain = is_linear and fields.count == 1 and not is_listed
         signal = None if is_plain else read_grid(handle, "signal", Form(fields.shape))
         signals.append(labelled("signal", signal, labels, (), unit))
         residuals.append(read_residual(handle, inputs, labels) if diagnoses else None)
-        of_tables.append(read_of_tables(handle, inputs, labels, bool(report.get("samples"))))
-    listed = {name: [each.get(name) for each in of_tables] for own in of_tables for name in own}
+        extras.append(read_of_tables(handle, inputs, labels, bool(report.get("samples"))))
+        if is_under_gravity(handle):
+            density = read_grid(handle, "density", Form(fields.shape))
+            extras[-1]["density"] = labelled("density", density, labels, (), None)
+    listed = {name: [each.get(name) for each in extras] for own in extras for name in own}
     unit = units.pop() if len(units) == 1 else None
 
     def of_fields(name: str) -> Any:
@@ -186,5 +194,5 @@ def read_result(
         anisotropy=matrix("anisotropy"),
         anisotropy_error=matrix("anisotropy_error"),
         sets=tuple(found),
-        **(listed if is_listed else of_tables[0]),
+        **(listed if is_listed else extras[0]),
     )

@@ -37,7 +37,8 @@ class Result:
     """What was not asked for, or does not apply, is None.
 
     Several fields or components lie along a leading axis. For a list of `DataSet`, `signal`,
-    `residual` and the members from `predicted` on are lists too.
+    `residual` and the members from `predicted` on are lists too. Under gravity, `field` is the
+    linear density, and `density` the evolved contrast.
 
     With points, `axes` holds the centres of the cells along each axis of the field, and `centre` is
     the RA and Dec where a tangent plane touches the sky. `position` has a row for each point on the
@@ -66,6 +67,7 @@ class Result:
     position: Any = None
     counts: Grid | None = None
     exposure: Grid | None = None
+    density: Grid | None = None
 
     @property
     def converged(self) -> bool:
@@ -74,7 +76,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Simulation:
-    """For a list of `DataSet`, `data` is a list of arrays. The rest is as in a `Result`."""
+    """For a list of `DataSet`, `data` and `density` are lists. The rest is as in a `Result`."""
 
     truth: Array
     data: Any
@@ -82,6 +84,7 @@ class Simulation:
     box: Array | None = None
     axes: tuple[Array, ...] | None = None
     centre: tuple[float, float] | None = None
+    density: Any = None
 
 
 class Error(Exception):

@@ -24,7 +24,7 @@ from ._handle import Handle
 from ._inputs import CommonInputs, SetInputs
 from ._labelled import box_of, is_labelled
 from ._library import Array, library
-from ._outputs import read_grid, read_report, read_result
+from ._outputs import is_under_gravity, read_grid, read_report, read_result
 from ._placement import Placement, choose_grid, numbers_of_option, origin_of
 from ._points import TABLES, check_no_columns, check_solvable, has_relative_weights, has_tables
 from ._result import BadInput, Result, Simulation, StoppedEarly
@@ -154,12 +154,16 @@ class Solver:
         self.set(**settings)
         self._find_grid()
         self._run(library.rec_simulate)
-        data = []
+        data, density = [], []
         for inputs in self._sets:
             inputs.select()
             data.append(read_grid(self._handle, "data", inputs.form))
+            if is_under_gravity(self._handle):
+                density.append(read_grid(self._handle, "density", Form(self._handle.shape)))
         truth = read_grid(self._handle, "truth", self._common.form)
-        return Simulation(truth, data if self._is_listed else data[0], **self._placed)
+        of_sets = {"data": data, "density": density}
+        found = {name: own if self._is_listed else own[0] for name, own in of_sets.items() if own}
+        return Simulation(truth, **(found | self._placed))
 
     def check_gradient(self) -> float:
         """The model's relative error against finite differences; BadInput if it is over 1e-4."""
