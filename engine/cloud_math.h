@@ -3,7 +3,7 @@
 #ifndef ENGINE_CLOUD_MATH_H
 #define ENGINE_CLOUD_MATH_H
 
-#include "base/real.h"
+#include "base/real_math.h"
 
 /* Between the particles of one slab, and a window of whole planes. Each vector has one element for
  * each particle; those of the middle axis are unused if n[1] is 1. */
@@ -29,7 +29,17 @@ INLINE real nearest_whole(real x) {
 }
 
 INLINE real bounded(real displacement) {
-  return larger(displacement, -displacement) < FURTHEST_DISPLACEMENT ? displacement : 0;
+  const bool is_near = larger(displacement, -displacement) < FURTHEST_DISPLACEMENT;
+  return real_of(bits_of(displacement) & -(real_bits)is_near);
+}
+
+/* For a cell at most one box outside. With branches in place of these masks, GCC masks the stores.
+ */
+INLINE int32_t wrapped_up(int32_t cell, int32_t side) {
+  return cell + (side & -(int32_t)(cell < 0));
+}
+INLINE int32_t wrapped_down(int32_t cell, int32_t side) {
+  return cell - (side & -(int32_t)(cell >= side));
 }
 
 /* Along one axis: the nearest cell, and the particle's offset from its centre. */
@@ -43,12 +53,12 @@ INLINE struct landing landing_of(int32_t start, real displacement, int32_t side)
   const real steps = nearest_whole(moved);
   const real turns = nearest_whole(steps * (1 / (real)side));
   const int32_t cell = start + (int32_t)(steps - turns * (real)side);
-  return (struct landing){cell + (cell < 0 ? side : 0) - (cell >= side ? side : 0), moved - steps};
+  return (struct landing){wrapped_down(wrapped_up(cell, side), side), moved - steps};
 }
 
 /* The cell one `step` on, which is -1, 0 or 1. */
 INLINE int32_t neighbour_of(int32_t cell, int step, int32_t side) {
-  return cell + step < 0 ? side - 1 : cell + step == side ? 0 : cell + step;
+  return step < 0 ? wrapped_up(cell - 1, side) : step > 0 ? wrapped_down(cell + 1, side) : cell;
 }
 
 /* The cloud's share in that cell, and its derivative by the offset. */

@@ -198,14 +198,30 @@ void store_block(struct workspace *workspace, const struct vector *const *tables
   }
 }
 
-void tabulate_strips(struct workspace *workspace, strip_function function, const void *context,
-                     const struct vector *const *tables, double *sums, int sum_count) {
+static void fill_tables(struct workspace *workspace, strip_function function, const void *context,
+                        const struct vector *const *sources, const struct vector *const *tables,
+                        double *sums, int sum_count) {
   for (int64_t first = 0; first < tables[0]->length; first += REC_BLOCK_CELLS) {
     const int64_t count = least(REC_BLOCK_CELLS, tables[0]->length - first);
+    for (int i = 0; sources && i < MOST_TABLES && sources[i]; i++) {
+      (void)engine_read(&workspace->engine, sources[i], first, count, workspace->blocks[i]);
+    }
     tabulate_block(workspace, function, context, first, count, sums, sum_count);
     store_block(workspace, tables, first, count);
   }
   engine_reduce(&workspace->engine, sums, sum_count, sum_count);
+}
+
+void tabulate_strips(struct workspace *workspace, strip_function function, const void *context,
+                     const struct vector *const *tables, double *sums, int sum_count) {
+  fill_tables(workspace, function, context, NULL, tables, sums, sum_count);
+}
+
+void tabulate_from(struct workspace *workspace, strip_function function, const void *context,
+                   const struct vector *const *sources, const struct vector *table, double *sums,
+                   int sum_count) {
+  fill_tables(workspace, function, context, sources, (const struct vector *[MOST_TABLES]){table},
+              sums, sum_count);
 }
 
 struct by_entries {

@@ -52,6 +52,12 @@ typedef void (*strip_function)(const void *context, const struct strip *strip,
 void tabulate_strips(struct workspace *workspace, strip_function function, const void *context,
                      const struct vector *const *tables, double *sums, int sum_count);
 
+/* The same for one table that follows from others. The function finds the entries of each source
+ * that is not NULL in its `values`, and leaves the new ones in the first. */
+void tabulate_from(struct workspace *workspace, strip_function function, const void *context,
+                   const struct vector *const *sources, const struct vector *table, double *sums,
+                   int sum_count);
+
 /* Leaves the `count` entries from `first` of each table in the workspace's block of its number, and
  * adds to this rank's sums. The last block is left alone. */
 void tabulate_block(struct workspace *workspace, strip_function function, const void *context,

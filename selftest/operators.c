@@ -12,6 +12,16 @@ enum { PLANES = 9, ROWS = 6, COLUMNS = 10, CELLS = PLANES * ROWS * COLUMNS };
 /* The point, u and v of operators.h, and what is worked out from them. */
 enum role { AT, U, V, IMAGE, WORK, ROLE_COUNT };
 
+struct subject {
+  const struct model_kind *kind;
+  double power;
+  struct gravity_settings gravity;
+};
+
+/* No model saturates on the first, and on the second gravity moves particles to other cells. */
+static const double faint_power = 1e-3;
+static const double strong_power = 0.3;
+
 struct bench {
   struct problem problem;
   struct workspace workspace;
@@ -46,10 +56,12 @@ static rec_status own_adjoint(MAYBE_UNUSED void *context, const double *field,
   return REC_OK;
 }
 
-/* A field so small that no model saturates. A required parameter lies a little above its limit. */
-static rec_status make_problem(struct problem *problem, const struct model_kind *kind) {
-  problem->model = (struct model){kind, .callers = {own_cells, own_forward, own_adjoint, NULL},
-                                  .bias = 1, .instrument = {.beam = {1, 2, 1.5}, .wedge = -1}};
+/* A required parameter lies a little above its limit. */
+static rec_status make_problem(struct problem *problem, const struct subject *subject) {
+  const struct model_kind *kind = subject->kind;
+  problem->model = (struct model){kind, .gravity = subject->gravity,
+                                  .callers = {own_cells, own_forward, own_adjoint, NULL}, .bias = 1,
+                                  .instrument = {.beam = {1, 2, 1.5}, .wedge = -1}};
   for (int i = 0; i < MOST_PARAMETERS; i++) {
     const struct parameter *parameter = &kind->parameters[i];
     problem->model.parameter[i] =
@@ -57,8 +69,8 @@ static rec_status make_problem(struct problem *problem, const struct model_kind 
   }
   problem->input[INPUT_NOISE] = (struct source){SOURCE_UNIFORM, .uniform = 0.5};
   TRY(grid_init(&problem->grid, 3, (const int64_t[]){PLANES, ROWS, COLUMNS},
-                (const double[]){PLANES, ROWS, COLUMNS}));
-  return spectrum_set_law(&problem->spectrum, 1e-3, -2);
+                (const double[]){PLANES, 1.25 * ROWS, COLUMNS}));
+  return spectrum_set_law(&problem->spectrum, subject->power, -2);
 }
 
 static void plan_bench(struct bench *bench, const struct engine_settings *settings) {
@@ -66,7 +78,8 @@ static void plan_bench(struct bench *bench, const struct engine_settings *settin
   workspace_begin(workspace, &bench->problem.grid, settings);
   posterior_plan(&bench->posterior, workspace,
                  &(struct posterior_layout){bench->problem.model.kind, .has_instrument = true,
-                                            .samples = true});
+                                            .samples = true,
+                                            .gravity = bench->problem.model.gravity.layout});
   for (int i = 0; i < MOST_COMPONENTS; i++) {
     bench->displaced[i] = workspace_vector(workspace, "operands", VECTOR_CELLS);
     for (int role = 0; role < ROLE_COUNT; role++) {
@@ -149,13 +162,13 @@ static rec_status check_chain(struct bench *bench, struct operator_errors *error
   return REC_OK;
 }
 
-static rec_status check_model(const struct model_kind *kind, const struct engine_settings *settings,
+static rec_status check_model(struct subject subject, const struct engine_settings *settings,
                               struct operator_errors *errors) {
   struct bench *bench = calloc(1, sizeof *bench);
   if (!bench) {
     return NO_MEMORY("the self-test");
   }
-  rec_status status = make_problem(&bench->problem, kind);
+  rec_status status = make_problem(&bench->problem, &subject);
   if (status == REC_OK) {
     plan_bench(bench, settings);
     status = workspace_allocate(&bench->workspace);
@@ -178,8 +191,15 @@ rec_status check_operators(const struct candidate *candidate, struct operator_er
   TRY(settings_of_candidate(candidate, &gpu, &settings));
   settings.device_budget = candidate->budget == BUDGET_RESIDENT ? INT64_MAX : 0;
   for (int i = 0; model_kind_at(i); i++) {
-    TRY(check_model(model_kind_at(i), &settings, errors));
+    TRY(check_model((struct subject){model_kind_at(i), .power = faint_power}, &settings, errors));
   }
-  TRY(check_model(&callers_cell_model, &settings, errors));
-  return check_model(&callers_grid_model, &settings, errors);
+  const struct subject others[] = {
+      {&callers_cell_model, .power = faint_power},
+      {&callers_grid_model, .power = faint_power},
+      {&proportional_model, strong_power, {{2, true}, 0.5, {4, 2, 7}}},
+      {&reionisation_model, faint_power, {{1, false}, .growth_rate = 0.5}}};
+  for (int i = 0; i < COUNT_OF(others); i++) {
+    TRY(check_model(others[i], &settings, errors));
+  }
+  return REC_OK;
 }

@@ -39,6 +39,10 @@ static rec_status check_gravity(const struct options *options, const struct mode
                      "--growth-rate moves the particles of --gravity, and there is none; give "
                      "--gravity 2lpt, or remove it");
   }
+  if (options->method == METHOD_NEWTON) {
+    return BAD_INPUT(
+        "--method newton cannot fit the large scales first, as --gravity needs; remove it");
+  }
   return options->mean_choice != MEAN_FREE && options->mean == 0
              ? REC_OK
              : BAD_INPUT(

@@ -105,7 +105,7 @@ static rec_status check_work(const struct request *request, enum purpose purpose
     bool applies;
     const char *what, *remedy;
   } limits[] = {
-      {method == METHOD_LBFGS, "--method lbfgs", "remove it"},
+      {method == METHOD_LBFGS && request->options.gravity == 0, "--method lbfgs", "remove it"},
       {method == METHOD_TAO, "--method tao", "remove it"},
       {has_initial_field(request), "--initial", "remove it"},
       {automatic.validates && !any_set_has_table(request, TABLE_POINTS), "--validate", "remove it"},

@@ -1,26 +1,50 @@
 #include "solver/lbfgs_vectors.h"
 
+static void take_parts(struct vector *const *stacks, int count, int part, struct vector **parts) {
+  for (int i = 0; i < count; i++) {
+    parts[i] = part_of(stacks[i], part);
+  }
+}
+
 static void dots(void *engine, int left_count, struct vector *const *left, int right_count,
                  struct vector *const *right, double *products) {
   _Static_assert(2 * (2 * LBFGS_MOST_HISTORY + 1) <= TEAM_MOST_SUMS, "room for the products");
   _Static_assert(2 * LBFGS_MOST_HISTORY + 3 <= MOST_VECTORS_IN_A_PASS, "room for the vectors");
-  engine_dots(engine, left_count, left, right_count, right, products);
+  for (int part = 0; part < parts_in(right[0]); part++) {
+    struct vector *parts[MOST_VECTORS_IN_A_PASS];
+    double of_part[TEAM_MOST_SUMS];
+    take_parts(left, left_count, part, parts);
+    take_parts(right, right_count, part, parts + left_count);
+    engine_dots(engine, left_count, parts, right_count, parts + left_count, of_part);
+    for (int i = 0; i < left_count * right_count; i++) {
+      products[i] = part == 0 ? of_part[i] : products[i] + of_part[i];
+    }
+  }
 }
 
 static void combine(void *engine, struct vector *out, int count, const double *factors,
                     struct vector *const *terms) {
-  engine_combine(engine, out, count, factors, terms);
+  for (int part = 0; part < parts_in(out); part++) {
+    struct vector *parts[MOST_VECTORS_IN_A_PASS];
+    take_parts(terms, count, part, parts);
+    engine_combine(engine, part_of(out, part), count, factors, parts);
+  }
 }
 
 void lbfgs_plan(struct lbfgs *lbfgs, struct workspace *workspace, int history) {
+  lbfgs_plan_at(lbfgs, workspace, history, workspace_vector(workspace, "solution", VECTOR_MODES));
+}
+
+void lbfgs_plan_at(struct lbfgs *lbfgs, struct workspace *workspace, int history,
+                   struct vector *position) {
   static const char name[] = "L-BFGS history";
   lbfgs->space = (struct vector_space){&workspace->engine, dots, combine};
   lbfgs->history = history;
-  lbfgs->position = workspace_vector(workspace, "solution", VECTOR_MODES);
-  lbfgs->gradient = workspace_vector(workspace, name, VECTOR_MODES);
+  lbfgs->position = position;
+  lbfgs->gradient = workspace_vector_like(workspace, name, position);
   for (int i = 0; i < history; i++) {
-    lbfgs->directions[i] = workspace_vector(workspace, name, VECTOR_MODES);
-    lbfgs->changes[i] = workspace_vector(workspace, name, VECTOR_MODES);
+    lbfgs->directions[i] = workspace_vector_like(workspace, name, position);
+    lbfgs->changes[i] = workspace_vector_like(workspace, name, position);
   }
 }
 

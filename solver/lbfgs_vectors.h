@@ -10,6 +10,10 @@ enum { USUAL_HISTORY = 5 };
 /* Sets all but the objective and `spare`. */
 void lbfgs_plan(struct lbfgs *lbfgs, struct workspace *workspace, int history);
 
+/* The same for a position that is already planned, which may be a stack. */
+void lbfgs_plan_at(struct lbfgs *lbfgs, struct workspace *workspace, int history,
+                   struct vector *position);
+
 /* For when the objective's `solve` has led nowhere: an iteration without it, or any history. */
 enum step_result lbfgs_iterate_unaided(struct lbfgs *lbfgs);
 

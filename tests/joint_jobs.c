@@ -49,6 +49,18 @@ const struct joint_job joint_jobs[] = {
                         53,
                         "axis0,axis1,axis2"},
     [COUNTS_AT_POINTS] = {"14x15", 210, {"--exposure 20"}, {""}, "", 185, "axis0,axis1"},
+    [EVOLVED_COUNTS] = {"6x5x7",
+                        210,
+                        {"--exposure 5"},
+                        {"--gravity 2lpt --growth-rate 0.6 --observer 9,8,-3 --pad 1,0,1"},
+                        "",
+                        9999},
+    [TWO_EVOLVED_MAPS] = {"12x11",
+                          132,
+                          {"--sigma 0.5", "--exposure 3"},
+                          {"--gravity zeldovich --growth-rate 0.6 --response shear", "--bias 1.5"},
+                          "",
+                          9999},
 };
 
 static void write_tables(void) {

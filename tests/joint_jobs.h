@@ -1,5 +1,5 @@
 /* Simulations that between them take every path of a solve for several components, data sets or
- * fields. tests/python judges those paths against dense algebra. */
+ * fields, or under gravity. tests/python judges those paths against dense algebra. */
 #ifndef TESTS_JOINT_JOBS_H
 #define TESTS_JOINT_JOBS_H
 
@@ -30,6 +30,8 @@ enum {
   RADIAL_VELOCITIES,
   CROWD_AND_CUBE,
   COUNTS_AT_POINTS,
+  EVOLVED_COUNTS,
+  TWO_EVOLVED_MAPS,
   JOINT_JOB_COUNT
 };
 

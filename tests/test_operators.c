@@ -23,13 +23,14 @@ static struct candidate build_number(int number) {
                             .fft = is_fftw ? FFT_FFTW : FFT_SIMD};
 }
 
-/* One stage for the linear model, and three for each of the other four. */
+/* One stage for the linear model, three for each of the other five, and four for two under gravity.
+ */
 TEST(every_operator_has_its_adjoint_and_tangent) {
   for (int build = 0; build < count_builds(); build++) {
     const struct candidate candidate = build_number(build);
     struct operator_errors errors;
     assert_ok(check_operators(&candidate, &errors));
-    assert_int_equal(errors.operators, 13);
+    assert_int_equal(errors.operators, 24);
     assert_below(errors.adjoint, operator_limits(candidate.precision).adjoint);
     assert_below(errors.tangent, operator_limits(candidate.precision).tangent);
   }
@@ -93,7 +94,7 @@ static void randomise(const struct linear_rig *rig, struct vector *vector) {
   }
 }
 
-static double *values_of(const struct linear_rig *rig, const struct vector *vector) {
+static double *doubles_of(const struct linear_rig *rig, const struct vector *vector) {
   double *values = new_doubles(vector->length);
   engine_read(rig->engine, vector, 0, vector->length, values);
   return values;
@@ -122,7 +123,7 @@ static void check_filter(struct linear_rig *rig) {
   }
   engine_write(rig->engine, rig->a, 0, sample->cells, waves);
   vector_filter(rig->engine, prior->tables.response, rig->a, rig->a);
-  double *filtered = values_of(rig, rig->a);
+  double *filtered = doubles_of(rig, rig->a);
   assert_below(relative_error(filtered, expected, sample->cells), 10 * rig->rounding);
   free(waves);
   free(expected);
@@ -157,7 +158,7 @@ static double *run_in_place(struct linear_rig *rig, const struct call *call) {
   double sums[KERNEL_SUMS] = {0};
   cpu_call_run(&ready, &(struct stretch){.count = rig->sample.cells, .values = rig->image->values},
                sums);
-  return values_of(rig, rig->image);
+  return doubles_of(rig, rig->image);
 }
 
 /* With F = (1 - D) / (G D + fading), E D 1 = D + F G D is 1 - F fading in every cell. F is kept in
@@ -172,10 +173,10 @@ static void check_fill(struct linear_rig *rig) {
   double *scales = run_in_place(rig, CALL_WITH(&level_residual_kernel, scale_residual, NULL, rig->a,
                                                own->noise, NULL, levels, -1));
   vector_filter(rig->engine, own->blur, rig->image, rig->image);
-  double *support = values_of(rig, rig->image);
+  double *support = doubles_of(rig, rig->image);
   double *filled = run_in_place(rig, CALL_WITH(&level_fill_kernel, scale_residual, NULL, rig->a,
                                                own->noise, own->fills, levels, -1));
-  double *fills = values_of(rig, own->fills);
+  double *fills = doubles_of(rig, own->fills);
   for (int64_t i = 0; i < rig->sample.cells; i++) {
     const double limit = 1e-6 + (is_single ? 2e-6 : 1e-13) * fabs(fills[i]);
     assert_true(support[i] > (is_single ? -2e-6 : 0));

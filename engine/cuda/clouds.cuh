@@ -1,5 +1,4 @@
 /* The GPU's kernels over clouds. A thread takes whole particles. */
-#include "base/real_math.h"
 #include "engine/cuda/kernels.cuh"
 
 namespace {

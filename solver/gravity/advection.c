@@ -2,9 +2,10 @@
 
 #include "engine/basic_kernels.h"
 #include "engine/vector_algebra.h"
+#include "model/amplitudes.h"
 #include "model/gravity/gravity.h"
+#include "model/gravity/likeness.h"
 #include "solver/gravity/kernels.h"
-#include "solver/gravity/smoothing.h"
 
 /* In cells. Shorter waves distort the structure more than they carry it. It is empirical. */
 static const double smoothing_width = 3;
@@ -23,10 +24,20 @@ void advection_plan(struct advection *own, const struct posterior *posterior,
   own->modes = modes;
 }
 
+static void smooth_strip(const void *engine, const struct strip *strip, double *const *values,
+                         MAYBE_UNUSED double *sums) {
+  double window[STRIP_ENTRIES];
+  gaussian_window(engine, smoothing_width, strip, window);
+  for (int64_t j = 0; j < strip->count; j++) {
+    values[0][j] = unless_negligible(window[j] * values[0][j]);
+  }
+}
+
 void advection_begin(struct advection *own, const struct posterior *posterior) {
   own->posterior = posterior;
-  tabulate_smoothed(posterior, posterior->prior->tables.root,
-                    (struct smoothing){.width = smoothing_width}, own->long_waves);
+  tabulate_from(posterior->workspace, smooth_strip, engine_of(own),
+                (const struct vector *[MOST_TABLES]){posterior->prior->tables.root},
+                own->long_waves, NULL, 0);
 }
 
 static struct triple along(int axis, double length) {

@@ -1,5 +1,6 @@
 #include "solver/joint/methods.h"
 
+#include "solver/gravity/joint.h"
 #include "solver/joint/dual.h"
 #include "solver/joint/newton.h"
 #include "solver/joint/primal.h"
@@ -20,6 +21,9 @@ const struct method *joint_method_for(const struct joint_layout *layout, int64_t
     has_operator |= set->operator_length > 0;
     sets_at_points += set->points.rows > 0;
     data += (double)set->points.rows * set->channels;
+  }
+  if (layout->sets->gravity.order > 0) {
+    return &joint_gravity_method;
   }
   if (!layout->is_linear) {
     return &joint_newton_method;

@@ -1,6 +1,7 @@
 #include "solver/joint/stationary.h"
 
 #include "engine/vector_algebra.h"
+#include "model/gravity/likeness.h"
 #include "model/joint/at_points.h"
 #include "model/joint/evaluation.h"
 #include "model/simulate.h"
@@ -36,7 +37,7 @@ static double weight_of_term(const struct joint *joint, const struct term *term,
 }
 
 /* From the curvature along white cells, over what the instrument alone passes of them. */
-static double probe_weight(const struct data_set *set) {
+static double probe_weight(const struct data_set *set, double *share_passed) {
   const struct joint *joint = set->joint;
   struct engine *engine = engine_of_joint(joint);
   struct vector white = stack_of(joint->input->parts, set->response.rows);
@@ -55,29 +56,48 @@ static double probe_weight(const struct data_set *set) {
                 position_at(white.parts), seen.parts);
     passed = vector_dot(engine, &seen, &seen);
   }
+  *share_passed = passed / cells;
+  passed *= set->chain.gravity ? mean_likeness(&joint->workspace->grid) : 1;
   return passed > 0 ? curvature / passed * fmin(unevenness, most_unevenness) : 0;
 }
 
 struct likeness_of_sets {
   const struct joint *joint;
   double weights[MOST_SETS][MOST_PARTS];
+  const double *share_passed;
   double k_edge;
 };
 
+/* `passed` holds the power that any instrument passes. */
+static void pass_through_gravity(const struct data_set *set, double share_passed,
+                                 const struct strip *strip, double *passed) {
+  double gain[STRIP_ENTRIES];
+  likeness_of_gravity(engine_of_joint(set->joint), &set->model.gravity, strip, gain);
+  for (int64_t j = 0; j < strip->count; j++) {
+    passed[j] =
+        gain[j] * gain[j] * (set->instrument.rows > 0 ? passed[j] + MIXED_SHARE * share_passed : 1);
+  }
+}
+
 /* The rows of a nonlinear set differ only by its instrument, so they add up first. */
 static void add_set(const struct likeness_of_sets *own, const struct data_set *set,
-                    const struct matrix_strip *of_set, struct matrix_strip hessian, int64_t count) {
+                    const struct matrix_strip *of_set, struct matrix_strip hessian,
+                    const struct strip *strip) {
+  const int64_t count = strip->count;
   double passed[2 * STRIP_ENTRIES] = {0};
   for (int row = 0; row < set->instrument.rows; row++) {
     const struct strip_entry gain = strip_entry_of(&set->instrument, of_set[1], row, 0);
     strip_add_product((struct matrix_strip){1, STRIP_ENTRIES, passed}, 0, 0, 1, NULL, gain, gain,
                       count);
   }
+  if (set->chain.gravity) {
+    pass_through_gravity(set, own->share_passed[set - own->joint->sets], strip, passed);
+  }
   for (int row = 0; row < (set->signal ? 1 : set->response.rows); row++) {
     for (int i = 0; i < own->joint->latents; i++) {
       for (int j = 0; j <= i; j++) {
         strip_add_product(hessian, i, j, own->weights[set - own->joint->sets][row],
-                          set->instrument.rows > 0 ? passed : NULL,
+                          set->instrument.rows > 0 || set->chain.gravity ? passed : NULL,
                           strip_entry_of(&set->response, of_set[0], row, j),
                           strip_entry_of(&set->response, of_set[0], row, i), count);
       }
@@ -119,25 +139,39 @@ static void invert_strip(const void *context, const struct strip *strip,
     diagonal[0] = strip->k_squared[0] == 0 && joint->has_free_mean[i] ? FLT_EPSILON : 1;
   }
   for (int i = 0; i < joint->set_count; i++) {
-    add_set(own, &joint->sets[i], &matrices[2 * (size_t)i], hessian, strip->count);
+    add_set(own, &joint->sets[i], &matrices[2 * (size_t)i], hessian, strip);
   }
   add_contrasts(own, strip, hessian, sums);
   strip_invert(hessian, joint->latents, false, strip->count);
 }
 
-struct contrast stationary_build(const struct joint *joint, const struct mode_matrix *inverse,
-                                 enum uniform_weight kind, double k_edge) {
-  struct likeness_of_sets own = {joint, .k_edge = k_edge};
+static int rows_to_weigh(const struct data_set *set) {
+  return is_stationary(set) ? set->response.rows : 1;
+}
+
+struct uniform_weights stationary_weigh(const struct joint *joint, enum uniform_weight kind) {
+  struct uniform_weights weights = {0};
+  for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
+    for (int row = 0; row < rows_to_weigh(set); row++) {
+      weights.of_row[set - joint->sets][row] =
+          is_stationary(set) ? weight_of_term(joint, term_on_grid(set, row), kind)
+                             : probe_weight(set, &weights.passed[set - joint->sets]);
+    }
+  }
+  return weights;
+}
+
+struct contrast stationary_invert(const struct joint *joint, const struct uniform_weights *weights,
+                                  double factor, const struct mode_matrix *inverse, double k_edge) {
+  struct likeness_of_sets own = {joint, .share_passed = weights->passed, .k_edge = k_edge};
   struct matrix_pass pass = {.function = invert_strip, .context = &own};
   struct contrast contrast = {0};
-  for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
-    pass.matrices[pass.read_count++] = &set->response;
-    pass.matrices[pass.read_count++] = &set->instrument;
-    double *weights = own.weights[set - joint->sets];
-    for (int row = 0; row < (is_stationary(set) ? set->response.rows : 1); row++) {
-      weights[row] = is_stationary(set) ? weight_of_term(joint, term_on_grid(set, row), kind)
-                                        : probe_weight(set);
-      contrast.weight = fmax(contrast.weight, weights[row]);
+  for (int i = 0; i < joint->set_count; i++) {
+    pass.matrices[pass.read_count++] = &joint->sets[i].response;
+    pass.matrices[pass.read_count++] = &joint->sets[i].instrument;
+    for (int row = 0; row < rows_to_weigh(&joint->sets[i]); row++) {
+      own.weights[i][row] = factor * weights->of_row[i][row];
+      contrast.weight = fmax(contrast.weight, own.weights[i][row]);
     }
   }
   pass.matrices[pass.read_count] = inverse;
@@ -147,4 +181,10 @@ struct contrast stationary_build(const struct joint *joint, const struct mode_ma
   contrast.peak = sums[OF_FIFTH_POWERS] / sums[OF_FOURTH_POWERS];
   contrast.at_edge = exp(sums[OF_EDGE_LOGS] / fmax(sums[OF_EDGE_MODES], 1));
   return contrast;
+}
+
+struct contrast stationary_build(const struct joint *joint, const struct mode_matrix *inverse,
+                                 enum uniform_weight kind, double k_edge) {
+  const struct uniform_weights weights = stationary_weigh(joint, kind);
+  return stationary_invert(joint, &weights, 1, inverse, k_edge);
 }

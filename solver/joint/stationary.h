@@ -21,4 +21,14 @@ struct contrast {
 struct contrast stationary_build(const struct joint *joint, const struct mode_matrix *inverse,
                                  enum uniform_weight kind, double k_edge);
 
+/* Its two halves. The second multiplies the weights by a factor. */
+struct uniform_weights {
+  double of_row[MOST_SETS][MOST_PARTS];
+  double passed[MOST_SETS]; /* the share of white noise that a probed set's instrument passes */
+};
+
+struct uniform_weights stationary_weigh(const struct joint *joint, enum uniform_weight kind);
+struct contrast stationary_invert(const struct joint *joint, const struct uniform_weights *weights,
+                                  double factor, const struct mode_matrix *inverse, double k_edge);
+
 #endif

@@ -20,6 +20,7 @@ from ._data_set import (
     first_grid,
     settings_of_each,
 )
+from ._grids import Form
 from ._handle import Handle
 from ._inputs import CommonInputs, SetInputs
 from ._labelled import box_of, is_labelled
