@@ -11,12 +11,13 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = reconstruct.pc
 dist_doc_DATA = README.md docs/auto.md docs/checkpoints.md docs/command-line.md docs/descent.md \
   docs/deconvolution.md docs/joint.md docs/kriging.md docs/mass-maps.md docs/points.md \
-  docs/surveys.md \
+  docs/surveys.md docs/gravity.md \
   docs/development.md docs/files.md docs/fits.md docs/gpu.md docs/inference.md docs/library.md \
   docs/linear.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md \
   docs/scaling.png docs/sheet.png docs/tables.md docs/transforms.md docs/tutorial.md
 EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py bench/joint_fits.py \
-  bench/kriging.py bench/many_points.py bench/plot_scaling.py bench/real_maps.py bench/run-on-gpu \
+  bench/kriging.py bench/many_points.py bench/particle_mesh.py \
+  bench/plot_scaling.py bench/real_maps.py bench/run-on-gpu \
   scripts/bundle scripts/check scripts/install-deps scripts/lint scripts/mutate scripts/quickstart
 
 # ---- The library ----
@@ -185,7 +186,8 @@ include bindings/local.mk
 
 # ---- The benchmark: `make bench`, or bench/bench for other sizes and options ----
 
-EXTRA_PROGRAMS += bench/bench
+EXTRA_PROGRAMS += bench/bench bench/gradient
+bench_gradient_LDADD = libcore.la
 bench_bench_LDADD = libselftest.la libcore.la -lfftw3_omp $(FFTW_LIBS)
 CLEANFILES += $(EXTRA_PROGRAMS)
 

@@ -54,13 +54,13 @@ const struct joint_job joint_jobs[] = {
                         {"--exposure 5"},
                         {"--gravity 2lpt --growth-rate 0.6 --observer 9,8,-3 --pad 1,0,1"},
                         "",
-                        9999},
+                        353},
     [TWO_EVOLVED_MAPS] = {"12x11",
                           132,
                           {"--sigma 0.5", "--exposure 3"},
                           {"--gravity zeldovich --growth-rate 0.6 --response shear", "--bias 1.5"},
                           "",
-                          9999},
+                          1089},
 };
 
 static void write_tables(void) {

@@ -48,7 +48,7 @@ test_programs += tests/test_cuda_budget tests/test_cuda_faults tests/test_cuda_r
   tests/test_real_math tests/test_single_math tests/test_stopping tests/test_threads \
   tests/test_gaps tests/test_outputs tests/test_report tests/test_effort tests/test_fisher
 test_programs += tests/test_deep_data tests/test_fft_engines tests/test_joint_runs tests/test_coarse_grids
-test_programs += tests/test_point_calls tests/test_point_tables
+test_programs += tests/test_point_calls tests/test_point_tables tests/test_gravity
 check_PROGRAMS += tests/concurrent_solvers tests/faulty_program
 TESTS += tests/test_races.sh
 

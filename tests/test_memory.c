@@ -28,6 +28,8 @@ TEST(bytes_per_cell_are_pinned) {
               {"--response velocity", "host_bytes", 86.9},
               {"--and --bias 2", "host_bytes", 57.2},
               {"--and --exposure 2", "host_bytes", 150.3},
+              {"--gravity 2lpt --growth-rate 0.5 --precision single", "host_bytes", 119.6},
+              {"--gravity zeldovich --precision double", "host_bytes", 225.7},
               {"--backend cuda", "device_bytes", 62.9},
               {"--backend cuda --precision single", "device_bytes", 33.8}};
   for (int i = 0; i < COUNT_OF(pins); i++) {
@@ -100,6 +102,8 @@ TEST(the_plan_bounds_the_real_peak_closely) {
   check_peak("--input cube.h5 --max-iterations 4 --checkpoint state --resume --output cube.fits",
              0.9);
   check_peak("--input cube.h5 --max-iterations 2 --diagnostics --output cube.npy", 0.9);
+  check_peak("--input cube.h5 --max-iterations 5 --gravity 2lpt --growth-rate 0.5 --observer 0",
+             0.9);
   run_ok("simulate --shape 1009x2003 --box 1 --power-law 1,-2 --sigma 0.1 --holes 0.2 "
          "--output primes.h5");
   check_peak("--input primes.h5 --max-iterations 2", 0.85);

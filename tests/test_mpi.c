@@ -161,6 +161,30 @@ TEST(several_components_sets_and_fields_are_the_serial_ones) {
   }
 }
 
+/* On slabs thinner than the displacements, on more ranks than planes, and on slabs thicker than a
+ * halo, with particles that go round the box. The solve's first step needs the adjoint there too.
+ */
+TEST(gravity_moves_particles_between_any_ranks) {
+  static const struct {
+    int ranks;
+    int64_t cells;
+    const char *flags;
+  } universes[] = {{5, 240, "--shape 8x5x6 --power-law 100,-2"},
+                   {2, 311040, "--shape 36x96x90 --power-law 30,-2"}};
+  for (int i = 0; i < COUNT_OF(universes); i++) {
+    struct words words = {"simulate --box 20 --sigma 1 --gravity zeldovich --output a.h5 "};
+    append(words.text, sizeof words.text, "%s", universes[i].flags);
+    run_ok(words.text);
+    const char *const solve = "--input a.h5 --gravity zeldovich --precision double --initial "
+                              "a.h5:truth --max-iterations 1";
+    assert_int_equal(run_program(solve).status, 3);
+    assert_int_equal(rename("a.rec.h5", "serial.h5"), 0);
+    assert_int_equal(launch(universes[i].ranks, "", "reconstruct-mpi", solve).status, 3);
+    assert_below(difference("density", "a.rec.h5", "serial.h5", universes[i].cells), 1e-9);
+    assert_below(difference("field", "a.rec.h5", "serial.h5", universes[i].cells), 1e-9);
+  }
+}
+
 TEST(a_catalogue_and_a_grid_that_is_chosen_are_the_serial_ones) {
   simulate_job(&joint_jobs[STATIONS]);
   const char *const words = "--points at.txt --coordinates 1,2 --weight column:3 --exposure 30 "
@@ -373,6 +397,7 @@ int main(void) {
       cmocka_unit_test(a_checkpoint_resumes_on_other_ranks),
       cmocka_unit_test(ranks_share_the_cores_that_they_may_run_on),
       cmocka_unit_test(several_components_sets_and_fields_are_the_serial_ones),
+      cmocka_unit_test(gravity_moves_particles_between_any_ranks),
       cmocka_unit_test(a_catalogue_and_a_grid_that_is_chosen_are_the_serial_ones),
       cmocka_unit_test(fits_samples_and_plots_are_the_serial_ones),
       cmocka_unit_test(the_ranks_choose_and_warn_as_one_process_does),

@@ -66,6 +66,13 @@ TEST(each_field_has_its_graphs) {
   assert_null(strstr(words, "with the truth: field 1|"));
 }
 
+TEST(an_expected_correlation_is_drawn_without_a_truth) {
+  draw((struct sheet){.spectra = {{.expected_correlation = curve_of((double[]){1, 0.9, 0.5, 0})}}});
+  assert_holds(words, "|r(k)|");
+  assert_holds(words, "|expected|");
+  assert_null(strstr(words, "|measured|"));
+}
+
 TEST(the_ticks_of_a_map_far_from_zero_differ) {
   draw((struct sheet){.axes = {{"northing", .start = 4500000}, {"easting", .start = -3}}});
   assert_holds(words, "|4500000.2||4500000.4|");
@@ -77,6 +84,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_title_of_the_spectra_passes_no_verdict),
       cmocka_unit_test(the_axis_of_the_correlation_reaches_below_zero),
+      cmocka_unit_test(an_expected_correlation_is_drawn_without_a_truth),
       cmocka_unit_test(the_ticks_of_a_map_far_from_zero_differ),
       cmocka_unit_test(each_field_has_its_graphs),
       cmocka_unit_test(what_a_scale_leaves_out_is_stated),

@@ -178,8 +178,10 @@ const struct vector *gravity_density(const struct op *op) {
   return gravity_of(op)->itself.op.output[0];
 }
 
+const struct clouds *gravity_clouds(const struct op *op) { return &gravity_of(op)->clouds; }
+
 double gravity_rms_displacement(const struct op *op) {
-  const struct clouds *clouds = &gravity_of(op)->clouds;
+  const struct clouds *clouds = gravity_clouds(op);
   double squares = 0;
   for (int axis = 0; axis < 3; axis++) {
     struct vector *along = clouds->displacement.along[axis];

@@ -13,6 +13,7 @@ struct op *gravity_plan(struct workspace *workspace, struct gravity_layout layou
 
 /* These take the operator or its tangent, and describe the position of the last `apply`. */
 const struct vector *gravity_density(const struct op *op);
+const struct clouds *gravity_clouds(const struct op *op);
 double gravity_rms_displacement(const struct op *op); /* in cells */
 
 /* ---- For a preconditioner ---- */
