@@ -39,7 +39,8 @@ def simulate(k: Any, power: Any) -> tuple[Any, Any]:
     positions = odeint(
         make_ode_fn(mesh), start, epochs, jax_cosmo.Planck15(), rtol=1e-4, atol=1e-3
     )[0][-1]
-    counts = np.asarray(cic_paint(jnp.zeros((SIDE,) * 3), positions * SIDE / FINE_SIDE))
+    batches = (positions * SIDE / FINE_SIDE).reshape(-1, SIDE**3, 3)
+    counts = np.sum([cic_paint(jnp.zeros((SIDE,) * 3), batch) for batch in batches], 0)
     kept = np.ix_(*[np.fft.fftfreq(SIDE, 1 / SIDE).astype(int)] * 3)
     truth = np.fft.ifftn(np.fft.fftn(linear)[kept]).real * (SIDE / FINE_SIDE) ** 3
     return truth, counts / counts.mean() - 1

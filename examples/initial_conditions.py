@@ -16,7 +16,7 @@ with reconstruct.Solver((24, 24, 24), **survey, **galaxies, **gravity) as solver
 contrast = mock.data / galaxies["exposure"] - 1
 results = {
     "gravity": reconstruct.solve(mock.data, **survey, **galaxies, **gravity),
-    "Wiener": reconstruct.solve(contrast, **survey, bias=1.4, sigma=galaxies["exposure"] ** -0.5),
+    "Wiener": reconstruct.solve(contrast, **survey, bias=1.4, beam=10, sigma=0.6),
 }
 
 correlation = {

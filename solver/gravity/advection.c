@@ -8,7 +8,7 @@
 #include "solver/gravity/kernels.h"
 
 /* In cells. Shorter waves distort the structure more than they carry it. It is empirical. */
-static const double smoothing_width = 3;
+static const double smoothing_width = 4;
 
 static struct engine *engine_of(const struct advection *own) {
   return engine_of_posterior(own->posterior);

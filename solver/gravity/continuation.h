@@ -14,10 +14,18 @@
 #define FINEST_MIXED_UNDER_GRAVITY 5e-4
 enum { HISTORY_UNDER_GRAVITY = 4 };
 
-/* For data whose cells have this signal to noise. It is at most 1. */
-double first_weight(double depth);
+struct continuation {
+  double weight;      /* of the deviance */
+  double recent_step; /* the last, unless one shortly before it was far longer */
+  int64_t stage_steps;
+};
 
-/* After a step under a weight below 1, which it counts: the weight for the next. */
-double next_weight(double weight, const struct iterate *now, int64_t *stage_steps);
+/* For data whose cells have this signal to noise. With 0 it has the whole weight at once. */
+struct continuation continuation_start(double depth);
+
+/* After a step under a weight below 1. Returns whether it has raised the weight. */
+bool continuation_advance(struct continuation *own, const struct iterate *now);
+
+void continuation_snapshot(struct continuation *own, const struct snapshot *snapshot);
 
 #endif

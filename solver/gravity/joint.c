@@ -17,8 +17,7 @@ struct joint_gravity {
   struct uniform_weights weights; /* where the solve began */
   struct mode_matrix inverse;
   struct primal *primal; /* or NULL, without samples */
-  double weight;         /* of the deviance */
-  int64_t stage_steps;
+  struct continuation continuation;
   const struct vector *direction;
   struct value here, trial;
   /* The posterior's own stacks of modes: a trial's x, and minus the gradient of chi2 / 2 there. */
@@ -48,28 +47,30 @@ static struct line_point try_step(void *context, double step) {
   struct joint_gravity *own = context;
   struct engine *engine = engine_of_joint(joint_of(own));
   struct vector *direction = (struct vector *)own->direction;
+  const double weight = own->continuation.weight;
   if (step == 0) {
     return (struct line_point){0, own->lbfgs.slope};
   }
   vector_add(engine, own->lbfgs.position, step, direction, own->trial_x);
   evaluate(own, own->trial_x);
-  return (struct line_point){(own->trial.prior - own->here.prior +
-                              own->weight * (own->trial.deviance - own->here.deviance)) /
-                                 2,
-                             (1 - own->weight) * vector_dot(engine, own->trial_x, direction) -
-                                 own->weight * vector_dot(engine, own->descent, direction)};
+  return (struct line_point){
+      (own->trial.prior - own->here.prior + weight * (own->trial.deviance - own->here.deviance)) /
+          2,
+      (1 - weight) * vector_dot(engine, own->trial_x, direction) -
+          weight * vector_dot(engine, own->descent, direction)};
 }
 
 static void accept(struct joint_gravity *own, struct vector *gradient) {
   const struct vector_space *space = &own->lbfgs.space;
+  const double weight = own->continuation.weight;
   own->here = own->trial;
-  space->combine(space->context, gradient, 2, (const double[]){1 - own->weight, -own->weight},
+  space->combine(space->context, gradient, 2, (const double[]){1 - weight, -weight},
                  (struct vector *[]){own->lbfgs.position, own->descent});
   own->minimiser.now =
       (struct iterate){.chi2 = own->here.prior + own->here.deviance,
                        .gap = vector_dot(engine_of_joint(joint_of(own)), gradient, gradient),
                        .share_of_bound = SHARE_UNDER_GRAVITY,
-                       .is_provisional = own->weight < 1};
+                       .is_provisional = weight < 1};
   measure_joint_field(&own->minimiser, own->trial_x);
   own->lbfgs.objective.line.rounding =
       posterior_rounding(own->minimiser.posterior, own->minimiser.now.chi2);
@@ -115,12 +116,11 @@ static struct minimiser *plan(struct posterior *posterior, int history) {
 }
 
 static void build_inverse(struct joint_gravity *own) {
-  stationary_invert(joint_of(own), &own->weights, own->weight, &own->inverse, 0);
+  stationary_invert(joint_of(own), &own->weights, own->continuation.weight, &own->inverse, 0);
 }
 
 /* The last evaluation must be at x. */
-static void set_weight(struct joint_gravity *own, double weight) {
-  own->weight = weight;
+static void take_up_weight(struct joint_gravity *own) {
   build_inverse(own);
   accept(own, own->lbfgs.gradient);
 }
@@ -143,8 +143,8 @@ static void start(struct minimiser *minimiser, bool resume, MAYBE_UNUSED double 
   evaluate(own, joint->x);
   joint_linearise(joint);
   own->weights = stationary_weigh(joint, HIGH_WEIGHT);
-  own->stage_steps = 0;
-  set_weight(own, resume ? 1 : first_weight(depth_of_sets(own)));
+  own->continuation = continuation_start(resume ? 0 : depth_of_sets(own));
+  take_up_weight(own);
   lbfgs_start(&own->lbfgs);
 }
 
@@ -154,13 +154,12 @@ static enum step_result iterate(struct minimiser *minimiser) {
   if (!has_moved(result)) { /* the last trial was elsewhere */
     evaluate(own, minimiser->unknowns);
   }
-  if (own->weight == 1 || result == STEP_NOT_FINITE) {
+  if (own->continuation.weight == 1 || result == STEP_NOT_FINITE) {
     return result;
   }
   minimiser->now.step *= has_moved(result);
-  const double weight = next_weight(own->weight, &minimiser->now, &own->stage_steps);
-  if (weight > own->weight) {
-    set_weight(own, weight);
+  if (continuation_advance(&own->continuation, &minimiser->now)) {
+    take_up_weight(own);
     lbfgs_take_up_gradient(&own->lbfgs);
   }
   minimiser->now.is_provisional = true;
@@ -176,8 +175,8 @@ static void finish(struct minimiser *minimiser) {
 static void snapshot(struct minimiser *minimiser, const struct snapshot *file, bool goes_on) {
   struct joint_gravity *own = own_of(minimiser);
   lbfgs_snapshot(&own->lbfgs, file, goes_on);
-  SNAPSHOT_NUMBERS(file, "model", &own->weight, &own->here.prior, &own->here.deviance);
-  own->stage_steps = snapshot_count(file, "stage_steps", own->stage_steps, ANY_COUNT);
+  SNAPSHOT_NUMBERS(file, "model", &own->here.prior, &own->here.deviance);
+  continuation_snapshot(&own->continuation, file);
   if (file->loads) {
     build_inverse(own);
   }

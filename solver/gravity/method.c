@@ -11,7 +11,7 @@ struct gravity_descent {
   struct descent descent;
   struct wiener wiener;
   struct advection advection;
-  int64_t stage_steps;
+  struct continuation continuation;
 };
 
 static struct gravity_descent *own_of(struct minimiser *minimiser) {
@@ -48,9 +48,9 @@ static struct minimiser *plan(struct posterior *posterior, int history) {
   return &own->descent.minimiser;
 }
 
-static void set_weight(struct gravity_descent *own, double weight) {
-  if (weight != own->descent.evaluator.weight) {
-    own->descent.evaluator.weight = weight;
+static void take_up_weight(struct gravity_descent *own) {
+  if (own->descent.evaluator.weight != own->continuation.weight) {
+    own->descent.evaluator.weight = own->continuation.weight;
     descent_revalue(&own->descent);
   }
 }
@@ -65,37 +65,38 @@ static void start(struct minimiser *minimiser, bool resume, MAYBE_UNUSED double 
     vector_zero(engine_of_posterior(posterior), minimiser->unknowns);
   }
   own->descent.evaluator.weight = 1;
-  own->stage_steps = 0;
   descent_restart(&own->descent, !resume);
   wiener_measure(&own->wiener);
   wiener_set_weight(&own->wiener, 1);
-  if (!resume && !posterior->is_linearised) {
-    set_weight(own, first_weight(own->wiener.typical_depth));
-  }
+  const bool has_stages = !resume && !posterior->is_linearised;
+  own->continuation = continuation_start(has_stages ? own->wiener.typical_depth : 0);
+  take_up_weight(own);
 }
 
 /* For an optimiser that knows of no stages. */
 static struct loan lend(struct minimiser *minimiser) {
-  set_weight(own_of(minimiser), 1);
+  own_of(minimiser)->continuation = continuation_start(0);
+  take_up_weight(own_of(minimiser));
   return descent_lend(minimiser);
 }
 
 static enum step_result iterate(struct minimiser *minimiser) {
   struct gravity_descent *own = own_of(minimiser);
   struct iterate *now = &minimiser->now;
-  const double weight = own->descent.evaluator.weight;
   const enum step_result result = lbfgs_iterate(&own->descent.lbfgs);
   now->share_of_bound = SHARE_UNDER_GRAVITY;
   if (has_moved(result) && !minimiser->posterior->is_linearised) {
     wiener_measure(&own->wiener);
   }
-  if (weight == 1 || result == STEP_NOT_FINITE) {
+  if (own->continuation.weight == 1 || result == STEP_NOT_FINITE) {
     return result;
   }
   if (result == STEP_NO_DESCENT) { /* the last trial was elsewhere */
     descent_restart(&own->descent, false);
   }
-  set_weight(own, next_weight(weight, now, &own->stage_steps));
+  if (continuation_advance(&own->continuation, now)) {
+    take_up_weight(own);
+  }
   return STEP_TAKEN;
 }
 
@@ -105,9 +106,9 @@ static void snapshot(struct minimiser *minimiser, const struct snapshot *file, b
   struct gravity_descent *own = own_of(minimiser);
   struct descent *descent = &own->descent;
   lbfgs_snapshot(&descent->lbfgs, file, goes_on);
-  SNAPSHOT_NUMBERS(file, "model", &descent->evaluator.weight, &descent->here.deviance,
-                   &minimiser->now.share_of_bound);
-  own->stage_steps = snapshot_count(file, "stage_steps", own->stage_steps, ANY_COUNT);
+  SNAPSHOT_NUMBERS(file, "model", &descent->here.deviance, &minimiser->now.share_of_bound);
+  continuation_snapshot(&own->continuation, file);
+  descent->evaluator.weight = own->continuation.weight;
   snapshot_vector(file, "field", minimiser->posterior->term.chain.point[0]);
   if (goes_on) {
     snapshot_vector(file, "damping", own->wiener.damping);

@@ -45,8 +45,8 @@ static void transfer_strip(const void *context, const struct strip *strip, doubl
   const double mixed =
       prior->tables.instrument ? MIXED_SHARE * prior->signal_variance / prior->field_variance : 0;
   double gain[STRIP_ENTRIES];
-  likeness_of_gravity(engine_of_posterior(posterior), &posterior->problem->model.gravity, strip,
-                      gain);
+  likeness_of_gravity(engine_of_posterior(posterior), &posterior->problem->model.gravity, prior,
+                      strip, gain);
   for (int64_t j = 0; j < strip->count; j++) {
     const double transfer = values[0][j] = unless_negligible(
         gain[j] * sqrt(values[0][j] * values[0][j] + mixed * values[1][j] * values[1][j]));

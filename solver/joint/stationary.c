@@ -72,7 +72,7 @@ struct likeness_of_sets {
 static void pass_through_gravity(const struct data_set *set, double share_passed,
                                  const struct strip *strip, double *passed) {
   double gain[STRIP_ENTRIES];
-  likeness_of_gravity(engine_of_joint(set->joint), &set->model.gravity, strip, gain);
+  likeness_of_gravity(engine_of_joint(set->joint), &set->model.gravity, &set->units, strip, gain);
   for (int64_t j = 0; j < strip->count; j++) {
     passed[j] =
         gain[j] * gain[j] * (set->instrument.rows > 0 ? passed[j] + MIXED_SHARE * share_passed : 1);
