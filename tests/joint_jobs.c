@@ -60,7 +60,7 @@ const struct joint_job joint_jobs[] = {
                           {"--sigma 0.5", "--exposure 3"},
                           {"--gravity zeldovich --growth-rate 0.6 --response shear", "--bias 1.5"},
                           "",
-                          1089},
+                          1309},
 };
 
 static void write_tables(void) {
