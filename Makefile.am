@@ -35,7 +35,8 @@ libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_so
   $(joint_model_sources) $(joint_solver_sources) \
   engine/coarsening.c engine/coarsening.h engine/matrix_tables.c engine/matrix_tables.h \
   engine/mode_matrix.c engine/mode_matrix.h engine/points.c engine/points.h engine/cpu/points.c \
-  engine/clouds.c engine/clouds.h engine/cpu/cpu_clouds.c engine/cpu/cpu_clouds.h $(gravity_sources) \
+  engine/cloud_call.h engine/clouds.c engine/clouds.h \
+  engine/cpu/cpu_clouds.c engine/cpu/cpu_clouds.h $(gravity_sources) \
   engine/banded.c engine/banded.h $(point_model_sources) $(point_solver_sources) \
   engine/engine.c engine/engine.h engine/gpu.c engine/gpu.h engine/operands.h engine/placement.c \
   engine/placement.h engine/settings.h engine/snapshot.c engine/snapshot.h engine/tables.c \

@@ -13,26 +13,31 @@ struct by_axis by_axis_plan(struct workspace *workspace, const char *name) {
 }
 
 void clouds_plan(struct clouds *clouds, struct workspace *workspace, const char *name) {
-  *clouds =
-      (struct clouds){&workspace->engine, by_axis_plan(workspace, name),
-                      workspace->engine.settings.gpu ? NULL : cpu_clouds_plan(workspace, name)};
+  *clouds = (struct clouds){&workspace->engine, .displacement = by_axis_plan(workspace, name)};
+  if (!workspace->engine.settings.gpu) {
+    clouds->cpu = workspace_state(workspace, sizeof *clouds->cpu);
+    cpu_clouds_plan(clouds->cpu, clouds->engine, &workspace->arena, name);
+  }
 }
 
 void clouds_deposit(const struct clouds *clouds, double mass, const struct vector *contrast) {
   clouds->engine->operations->deposit(
-      clouds->engine, &(struct cloud_call){clouds, contrast, .mass = mass, .background = -mass});
+      clouds->engine, &(struct cloud_call){clouds->cpu, clouds->displacement, contrast,
+                                           .mass = mass, .background = -mass});
 }
 
 void clouds_deposit_change(const struct clouds *clouds, double mass, struct by_axis change,
                            const struct vector *contrast) {
   clouds->engine->operations->deposit(
-      clouds->engine, &(struct cloud_call){clouds, contrast, .change = change, .mass = mass});
+      clouds->engine, &(struct cloud_call){clouds->cpu, clouds->displacement, contrast,
+                                           .change = change, .mass = mass});
 }
 
 void clouds_gather_slopes(const struct clouds *clouds, double mass, const struct vector *cells,
                           struct by_axis slope) {
   clouds->engine->operations->gather(
-      clouds->engine, &(struct cloud_call){clouds, cells, .slope = slope, .mass = mass});
+      clouds->engine,
+      &(struct cloud_call){clouds->cpu, clouds->displacement, cells, .slope = slope, .mass = mass});
 }
 
 void clouds_locate(const struct clouds *clouds, int axis, double cell_size, double corner,

@@ -28,7 +28,7 @@ size_t count_files(const char *pattern);
 struct run {
   int status; /* 128 and more for a signal, as in the shell */
   int64_t peak_bytes;
-  char out[1 << 16], err[8192];
+  char out[1 << 17], err[8192];
 };
 
 /* Starts the program that $RECONSTRUCT names, with shell `words`, after the commands in `before`.

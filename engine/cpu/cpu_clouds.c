@@ -3,16 +3,8 @@
  * So any displacement needs the same memory, and only the number of messages grows with it. */
 #include "engine/cpu/cpu_clouds.h"
 
-#include "engine/cpu/cloud_loops.h"
-
 enum { HALO_PLANES = 8, HALO_CELLS = 1 << 16 }; /* whichever is more, up to a slab */
 enum { PARTICLES_WORTH_A_THREAD = 4096 };
-
-struct cpu_clouds {
-  struct cloud_job job;
-  int64_t halo_planes;
-  void *halo[2]; /* to send and to receive */
-};
 
 static int64_t plane_cells(const struct grid *grid) { return grid->n[1] * grid->n[2]; }
 
@@ -24,18 +16,16 @@ static int64_t thickest_slab(const struct engine *engine) {
   return divide_up(engine->grid->n[0], engine->settings.communicator->ranks);
 }
 
-void *cpu_clouds_plan(struct workspace *workspace, const char *name) {
-  struct engine *engine = &workspace->engine;
-  struct cpu_clouds *own = workspace_state(workspace, sizeof *own);
+void cpu_clouds_plan(struct cpu_clouds *own, struct engine *engine, struct arena *arena,
+                     const char *name) {
   own->job.spare_plane = team_reserve(&engine->team, plane_bytes(engine));
-  arena_request(&workspace->arena, name, workspace->grid.planes * (int64_t)sizeof(struct reach),
+  arena_request(arena, name, engine->grid->planes * (int64_t)sizeof(struct reach),
                 (void **)&own->job.reach);
   for (int i = 0; i < COUNT_OF(own->halo) && engine->settings.communicator; i++) {
     own->halo_planes =
         least(greatest(HALO_PLANES, HALO_CELLS / plane_cells(engine->grid)), thickest_slab(engine));
-    arena_request(&workspace->arena, name, own->halo_planes * plane_bytes(engine), &own->halo[i]);
+    arena_request(arena, name, own->halo_planes * plane_bytes(engine), &own->halo[i]);
   }
-  return own;
 }
 
 static const struct cloud_loops *cloud_loops_of(const struct engine *engine) {
@@ -179,8 +169,8 @@ static int64_t gather_abroad(struct engine *engine, const struct cpu_clouds *own
 /* ---- The operations ---- */
 
 void cpu_deposit(struct engine *engine, const struct cloud_call *call) {
-  struct cpu_clouds *own = call->clouds->state;
-  own->job.pass = cloud_pass_of(call);
+  struct cpu_clouds *own = call->cpu;
+  own->job.pass = cloud_pass_of(engine->grid, call);
   over_particles(engine, cloud_loops_of(engine)->find_reach, &own->job);
   deposit_on_window(engine, &own->job);
   if (engine->settings.communicator) {
@@ -189,8 +179,8 @@ void cpu_deposit(struct engine *engine, const struct cloud_call *call) {
 }
 
 void cpu_gather(struct engine *engine, const struct cloud_call *call) {
-  struct cpu_clouds *own = call->clouds->state;
-  own->job.pass = cloud_pass_of(call);
+  struct cpu_clouds *own = call->cpu;
+  own->job.pass = cloud_pass_of(engine->grid, call);
   over_particles(engine, cloud_loops_of(engine)->gather, &own->job);
   if (engine->settings.communicator) {
     over_particles(engine, cloud_loops_of(engine)->find_reach, &own->job);

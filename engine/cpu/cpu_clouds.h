@@ -2,10 +2,17 @@
 #ifndef ENGINE_CPU_CPU_CLOUDS_H
 #define ENGINE_CPU_CPU_CLOUDS_H
 
-#include "engine/clouds.h"
+#include "engine/cloud_call.h"
+#include "engine/cpu/cloud_loops.h"
 
-/* Returns the `state` of struct clouds. */
-void *cpu_clouds_plan(struct workspace *workspace, const char *name);
+struct cpu_clouds {
+  struct cloud_job job;
+  int64_t halo_planes;
+  void *halo[2]; /* to send and to receive */
+};
+
+void cpu_clouds_plan(struct cpu_clouds *own, struct engine *engine, struct arena *arena,
+                     const char *name);
 
 void cpu_deposit(struct engine *engine, const struct cloud_call *call);
 void cpu_gather(struct engine *engine, const struct cloud_call *call);

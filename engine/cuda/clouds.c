@@ -2,7 +2,7 @@
  * meet lie in the transform's buffer, which is always on the device. */
 #include "engine/cuda/streaming.h"
 
-#include "engine/clouds.h"
+#include "engine/cloud_call.h"
 
 /* The uses of a pass over particles. */
 enum { DISPLACEMENT = 0, OTHER = 3, USE_COUNT = 6 };
@@ -53,8 +53,7 @@ static void over_particles(struct engine *engine, const struct cloud_call *call,
   pass.use_count = USE_COUNT;
   for (int axis = 0; axis < 3; axis++) {
     const struct vector *slope = call->slope.along[axis];
-    pass.uses[DISPLACEMENT + axis] =
-        (struct use){call->clouds->displacement.along[axis], .reads = true};
+    pass.uses[DISPLACEMENT + axis] = (struct use){call->displacement.along[axis], .reads = true};
     pass.uses[OTHER + axis] = (struct use){slope ? slope : call->change.along[axis], !slope, slope};
   }
   stream_pass(engine, &pass);
