@@ -225,9 +225,9 @@ def test_the_gradient_check_passes_gravity_and_finds_a_wrong_adjoint_behind_it()
             solver.check_gradient()
 
 
-@pytest.mark.parametrize(("joint", "iterations"), [({}, 131), ({"negate": 1}, 212)])
+@pytest.mark.parametrize(("joint", "iterations"), [({}, 118), ({"negate": 1}, 199)])
 def test_large_scales_first_reach_the_minimum_that_lies_near_the_truth(joint, iterations):
-    """From zero at full weight, these quiet data end far above it. The iterations are as measured."""
+    """From zero at full weight, these quiet data end far above it. The counts are as measured."""
     given = {"box": 160, "power": table(40, -2), "sigma": 0.03, "gravity": "2lpt"}
     mock = simulate((20, 20, 20), **given)
     nearest = reconstruct.solve(mock.data, initial=mock.truth, tolerance=1e-2, **given)
