@@ -50,14 +50,6 @@ static rec_status check_gravity(const struct options *options, const struct mode
                    "the data as a contrast about their mean, or use --remove-mean");
 }
 
-/* What makes it nonlinear. */
-static struct phrase nonlinearity_of(const struct model *model) {
-  struct phrase phrase = {""};
-  append(phrase.text, sizeof phrase.text,
-         has_gravity(model) ? "the %s one under --gravity" : "the %s one", model->kind->name);
-  return phrase;
-}
-
 static rec_status check_model(const struct request *request, const struct model *model,
                               enum purpose purpose) {
   const bool simulating = purpose == TO_SIMULATE;
@@ -96,8 +88,11 @@ static rec_status check_model(const struct request *request, const struct model 
 /* `flag` works with K^-1 d, which only the linear model's solver in data space gives. */
 static rec_status require_data_space(const struct request *request, const struct model *model,
                                      enum purpose purpose, const char *flag, const char *remedy) {
+  if (has_gravity(model)) {
+    return BAD_INPUT("%s needs a linear problem, and --gravity is nonlinear; %s", flag, remedy);
+  }
   if (!is_linear(model)) {
-    return BAD_INPUT("%s needs the linear model, and not %s; %s", flag, nonlinearity_of(model).text,
+    return BAD_INPUT("%s needs the linear model, and not the %s one; %s", flag, model->kind->name,
                      remedy);
   }
   if (method_choice_for(&request->options, purpose) >= METHOD_LBFGS || has_initial_field(request)) {

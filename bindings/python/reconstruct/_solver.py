@@ -162,7 +162,7 @@ class Solver:
             if is_under_gravity(self._handle):
                 density.append(read_grid(self._handle, "density", Form(self._handle.shape)))
         truth = read_grid(self._handle, "truth", self._common.form)
-        of_sets = {"data": data, "density": density}
+        of_sets: dict[str, Any] = {"data": data, "density": density}
         found = {name: own if self._is_listed else own[0] for name, own in of_sets.items() if own}
         return Simulation(truth, **(found | self._placed))
 
