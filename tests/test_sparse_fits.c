@@ -20,7 +20,7 @@ static rec_solver *simulated(struct sample *sample, int64_t side, double share, 
 /* Large enough to have few probes, and so the most scatter from them. */
 TEST(a_sparse_map_settles_in_a_few_rounds_with_errors_that_cover_the_truth) {
 #ifdef __SANITIZE_ADDRESS__
-  skip(); /* it is slow, and the smaller maps below take the same paths */
+  skip(); /* it is slow, and the tests below take the same paths */
 #endif
   struct sample sample;
   rec_solver *solver = simulated(&sample, 480, 0.005, 1);
