@@ -10,8 +10,7 @@ static rec_status refuse_result(const char *name) {
   return BAD_INPUT(
       "there is no result '%s' now; rec_solve gives field, signal and with diagnostics residual, "
       "rec_sample gives sample and std, and rec_simulate gives truth, signal and data; gravity "
-      "adds density; tables of "
-      "points add predicted, predicted_std, counts, exposure and position",
+      "adds density; tables of points add predicted, predicted_std, counts, exposure and position",
       name);
 }
 

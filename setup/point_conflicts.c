@@ -55,8 +55,7 @@ static rec_status check_observer(const struct request *set, const struct model *
   if (!isnan(set->options.observer[0]) && model->instrument.response != RESPONSE_VELOCITY &&
       !model->gravity.layout.is_radial) {
     return BAD_INPUT("--observer takes one component of a velocity, or of gravity's; give "
-                     "--response velocity, or "
-                     "--gravity with --growth-rate, or remove it");
+                     "--response velocity, or --gravity with --growth-rate, or remove it");
   }
   return !model->has_observer || has_table(&set->problem, TABLE_POINTS)
              ? REC_OK

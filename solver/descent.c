@@ -74,11 +74,6 @@ void descent_revalue(struct descent *own) {
   own->minimiser.now.is_provisional = true;
 }
 
-void descent_set_slack(struct descent *own, double slack) {
-  const double *tally = own->minimiser.posterior->term.observation.tally;
-  own->evaluator.slack = slack * tally[SUM_W] > tally[CELL_OBSERVED] ? slack : 0;
-}
-
 struct loan descent_lend(struct minimiser *minimiser) {
   return lbfgs_loan(&((struct descent *)minimiser)->lbfgs);
 }

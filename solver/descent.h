@@ -29,9 +29,6 @@ void descent_restart(struct descent *own, bool is_zero);
 /* After the evaluator's slack or weight has changed a little. It keeps the history. */
 void descent_revalue(struct descent *own);
 
-/* Sets the slack, or 0 if it is below the typical noise and so changes little. */
-void descent_set_slack(struct descent *own, double slack);
-
 struct loan descent_lend(struct minimiser *minimiser);
 
 #endif

@@ -63,6 +63,12 @@ static const double *tally_of(const struct nonlinear *own) {
   return own->descent.minimiser.posterior->term.observation.tally;
 }
 
+/* A slack below the typical noise changes little, and becomes 0. */
+static void set_slack(struct nonlinear *own, double slack) {
+  const double *tally = tally_of(own);
+  own->descent.evaluator.slack = slack * tally[SUM_W] > tally[CELL_OBSERVED] ? slack : 0;
+}
+
 static void precondition(void *context, struct vector *vector) {
   const struct nonlinear *own = context;
   const struct posterior *posterior = own->descent.minimiser.posterior;
@@ -182,7 +188,7 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
   own->descent.here = (struct map_compare_sums){0};
   own->tolerance = tolerance;
   own->awaits_perturbation = !posterior->is_convex && tally_of(own)[CELL_OBSERVED] <= FEW_DATA;
-  descent_set_slack(&own->descent, resume ? 0 : posterior->first_slack);
+  set_slack(own, resume ? 0 : posterior->first_slack);
   const bool is_warm =
       own->newton.inner && gauss_newton_start(&own->newton, posterior, resume, tolerance);
   const bool was_slow = is_warm && own->tactics.needs_newton;
@@ -197,7 +203,7 @@ static void start(struct minimiser *minimiser, bool resume, double tolerance) {
 }
 
 static void next_stage(struct nonlinear *own) {
-  descent_set_slack(&own->descent, own->descent.evaluator.slack / slack_factor);
+  set_slack(own, own->descent.evaluator.slack / slack_factor);
   own->stage_steps = 0;
   evaluator_try(&own->descent.evaluator, 0);
   descent_revalue(&own->descent);

@@ -168,6 +168,24 @@ static int64_t gather_abroad(struct engine *engine, const struct cpu_clouds *own
 
 /* ---- The operations ---- */
 
+/* The pass over this rank's particles and its own slab. */
+static struct cloud_pass cloud_pass_of(const struct grid *grid, const struct cloud_call *call) {
+  struct cloud_pass pass = {{grid->n[0], grid->n[1], grid->n[2]},
+                            grid->first_plane,
+                            grid->planes,
+                            .window_first = grid->first_plane,
+                            grid->planes,
+                            call->cells->values,
+                            call->mass,
+                            call->background};
+  for (int axis = 0; axis < 3; axis++) {
+    pass.displacement[axis] = values_of(call->displacement.along[axis]);
+    pass.change[axis] = values_of(call->change.along[axis]);
+    pass.slope[axis] = values_of(call->slope.along[axis]);
+  }
+  return pass;
+}
+
 void cpu_deposit(struct engine *engine, const struct cloud_call *call) {
   struct cpu_clouds *own = call->cpu;
   own->job.pass = cloud_pass_of(engine->grid, call);
