@@ -31,7 +31,7 @@ libreconstruct_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -export-symbols-reg
 # The program and the tests link this directly, so they see the internal symbols.
 noinst_LTLIBRARIES = libcore.la libio.la libselftest.la $(loop_variants)
 libcore_la_LIBADD = $(loop_variants) $(FFTW_LIBS)
-libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_sources) \
+libcore_la_SOURCES = $(fft_sources) $(base_sources) $(cg_sources) $(inference_sources) $(mcmc_sources) \
   $(joint_model_sources) $(joint_solver_sources) \
   engine/coarsening.c engine/coarsening.h engine/matrix_tables.c engine/matrix_tables.h \
   engine/mode_matrix.c engine/mode_matrix.h engine/points.c engine/points.h engine/cpu/points.c \
@@ -90,7 +90,7 @@ kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \
   engine/call.h engine/intake.h engine/kernel.h engine/point_math.h engine/vector.h \
   $(inference_kernel_headers) engine/cloud_math.h engine/wave_kernel.h $(gravity_kernel_headers) \
-  model/models/power.h model/models/proportional.h \
+  model/models/power.h model/models/proportional.h $(mcmc_kernel_headers) \
   kernels/list.h model/likelihood_kernels.h model/models/all.h model/models/lognormal.h \
   model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
   solver/gauss_newton_kernels.h solver/linearisation_kernels.h solver/newton_kernels.h \
@@ -182,6 +182,7 @@ include solver/points/local.mk
 include solver/cg/local.mk
 include solver/joint/local.mk
 include inference/local.mk
+include inference/mcmc/local.mk
 include mpi/local.mk
 include bindings/local.mk
 

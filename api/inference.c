@@ -1,11 +1,14 @@
 #include "api/inference.h"
 
+#include "api/chains.h"
 #include "inference/joint/hidden_points.h"
 #include "report/advice.h"
+#include "report/chains.h"
 #include "report/gravity.h"
 #include "report/points.h"
 #include "report/sets.h"
 #include "report/warnings.h"
+#include "setup/fitted_numbers.h"
 
 #include <omp.h>
 
@@ -47,11 +50,14 @@ static rec_status run_fit(rec_solver *solver, const struct fit_context *context)
     }
   }
   assembly->fit.marginal.vectors = &assembly->fit_vectors;
-  const rec_status status = assembly->layout.fits_jointly
-                                ? joint_fit_run(&assembly->joint_fit, context)
-                            : assembly->layout.fits_covariance
-                                ? covariance_fit_run(&assembly->covariance_fit, context, warm)
-                                : fit_run(&assembly->fit, context, warm);
+  const struct mcmc_layout *mcmc = &assembly->layout.mcmc;
+  const rec_status status =
+      mcmc->fits ? chain_fit_run(&assembly->sampler, context, solver->request.options.step_error,
+                                 mcmc->chains > 0)
+      : assembly->layout.fits_jointly ? joint_fit_run(&assembly->joint_fit, context)
+      : assembly->layout.fits_covariance
+          ? covariance_fit_run(&assembly->covariance_fit, context, warm)
+          : fit_run(&assembly->fit, context, warm);
   problem->revision++; /* the next run starts from the options again */
   TRY(status);
   return checkpointer_status(context->controls->checkpointer);
@@ -91,13 +97,16 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   /* A run that has turned to double keeps what its fit has found. */
   if (estimate->stop != REC_STOP_CONVERGED && estimate->stop != REC_STOP_PRECISION_FLOOR) {
     *estimate = new_estimate(request, &automatic);
+    TRY(runs_chains(&assembly->layout.mcmc)
+            ? list_fitted_numbers(request, TO_SOLVE, &estimate->fitted)
+            : REC_OK);
   }
   assembly->validation.cells = 0;
   assembly->minimiser->expected_iterations = 0;
   assembly->trend_fit.is_optional = automatic.trend_is_optional;
   if (wants_fit(request, TO_SOLVE)) {
     TRY(run_fit(solver, &context));
-    controls->warm_start = true;
+    controls->warm_start = !assembly->layout.mcmc.fits;
   }
   if (estimate->stop == REC_STOP_CANCELLED) { /* the checkpoint must stay that of the fit */
     controls->max_iterations = 0;
@@ -154,6 +163,10 @@ rec_status inference_after(rec_solver *solver) {
   if (assembly->posterior.joint) {
     TRY(report_sets(report, assembly));
   }
+  if (assembly->layout.mcmc.fits) {
+    report_fitted_numbers(report, &assembly->estimate);
+    report->gradients = (double)assembly->estimate.gradients;
+  }
   if (assembly->validation.cells > 0) {
     report_validation(report, &assembly->validation);
   }
@@ -161,12 +174,19 @@ rec_status inference_after(rec_solver *solver) {
   if (assembly->layout.diagnoses) {
     diagnostics_keep_residual(&assembly->diagnostics, assembly->minimiser);
   }
+  if (assembly->layout.mcmc.chains > 0) {
+    chains_keep_maximum(solver);
+  }
   if (assembly->layout.posterior.samples) {
     sampling_begin(&assembly->sampling, assembly->minimiser, assembly->estimate.seed);
   }
   if (assembly->layout.diagnoses && report->stop != REC_STOP_CANCELLED &&
       report->stop != REC_STOP_FAILED) {
     TRY(run_diagnostics(solver));
+  }
+  if (assembly->layout.mcmc.chains > 0) {
+    const struct controls controls = draw_controls(solver);
+    TRY(chains_begin(solver, &controls));
   }
   /* Last, since it is not periodic, and would swamp the field's spectrum. */
   const struct prior *prior = assembly->posterior.prior;
@@ -224,5 +244,9 @@ rec_status rec_sample(rec_solver *solver) {
   }
   enter_engine(solver);
   const bool replays = solver->checkpoint.samples_replayed < solver->checkpoint.samples_to_replay;
-  return leave_engine(solver, replays ? replay_sample(solver) : draw_sample(solver));
+  const struct controls controls = draw_controls(solver);
+  return leave_engine(solver, replays ? replay_sample(solver)
+                              : solver->assembly.layout.mcmc.chains > 0
+                                  ? chains_draw(solver, &controls)
+                                  : draw_sample(solver));
 }

@@ -22,6 +22,15 @@ double rec_report(const rec_solver *solver, const char *name) {
       return *(const double *)((const char *)&solver->report + quantities[i].offset);
     }
   }
+  for (int i = 0; solver && name && i < solver->report.fitted.count; i++) {
+    const struct fitted *fitted = &solver->report.fitted.at[i];
+    const struct phrase own = name_of_fitted(fitted);
+    const char *rest =
+        strncmp(name, own.text, strlen(own.text)) == 0 ? name + strlen(own.text) : "?";
+    if (!*rest || strcmp(rest, "_error") == 0) {
+      return *rest ? fitted->error : fitted->value;
+    }
+  }
   return NAN;
 }
 
@@ -51,6 +60,9 @@ const char *rec_report_text(const rec_solver *solver, const char *name) {
       {"pad", report->pad.text},
       {"anisotropy", report->anisotropy},
       {"trend", report->trend.text},
+      {"fitted", report->fitted_names},
+      {"chain_columns", report->chain_columns},
+      {"slowest", report->slowest.text},
       {"backend", report->backend},
       {"backend_detail", report->backend_detail}};
   for (int i = 0; i < COUNT_OF(texts); i++) {
@@ -66,9 +78,23 @@ const char *rec_note(const rec_solver *solver, int index) {
                                                                    : NULL;
 }
 
+static const double *column_of_chains(const rec_solver *solver, const char *name, int64_t *rows) {
+  const struct trace *trace = &solver->assembly.sampler.trace;
+  for (int i = 0; solver->report.chains > 0 && i < trace->columns; i++) {
+    if (strcmp(name, trace_name(trace, i).text) == 0) {
+      *rows = trace->rows;
+      return trace_column(trace, i);
+    }
+  }
+  return NULL;
+}
+
 const double *rec_column(const rec_solver *solver, const char *name, int64_t *rows) {
   if (!solver || !name || !rows || solver->result != RESULT_FIELD) {
     return NULL;
+  }
+  if (strncmp(name, "chain_", strlen("chain_")) == 0) {
+    return column_of_chains(solver, name + strlen("chain_"), rows);
   }
   const struct estimate *fit = &solver->assembly.estimate;
   const int ndim = solver->request.window.ndim;
@@ -78,7 +104,8 @@ const double *rec_column(const rec_solver *solver, const char *name, int64_t *ro
   const struct band_table *bands = &diagnostics->of_field[split.number];
   const int band_rows = split.number < diagnostics->fields ? bands->rows : 0;
   const struct joint_fit *joint_fit = &solver->assembly.joint_fit;
-  const bool is_joint_fit = solver->assembly.layout.fits_jointly;
+  const bool is_joint_fit = solver->assembly.layout.fits_jointly &&
+                            !(solver->report.chains > 0 && solver->report.samples > 1);
   const int powers = fit->rows * triangle_size(parts_in(solver->assembly.posterior.field));
   const struct report *report = &solver->report;
 #define SET_ROW(column) {"set_" #column, report->of_set.column, report->set_rows},

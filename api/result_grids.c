@@ -1,6 +1,8 @@
 #include "api/result_grids.h"
 
+#include "inference/inference_kernels.h"
 #include "model/gravity/gravity.h"
+#include "model/joint/evaluation.h"
 #include "model/joint/reading.h"
 
 #include <math.h>
@@ -9,7 +11,9 @@
 static rec_status refuse_result(const char *name) {
   return BAD_INPUT(
       "there is no result '%s' now; rec_solve gives field, signal and with diagnostics residual, "
-      "rec_sample gives sample and std, and rec_simulate gives truth, signal and data; gravity "
+      "rec_sample gives sample and std, and with the sampler mcmc mean, signal_mean and "
+      "signal_std; "
+      "rec_simulate gives truth, signal and data; gravity "
       "adds density; tables of points add predicted, predicted_std, counts, exposure and position",
       name);
 }
@@ -38,20 +42,45 @@ static struct result_grid signal_of_map(const rec_solver *solver) {
                               .unit = prior->signal_unit};
 }
 
-/* A set that sees E and B gives its E. */
+/* A set's grid at the maximum, where chains would overwrite it; or NULL. */
+static const struct moments_of_set *kept_by_chains(const rec_solver *solver) {
+  return solver->assembly.layout.mcmc.chains > 0
+             ? &solver->assembly.moments.of_set[solver->selected_index]
+             : NULL;
+}
+
 static struct result_grid signal_of_set(const rec_solver *solver, const struct data_set *set) {
-  const struct joint *joint = set->joint;
   if (set->signal) {
-    return (struct result_grid){set->signal, .unit = set->units.signal_unit};
+    const struct moments_of_set *kept = kept_by_chains(solver);
+    return (struct result_grid){kept ? kept->signal : set->signal, .unit = set->units.signal_unit};
   }
-  struct result_grid grid = {part_of(joint->cells, 0), set->model.bias * set->units.field_unit,
+  const struct linear_signal signal = linear_signal_of(set);
+  struct result_grid grid = {part_of(set->joint->cells, 0), signal.unit, signal.mean,
                              .stack = fields_of(&solver->assembly)};
-  for (int field = 0; field < joint->fields; field++) {
-    const double weight = set->mix.count > 0 ? set->mix.weight[field] : field == 0;
-    grid.weights[field] = weight * joint->field_unit[field] / set->units.field_unit;
-    grid.mean += set->model.bias * weight * joint->mean[field];
-  }
+  memcpy(grid.weights, signal.weights, sizeof grid.weights);
   return grid;
+}
+
+static bool has_moments(const rec_solver *solver) {
+  return solver->assembly.layout.mcmc.chains > 0 && solver->assembly.sampling.count > 0;
+}
+
+/* Of the samples of a grid like this one. The second is worked out in `room`. */
+static struct result_grid mean_like(struct result_grid grid, struct running_moments moments,
+                                    int part) {
+  grid.vector = part_of(moments.mean, part);
+  grid.stack = NULL;
+  return grid;
+}
+
+static struct result_grid std_like(struct result_grid grid, struct running_moments moments,
+                                   int part, const struct vector *room) {
+  return (struct result_grid){room,
+                              fabs(grid.unit),
+                              0,
+                              grid.flat_length,
+                              .points = grid.points,
+                              .squares = part_of(moments.squares, part)};
 }
 
 static rec_status check_number(const struct numbered_name *name, int parts) {
@@ -108,7 +137,7 @@ static rec_status find_prediction(const struct numbered_name *name, const struct
   TRY(check_number(name, set->layout.channels));
   *grid = (struct result_grid){
       part_of(channels, name->number), set->units.data_unit,
-      is(name, "predicted") ? channel_offset(set->joint, set->first_channel + name->number) : 0,
+      is(name, "predicted_std") ? 0 : channel_offset(set->joint, set->first_channel + name->number),
       points->table_rows, .points = points};
   return REC_OK;
 }
@@ -120,6 +149,15 @@ static rec_status find_result_of_tables(const rec_solver *solver, const struct n
       &solver->assembly.predictions.of_set[solver->selected_index];
   if (set && is(name, "predicted") && prediction->estimate) {
     return find_prediction(name, set, prediction->estimate, grid);
+  }
+  if (set && (is(name, "predicted_mean") || is(name, "predicted_std")) && prediction->std &&
+      has_moments(solver)) {
+    const struct running_moments moments = kept_by_chains(solver)->of_predictions;
+    TRY(find_prediction(name, set, moments.mean, grid));
+    *grid = is(name, "predicted_mean")
+                ? *grid
+                : std_like(*grid, moments, name->number, part_of(prediction->std, name->number));
+    return REC_OK;
   }
   if (set && is(name, "predicted_std") && prediction->std && solver->assembly.sampling.count > 0) {
     return find_prediction(name, set, prediction->std, grid);
@@ -150,9 +188,19 @@ static rec_status find_result_of_set(const rec_solver *solver, const struct numb
     *grid = set ? signal_of_set(solver, set) : signal_of_map(solver);
     return check_number(name, 1);
   }
+  if ((is(name, "signal_mean") || is(name, "signal_std")) && has_moments(solver)) {
+    const struct running_moments moments = kept_by_chains(solver)->of_signal;
+    *grid = set ? signal_of_set(solver, set) : signal_of_map(solver);
+    *grid = is(name, "signal_mean")
+                ? mean_like(*grid, moments, 0)
+                : std_like(*grid, moments, 0, part_of(assembly->sampling.error_map, 0));
+    return check_number(name, 1);
+  }
   const struct chain *chain = set ? &set->chain : &assembly->posterior.term.chain;
   if (is(name, "density") && chain->gravity) {
-    *grid = (struct result_grid){gravity_density(chain->gravity), .unit = chain->prior->field_unit};
+    const struct moments_of_set *kept = kept_by_chains(solver);
+    *grid = (struct result_grid){kept ? kept->density : gravity_density(chain->gravity),
+                                 .unit = chain->prior->field_unit};
     return check_number(name, 1);
   }
   if (is(name, "data") && solver->result == RESULT_SIMULATION) {
@@ -176,6 +224,14 @@ rec_status find_result(const rec_solver *solver, const char *name, struct result
   if (is(&split, "sample") && solved && solver->has_sample) {
     return find_field(solver, &split, sampling->draw, true, grid);
   }
+  if ((is(&split, "mean") || is(&split, "std")) && has_moments(solver)) {
+    const struct running_moments moments = solver->assembly.moments.of_fields;
+    TRY(find_field(solver, &split, moments.mean, true, grid));
+    *grid = is(&split, "mean")
+                ? *grid
+                : std_like(*grid, moments, split.number, part_of(sampling->error_map, 0));
+    return REC_OK;
+  }
   if (is(&split, "std") && solved && sampling->count > 0) {
     return find_field(solver, &split, sampling->error_map, false, grid);
   }
@@ -186,5 +242,10 @@ void ready_result(rec_solver *solver, const struct result_grid *grid) {
   if (grid->stack) {
     engine_combine(engine_of(solver), (struct vector *)grid->vector, parts_in(grid->stack),
                    grid->weights, grid->stack->parts);
+  }
+  if (grid->squares) {
+    engine_sweep(engine_of(solver),
+                 CALL(root_mean_square, NULL, grid->squares, grid->vector,
+                      .per_sample = 1 / fmax((double)solver->assembly.sampling.count - 1, 1)));
   }
 }

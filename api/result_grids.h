@@ -22,6 +22,9 @@ struct result_grid {
   /* If it is not NULL, the vector is first to be set to this combination of a stack's parts. */
   const struct vector *stack;
   double weights[MOST_FIELDS];
+  /* If it is not NULL, the vector is first to be set to the standard deviation of the samples, from
+   * this sum of their squared distances. */
+  const struct vector *squares;
 };
 
 rec_status find_result(const rec_solver *solver, const char *name, struct result_grid *grid);

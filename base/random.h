@@ -12,7 +12,10 @@ enum stream {
   STREAM_CORRELATED_NOISE = 3,
   STREAM_COUNTS = 4,
   STREAM_TREND = 5,
-  STREAM_HOLDOUT = 6
+  STREAM_HOLDOUT = 6,
+  STREAM_TRAJECTORY = 7,
+  STREAM_PARAMETER_VELOCITY = 8,
+  STREAM_VELOCITY = 9 /* and the next few, one for each band */
 };
 
 /* Streams of their own for each of up to 2^26 draws of a kind. */

@@ -13,7 +13,8 @@ static const char *const part_names[] = {[PART_FIT] = "fit",
                                          [PART_SAMPLES] = "samples",
                                          [PART_DRAW] = "draw",
                                          [PART_COVARIANCE] = "covariance",
-                                         [PART_JOINT_FIT] = "joint_fit"};
+                                         [PART_JOINT_FIT] = "joint_fit",
+                                         [PART_CHAIN_FIT] = "chain_fit"};
 
 static struct workspace *workspace_of(const struct checkpoint *checkpoint) {
   _Static_assert(ARCHIVE_BUFFER_BYTES <= REC_BLOCK_CELLS * sizeof(double), "a block is a buffer");
@@ -43,6 +44,11 @@ static void transfer_part(struct checkpoint *checkpoint, enum part part, bool lo
     covariance_fit_snapshot(&assembly->covariance_fit, &assembly->estimate, &snapshot);
   } else if (part == PART_JOINT_FIT) {
     joint_fit_snapshot(&assembly->joint_fit, &assembly->estimate, &snapshot);
+  } else if (part == PART_CHAIN_FIT) {
+    chain_fit_snapshot(&assembly->sampler, &assembly->estimate, &snapshot);
+  } else if (part == PART_SAMPLES && assembly->layout.mcmc.chains > 0) {
+    moments_snapshot(&assembly->moments, &snapshot);
+    sampler_snapshot(&assembly->sampler, &snapshot);
   } else if (part == PART_SAMPLES) {
     sampling_snapshot(&assembly->sampling, &snapshot);
   } else {
@@ -73,9 +79,13 @@ static void replay_history(struct checkpoint *checkpoint) {
   }
 }
 
+bool checkpoint_holds(const struct checkpoint *checkpoint, enum part part) {
+  return checkpoint->to_restore >> part & 1;
+}
+
 static bool restore(struct checkpointer *checkpointer, enum part part) {
   struct checkpoint *checkpoint = (struct checkpoint *)checkpointer;
-  if (!(checkpoint->to_restore >> part & 1)) {
+  if (!checkpoint_holds(checkpoint, part)) {
     return false;
   }
   checkpoint->to_restore &= ~(1U << part);
@@ -101,7 +111,8 @@ static void write_history(struct checkpoint *checkpoint) {
 /* Draws have overwritten the solve's state, which the last checkpoint still holds. */
 static void write_parts(struct checkpoint *checkpoint, rec_phase phase) {
   const struct layout *layout = &checkpoint->assembly->layout;
-  const enum part of_fit = layout->fits_jointly      ? PART_JOINT_FIT
+  const enum part of_fit = layout->mcmc.fits         ? PART_CHAIN_FIT
+                           : layout->fits_jointly    ? PART_JOINT_FIT
                            : layout->fits_covariance ? PART_COVARIANCE
                                                      : PART_FIT;
   if (checkpoint->assembly->estimate.rounds > 0) {
@@ -126,7 +137,9 @@ static void write_parts(struct checkpoint *checkpoint, rec_phase phase) {
     }
   }
   transfer_part(checkpoint, PART_SAMPLES, false);
-  transfer_part(checkpoint, PART_DRAW, false);
+  if (layout->mcmc.chains == 0) {
+    transfer_part(checkpoint, PART_DRAW, false);
+  }
 }
 
 /* What a failed device handed over must not replace a good file. */
@@ -258,7 +271,7 @@ rec_status checkpoint_begin(struct checkpoint *checkpoint, struct request *reque
 
 void checkpoint_close(struct checkpoint *checkpoint) {
   archive_close(&checkpoint->latest);
-  checkpoint->samples_to_replay = 0;
+  checkpoint->samples_to_replay = checkpoint->to_restore = 0;
 }
 
 /* Each has a file of its own, so that a checkpoint does not grow with their number. */

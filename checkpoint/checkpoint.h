@@ -36,6 +36,9 @@ rec_status checkpoint_begin(struct checkpoint *checkpoint, struct request *reque
                             struct controls *controls);
 void checkpoint_close(struct checkpoint *checkpoint);
 
+/* Whether the run is resumed, and has yet to load this part. */
+bool checkpoint_holds(const struct checkpoint *checkpoint, enum part part);
+
 /* With "keep-samples": writes the last sample, or reads it back. */
 rec_status checkpoint_keep_sample(struct checkpoint *checkpoint, int64_t number);
 rec_status checkpoint_replay_sample(struct checkpoint *checkpoint);

@@ -208,9 +208,9 @@ static bool describe(const struct identity *identity, int index, struct trait *t
   case TRAIT_MODES: /* each back end keeps them in its own order */
     *trait = (struct trait){"", ""};
     append(trait->name, sizeof trait->name, "%s--backend",
-           layout->posterior.joint.set_count > 0 ? "" : "L-BFGS on ");
+           layout->posterior.joint.set_count > 0 || runs_chains(&layout->mcmc) ? "" : "L-BFGS on ");
     append(trait->text, OPTION_BYTES, "%s", layout->engine.gpu ? "cuda" : "cpu");
-    return !layout->method->in_data_space;
+    return !layout->method->in_data_space || runs_chains(&layout->mcmc);
   default:
     break;
   }

@@ -1,3 +1,4 @@
+#include "cli/chain_report.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/record.h"
@@ -39,6 +40,7 @@ static rec_status write_samples(struct job *job, struct watcher *watcher, struct
   if (keeps && drawn < job_samples(job)) {
     shorten_samples(job, &samples, drawn);
   }
+  TRY(drawn > 0 && samples_by_chains(job) ? record_moments(job, type) : REC_OK);
   return drawn > 0 ? record_fields(job, "std", type) : REC_OK;
 }
 

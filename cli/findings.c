@@ -1,11 +1,13 @@
 #include "cli/findings.h"
 
+#include "cli/chain_report.h"
 #include "cli/json.h"
 #include "cli/point_report.h"
 #include "cli/set_report.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 bool is_chi2_forced(const struct job *job) {
   return rec_column(job->solver, "power", &(int64_t){0}) || any_set_has(job, "sigma") ||
@@ -59,13 +61,29 @@ static void print_fits(const struct job *job) {
   for (int i = 0; i < job->set_count; i++) {
     print_fits_of_set(job, &job->sets[i]);
   }
+  print_fitted_numbers(job);
   print_anisotropy(job);
+}
+
+static bool has_nonlinear_model(const struct job *job) {
+  bool has = is_under_gravity(job);
+  for (int i = 0; i < job->set_count; i++) {
+    has = has || strcmp(set_word(job, &job->sets[i], "model").text, "linear") != 0;
+  }
+  return has;
 }
 
 void print_findings(const struct job *job) {
   const rec_solver *solver = job->solver;
   print_fits(job);
-  if (rec_report(solver, "samples") > 0) {
+  if (has_nonlinear_model(job) && !samples_by_chains(job)) {
+    fputs("signal    is f at the maximum, and not its posterior mean; --sampler mcmc gives that, "
+          "as /signal_mean\n",
+          stderr);
+  }
+  if (rec_report(solver, "samples") > 0 && samples_by_chains(job)) {
+    print_chains(job);
+  } else if (rec_report(solver, "samples") > 0) {
     fprintf(stderr, "samples   %.0f, %s; /std is good to about %.0f%%\n",
             rec_report(solver, "samples"),
             rec_report(solver, "approximate") ? "approximate (Laplace)" : "exact",
@@ -93,4 +111,5 @@ void print_json_findings(const struct job *job) {
          rec_report_text(job->solver, "trend"));
   print_json_matrix(job, "anisotropy");
   print_json_matrix(job, "anisotropy_error");
+  print_json_fitted(job);
 }

@@ -1,5 +1,6 @@
 cli_sources += cli/flag_line.c cli/flag_line.h cli/inputs.c cli/inputs.h cli/job_data.c \
   cli/job_grids.c cli/job_grids.h cli/job_mask.c cli/job_noise.c cli/job_psf.c cli/json.c cli/json.h \
+  cli/chain_report.c cli/chain_report.h cli/picture_traces.c cli/picture_traces.h \
   cli/picture_maps.c cli/picture_maps.h cli/picture_memory.c cli/picture_memory.h \
   cli/record_options.c cli/record_options.h cli/record_tables.c cli/record_tables.h cli/repeat.c \
   cli/repeat.h cli/set_report.c cli/set_report.h cli/sources.c cli/sources.h \

@@ -6,6 +6,7 @@
 #include "cli/json.h"
 #include "cli/picture_maps.h"
 #include "cli/picture_memory.h"
+#include "cli/picture_traces.h"
 #include "cli/placement.h"
 #include "cli/point_report.h"
 #include "cli/record_tables.h"
@@ -235,6 +236,7 @@ static rec_status gather_and_write(const struct picture *picture, struct job *jo
   for (int field = 0; field < job->fields; field++) {
     sheet.spectra[field] = spectra_of_field(job, field);
   }
+  gather_traces(job, &sheet);
   struct slice slice;
   TRY(gather_maps(job, maps, &slice));
   describe(job, &slice, &sheet);

@@ -1,6 +1,7 @@
 #include "cli/picture_maps.h"
 
 #include "base/grid.h"
+#include "cli/chain_report.h"
 #include "cli/picture_memory.h"
 #include "cli/picture_points.h"
 
@@ -137,8 +138,10 @@ static rec_status fill_field(struct slice slice, int field, struct map *result, 
   const int fields = slice.job->fields;
   result->kind = MAP_FIELD;
   result->is_computed = true;
-  append(result->title, sizeof result->title,
-         is_under_gravity(slice.job) ? "Initial field" : "Result");
+  const bool has_mean = samples_by_chains(slice.job) && rec_report(solver, "samples") > 0;
+  append(result->title, sizeof result->title, "%s%s",
+         is_under_gravity(slice.job) ? "Initial field" : "Result",
+         has_mean ? " (posterior mean)" : "");
   std->kind = MAP_STD;
   std->is_computed = rec_report(solver, "samples") > 0;
   append(std->title, sizeof std->title,
@@ -147,7 +150,7 @@ static rec_status fill_field(struct slice slice, int field, struct map *result, 
          rec_report(solver, "approximate") == 1 ? " approximate" : "");
   add_number(result, "field", field, fields);
   add_number(std, "field", field, fields);
-  TRY(fill_image(slice, layer_name("field", field, fields).text, NULL, result));
+  TRY(fill_image(slice, layer_name(has_mean ? "mean" : "field", field, fields).text, NULL, result));
   return std->is_computed ? fill_image(slice, layer_name("std", field, fields).text, NULL, std)
                           : REC_OK;
 }

@@ -1,6 +1,7 @@
 #include "cli/picture_memory.h"
 
 #include "base/grid.h"
+#include "cli/chain_report.h"
 #include "cli/picture_points.h"
 
 /* Cairo with its fonts and buffers. */
@@ -17,7 +18,9 @@ int picture_map_count(const struct job *job) {
 int64_t picture_bytes(const struct job *job) {
   enum { BYTES_PER_PIXEL = 4 };
   const int maps = picture_map_count(job);
-  const int64_t pixels = (int64_t)SHEET_WIDTH * sheet_height(maps, most_graphs(job->fields));
+  const int64_t pixels =
+      (int64_t)SHEET_WIDTH *
+      sheet_height(maps, most_graphs(job->fields) + (samples_by_chains(job) ? MOST_TRACES : 0));
   int64_t of_points = 0; /* of one set at a time */
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     of_points = greatest(of_points, set->points.rows ? shown_points_bytes(set) : 0);

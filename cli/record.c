@@ -1,5 +1,6 @@
 #include "cli/record.h"
 
+#include "cli/chain_report.h"
 #include "cli/placement.h"
 #include "cli/record_options.h"
 #include "cli/record_placement.h"
@@ -95,6 +96,15 @@ rec_status record_signals(struct job *job, hid_t type) {
   return REC_OK;
 }
 
+rec_status record_moments(struct job *job, hid_t type) {
+  for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
+    TRY(record_of_set(job, set, "signal_mean", type));
+    TRY(record_of_set(job, set, "signal_std", type));
+  }
+  job_select(job, job->sets);
+  return record_fields(job, "mean", type);
+}
+
 static const char *unit_of_data(const struct data_set *set) {
   return set->data.column[0] ? row_column_unit(set->data.column[0]) : data_of(set)->unit.text;
 }
@@ -116,14 +126,18 @@ static void record_unit(struct output *output, const char *name, const char *uni
 /* Under a nonlinear model it is the signal that has the data's unit, and not the field. Several
  * fields have one only if all the sets agree on it. */
 static void record_units(struct job *job) {
-  static const char *const of_field[] = {"field", "std", "samples"};
+  static const char *const of_field[] = {"field", "mean", "std", "samples"};
+  static const char *const of_signal[] = {"signal", "signal_mean", "signal_std"};
+  static const char *const of_prediction[] = {"predicted", "predicted_mean", "predicted_std"};
   const char *unit = is_linear(job, job->sets) ? unit_of_signal(job, job->sets) : "";
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {
     const char *own = unit_of_signal(job, set);
-    record_unit(&job->output, numbered_name("signal", set->index).text, own);
-    if (set->predict.rows) {
-      record_unit(&job->output, prediction_name(job, set, "predicted").text, unit_of_data(set));
-      record_unit(&job->output, prediction_name(job, set, "predicted_std").text, unit_of_data(set));
+    for (int i = 0; i < COUNT_OF(of_signal); i++) {
+      record_unit(&job->output, numbered_name(of_signal[i], set->index).text, own);
+    }
+    for (int i = 0; set->predict.rows && i < COUNT_OF(of_prediction); i++) {
+      record_unit(&job->output, prediction_name(job, set, of_prediction[i]).text,
+                  unit_of_data(set));
     }
     unit = job->fields == 1 || (is_linear(job, set) && strcmp(own, unit) == 0) ? unit : "";
   }
@@ -154,6 +168,7 @@ static rec_status commit(struct job *job) {
 rec_status record_and_commit(struct job *job) {
   struct output *output = &job->output;
   TRY(record_tables(job));
+  record_chains(job);
   output_integer(output, output->file, "format_version", FORMAT_VERSION);
   output_text(output, output->file, "version", rec_version());
   output_numbers(output, output->file, "box", job->box, job->ndim);

@@ -39,6 +39,9 @@ const char *reported_word(const struct job *job, int index);
 /* The signal of each set that has a nonlinear model, and under gravity its density. */
 rec_status record_signals(struct job *job, hid_t type);
 
+/* What Markov chains give beside /std. */
+rec_status record_moments(struct job *job, hid_t type);
+
 /* Adds the solver's tables, the root attributes and the group /options, and gives the output its
  * name. */
 rec_status record_and_commit(struct job *job);

@@ -1,5 +1,6 @@
 #include "cli/record_points.h"
 
+#include "cli/chain_report.h"
 #include "cli/record.h"
 
 #include <string.h>
@@ -70,8 +71,10 @@ rec_status record_point_results(struct job *job) {
     }
     if (set->predict.rows) {
       TRY(record_predictions(job, set, "predicted"));
-      TRY(rec_report(job->solver, "samples") > 0 ? record_predictions(job, set, "predicted_std")
-                                                 : REC_OK);
+      const bool has_samples = rec_report(job->solver, "samples") > 0;
+      TRY(has_samples ? record_predictions(job, set, "predicted_std") : REC_OK);
+      TRY(has_samples && samples_by_chains(job) ? record_predictions(job, set, "predicted_mean")
+                                                : REC_OK);
     }
   }
   job_select(job, job->sets);

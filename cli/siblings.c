@@ -1,5 +1,6 @@
 #include "cli/siblings.h"
 
+#include "cli/chain_report.h"
 #include "cli/placement.h"
 #include "io/npy.h"
 
@@ -9,13 +10,18 @@
 static const struct sibling {
   const char *dataset;
   bool of_solve, of_simulation; /* whether such a run can write it */
-  enum { ALWAYS, WITH_POINTS, UNDER_GRAVITY } when;
+  enum { ALWAYS, WITH_POINTS, UNDER_GRAVITY, WITH_CHAINS } when;
   enum { ONE, FOR_EACH_SET, FOR_EACH_FIELD } count;
 } siblings[] = {{"signal", true, true, ALWAYS, FOR_EACH_SET},
                 {"density", true, true, UNDER_GRAVITY, FOR_EACH_SET},
                 {"power", true, true, ALWAYS, ONE},
                 {"std", true, false, ALWAYS, ONE},
                 {"samples", true, false, ALWAYS, ONE},
+                {"mean", true, false, WITH_CHAINS, ONE},
+                {"signal_mean", true, false, WITH_CHAINS, FOR_EACH_SET},
+                {"signal_std", true, false, WITH_CHAINS, FOR_EACH_SET},
+                {"predicted_mean", true, false, WITH_CHAINS, FOR_EACH_SET},
+                {"chain", true, false, WITH_CHAINS, ONE},
                 {"residual", true, false, ALWAYS, FOR_EACH_SET},
                 {"bands", true, false, ALWAYS, FOR_EACH_FIELD},
                 {"history", true, false, ALWAYS, ONE},
@@ -51,7 +57,8 @@ static int end_number(const struct sibling *sibling, int sets, int fields) {
 static bool can_write(const struct job *job, const struct sibling *sibling) {
   return (job->arguments->command == SOLVE ? sibling->of_solve : sibling->of_simulation) &&
          (sibling->when != WITH_POINTS || placement_of(job) != PLACED_NOWHERE) &&
-         (sibling->when != UNDER_GRAVITY || is_under_gravity(job));
+         (sibling->when != UNDER_GRAVITY || is_under_gravity(job)) &&
+         (sibling->when != WITH_CHAINS || samples_by_chains(job));
 }
 
 rec_status siblings_spare_inputs(const struct job *job, const char *name) {

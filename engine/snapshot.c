@@ -121,9 +121,18 @@ void snapshot_add_vector(const struct snapshot *snapshot, const char *name,
   load_vector(snapshot, name, vector, true);
 }
 
-void snapshot_numbered_vector(const struct snapshot *snapshot, const char *name, int number,
-                              const struct vector *vector) {
+static struct phrase with_number(const char *name, int number) {
   struct phrase label = {""};
   append(label.text, sizeof label.text, "%s%d", name, number);
-  snapshot_vector(snapshot, label.text, vector);
+  return label;
+}
+
+void snapshot_numbered_array(const struct snapshot *snapshot, const char *name, int number,
+                             double *values, int64_t count) {
+  snapshot_array(snapshot, with_number(name, number).text, values, count);
+}
+
+void snapshot_numbered_vector(const struct snapshot *snapshot, const char *name, int number,
+                              const struct vector *vector) {
+  snapshot_vector(snapshot, with_number(name, number).text, vector);
 }

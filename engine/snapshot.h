@@ -23,6 +23,9 @@ bool snapshot_has(const struct snapshot *snapshot, const char *name);
 void snapshot_array(const struct snapshot *snapshot, const char *name, double *values,
                     int64_t count);
 
+void snapshot_numbered_array(const struct snapshot *snapshot, const char *name, int number,
+                             double *values, int64_t count);
+
 /* One entry for several doubles, given by their addresses. */
 #define SNAPSHOT_NUMBERS(snapshot, name, ...)                                                      \
   snapshot_scattered(snapshot, name, (double *[]){__VA_ARGS__},                                    \

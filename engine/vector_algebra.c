@@ -25,6 +25,13 @@ void vector_add(struct engine *engine, struct vector *a, double factor, struct v
   }
 }
 
+void vector_scale(struct engine *engine, double factor, struct vector *vector) {
+  for (int i = 0; i < parts_in(vector); i++) {
+    struct vector *part = part_of(vector, i);
+    engine_combine(engine, part, factor != 0, &factor, &part);
+  }
+}
+
 double vector_dot(struct engine *engine, struct vector *a, struct vector *b) {
   double sum = 0;
   for (int i = 0; i < parts_in(a); i++) {

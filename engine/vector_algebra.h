@@ -4,13 +4,16 @@
 
 #include "engine/engine.h"
 
-/* These four also take stacks. */
+/* These five also take stacks. */
 void vector_zero(struct engine *engine, struct vector *vector);
 void vector_copy(struct engine *engine, struct vector *from, struct vector *to);
 
 /* sum = a + factor b. It may be either of them. */
 void vector_add(struct engine *engine, struct vector *a, double factor, struct vector *b,
                 struct vector *sum);
+
+/* A factor of 0 also clears a NaN. */
+void vector_scale(struct engine *engine, double factor, struct vector *vector);
 
 double vector_dot(struct engine *engine, struct vector *a, struct vector *b);
 

@@ -17,6 +17,12 @@ rec_status refresh_posterior(const struct fit_context *context) {
   return posterior_read(context->posterior);
 }
 
+void mark_fits_of_noise(struct problem *first, bool is_fitting) {
+  for (struct problem *set = first; set; set = set->next_set) {
+    set->is_fitting_noise = is_fitting;
+  }
+}
+
 rec_status guess_spectrum(const struct fit_context *context, double index) {
   struct problem *problem = context->problem;
   const struct posterior *posterior = context->posterior;

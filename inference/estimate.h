@@ -4,6 +4,7 @@
 
 #include "inference/bands.h"
 #include "inference/trend_fit.h"
+#include "model/fitted.h"
 #include "opt/cholesky.h"
 
 enum { MOST_ROUNDS = 60 };
@@ -21,6 +22,10 @@ struct estimate {
   double unknowns[MOST_ROWS]; /* as a covariance fit left them, to go on from in double */
   double sigma_bound;         /* the white noise that would account for all of the least power */
   double anisotropy[9], anisotropy_error[9]; /* row by row */
+
+  /* By inference/mcmc/. */
+  struct fitted_list fitted;
+  int64_t gradients;
 };
 
 /* What a fit works with. */
@@ -35,6 +40,9 @@ struct fit_context {
 
 /* After a change of the problem: builds its prior, fits its trend, and takes in the data. */
 rec_status refresh_posterior(const struct fit_context *context);
+
+/* While they are marked, reading leaves out more of the cells whose sigma may stand for a gap. */
+void mark_fits_of_noise(struct problem *first, bool is_fitting);
 
 /* Sets P = A k^index, with the variance that the data have beyond their noise. */
 rec_status guess_spectrum(const struct fit_context *context, double index);

@@ -41,7 +41,7 @@ struct axes grid_of_leader(const struct output *output, const struct item *leade
 }
 
 bool item_is_of_field(const struct item *item) {
-  return is_among(item->name.text, " field std samples truth ");
+  return is_among(item->name.text, " field mean std samples truth ");
 }
 
 /* A small map may have the shape of a table or a matrix. */

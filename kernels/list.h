@@ -4,6 +4,7 @@
 
 #include "engine/basic_kernels.h"
 #include "inference/inference_kernels.h"
+#include "inference/mcmc/kernels.h"
 #include "model/gravity/kernels.h"
 #include "model/joint/kernels.h"
 #include "model/models/all.h"
@@ -35,7 +36,8 @@
   GRAVITY_METHOD_KERNELS(CELL, MODE)                                                               \
   JOINT_KERNELS(CELL, MODE)                                                                        \
   JOINT_METHOD_KERNELS(CELL, MODE)                                                                 \
-  INFERENCE_KERNELS(CELL, MODE)
+  INFERENCE_KERNELS(CELL, MODE)                                                                    \
+  MCMC_KERNELS(CELL, MODE)
 
 #define WAVE_KERNELS(WAVE) GRAVITY_WAVE_KERNELS(WAVE) GRAVITY_METHOD_WAVE_KERNELS(WAVE)
 

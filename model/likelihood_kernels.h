@@ -61,15 +61,23 @@ INLINE struct prediction where_observed(real noise, struct prediction predicted)
                              if_observed(noise, predicted.log_density)};
 }
 
+/* For numbers that vary after the data are read: the prediction is gain times the given one plus
+ * the shift, and the variance or the exposure is multiplied by `noise`. */
+struct scaling {
+  real gain, shift, noise;
+};
+
 /* `cells` holds the prediction, and then the gradient by it. */
-KERNEL_ARGUMENTS(compare, READS(data, noise), UPDATES(cells), SCALARS(slack), SUMS(deviance))
+KERNEL_ARGUMENTS(compare, READS(data, noise), UPDATES(cells), SCALARS(slack),
+                 SCALAR_STRUCT(struct scaling scaling), SUMS(deviance))
 
 #define COMPARE_KERNEL(likelihood)                                                                 \
   CELL_KERNEL_WITH(compare_##likelihood, compare) {                                                \
-    const real noise = arg->noise[i];                                                              \
-    const struct cell_misfit misfit = likelihood(                                                  \
-        arg->data[i], noise, arg->slack, where_observed(noise, prediction_of(arg->cells[i])));     \
-    arg->cells[i] = misfit.gradient;                                                               \
+    const real noise = arg->scaling.noise * arg->noise[i];                                         \
+    const real predicted = arg->scaling.gain * arg->cells[i] + arg->scaling.shift;                 \
+    const struct cell_misfit misfit = likelihood(arg->data[i], noise, arg->slack,                  \
+                                                 where_observed(noise, prediction_of(predicted))); \
+    arg->cells[i] = arg->scaling.gain * misfit.gradient;                                           \
     term->deviance = misfit.deviance;                                                              \
     return 0;                                                                                      \
   }

@@ -8,13 +8,19 @@
 #include "model/gravity/settings.h"
 #include "model/instrument.h"
 
+#include <string.h>
+
 enum { MOST_PARAMETERS = 8 };
+
+/* Where a parameter acts, which says what a fit must work out again when it changes. */
+enum parameter_role { IN_MAP, SCALES_FILTER, SHAPES_FILTER };
 
 struct parameter {
   const char *name;
   double above;    /* its lower limit */
   double fallback; /* NaN if there is no fixed one */
   bool is_required;
+  enum parameter_role role;
 };
 
 struct chain;
@@ -31,9 +37,20 @@ struct model_kind {
 
   double widest_rms; /* of bias times the prior, past which f degenerates; 0 for no limit */
   bool takes_bias, is_convex_for_counts;
+  bool depends_on_variance;       /* of the prior */
   const char *callers_derivative; /* what the caller supplies as that; NULL for a built-in model */
   struct parameter parameters[MOST_PARAMETERS];
 };
+
+/* Among the kind's; or -1. */
+static inline int place_of_parameter(const struct model_kind *kind, const char *name) {
+  for (int i = 0; i < MOST_PARAMETERS && kind->parameters[i].name; i++) {
+    if (strcmp(kind->parameters[i].name, name) == 0) {
+      return i;
+    }
+  }
+  return -1;
+}
 
 /* `per_cell`, or `forward` and `adjoint`, or none. */
 struct callers_functions {
@@ -63,7 +80,8 @@ struct model {
   struct callers_operator callers_operator;
   struct mix mix;
   bool has_counts;
-  double bias, noise_factor; /* the second is on sigma */
+  double bias;
+  double noise_factor, level; /* on sigma, and on the exposure of counts */
   struct anisotropy anisotropy;
   struct instrument instrument;
   bool has_observer; /* and so measures one component: that away from there */

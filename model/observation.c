@@ -26,14 +26,14 @@ double variance_of_data(const double *tally) {
 
 static struct intake intake_for(const struct term *term, const struct problem *problem) {
   const struct observation *observation = &term->observation;
-  return (struct intake){1 / term->chain.prior->data_unit,
-                         observation->offset,
-                         observation->excess,
-                         problem->model.noise_factor * problem->model.noise_factor,
-                         observation->most_variance > 0 ? observation->most_variance
-                                                        : MOST_VARIANCE,
-                         problem->noise_kind,
-                         problem->catalogue != NULL};
+  return (struct intake){
+      1 / term->chain.prior->data_unit,
+      observation->offset,
+      observation->excess,
+      problem->model.noise_factor * problem->model.noise_factor * problem->model.level,
+      observation->most_variance > 0 ? observation->most_variance : MOST_VARIANCE,
+      problem->noise_kind,
+      problem->catalogue != NULL};
 }
 
 struct phrase place_of_datum(const struct problem *problem, const struct source *source,

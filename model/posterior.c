@@ -58,6 +58,14 @@ void posterior_plan(struct posterior *posterior, struct workspace *workspace,
   }
 }
 
+int sets_of_posterior(const struct posterior *posterior) {
+  return posterior->joint ? posterior->joint->set_count : 1;
+}
+
+bool has_free_mean(const struct posterior *posterior, int latent) {
+  return posterior->joint ? posterior->joint->has_free_mean[latent] : posterior->free_mean;
+}
+
 double unit_of_field(const struct posterior *posterior, int field) {
   return posterior->joint ? posterior->joint->field_unit[field] : posterior->prior->field_unit;
 }

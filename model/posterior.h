@@ -50,6 +50,11 @@ static inline double cells_of(const struct posterior *posterior) {
   return (double)posterior->workspace->grid.cells;
 }
 
+int sets_of_posterior(const struct posterior *posterior);
+
+/* Whether the k = 0 mode of a latent field's x is a mean, with no prior. */
+bool has_free_mean(const struct posterior *posterior, int latent);
+
 /* Of one of the fields, in the user's units. */
 double unit_of_field(const struct posterior *posterior, int field);
 

@@ -160,10 +160,13 @@ static rec_status choose_units(struct prior *prior, struct shape *shape,
     shape->instrument_unit = hypot(shape->instrument_unit, exp(log_ratio / 2) / model->bias);
     shape->log_noise_unit = shape->log_peak + 2 * log(fabs(model->bias) * shape->instrument_unit);
   }
-  *prior = (struct prior){
-      prior->layout, prior->tables,
-      prior->exact,  prior->filter,
-      prior->gains,  .field_unit = exp((shape->log_peak - log(grid->cell_volume)) / 2)};
+  *prior = (struct prior){prior->layout,
+                          prior->tables,
+                          prior->exact,
+                          prior->filter,
+                          .filter_gain = 1,
+                          prior->gains,
+                          .field_unit = exp((shape->log_peak - log(grid->cell_volume)) / 2)};
   prior->data_unit = model->bias * prior->field_unit * shape->instrument_unit;
   const double at_zero = instrument_at(&model->instrument, grid, (const double[3]){0});
   prior->mean_gain = model->bias * at_zero;

@@ -44,6 +44,7 @@ struct prior {
   struct prior_tables exact;
 
   spectral_filter filter;
+  double filter_gain;  /* on its table: 1, unless a fit is varying the amplitude */
   struct gains *gains; /* of which the tables hold only the modulus; see posterior_turn_field */
   bool is_built;
   uint64_t revision; /* of the problem that it was built for */

@@ -44,6 +44,14 @@ struct problem {
   struct problem *next_set;
 };
 
+static inline struct problem *problem_of_set(struct problem *first, int set) {
+  struct problem *problem = first;
+  for (int i = 0; i < set; i++) {
+    problem = problem->next_set;
+  }
+  return problem;
+}
+
 static inline bool has_table(const struct problem *problem, enum table_kind kind) {
   return problem->tables[kind].rows > 0;
 }

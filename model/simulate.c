@@ -74,13 +74,18 @@ void draw_whitened_modes(const struct posterior *posterior, uint64_t seed, struc
   posterior_whiten(posterior, field, x);
 }
 
-static void draw_joint(const struct posterior *posterior, struct draw draw, struct vector *field) {
-  struct joint *joint = posterior->joint;
+void draw_latent_fields(const struct posterior *posterior, struct draw draw, struct vector *x) {
+  const struct joint *joint = posterior->joint;
   struct vector *white = part_of(joint->cells, 0);
   for (int i = 0; i < joint->latents; i++) {
     draw_part(posterior->workspace, draw, i, STREAM_FIELD, white);
-    vector_to_modes(engine_of_posterior(posterior), white, part_of(joint->x, i));
+    vector_to_modes(engine_of_posterior(posterior), white, part_of(x, i));
   }
+}
+
+static void draw_joint(const struct posterior *posterior, struct draw draw, struct vector *field) {
+  struct joint *joint = posterior->joint;
+  draw_latent_fields(posterior, draw, joint->x);
   for (const struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
     set_predict(set, posterior->is_linearised, joint->x, joint->data->parts + set->first_channel);
   }

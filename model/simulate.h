@@ -19,6 +19,9 @@ void draw_white(struct workspace *workspace, struct draw draw, enum stream strea
 /* x for a draw of the prior. It overwrites the posterior's field. */
 void draw_whitened_modes(const struct posterior *posterior, uint64_t seed, struct vector *x);
 
+/* The x that draw_prediction takes for a joint posterior. It overwrites the stack of cells. */
+void draw_latent_fields(const struct posterior *posterior, struct draw draw, struct vector *x);
+
 /* Sets `field`, the posterior's signal, and the term's data as they are before any noise of single
  * cells is added. Correlated noise is drawn in `spare`. A joint posterior loses its x, and may be
  * given no `field`. */

@@ -2,14 +2,28 @@
 
 static struct engine *engine_of(const struct term *term) { return &term->chain.workspace->engine; }
 
-double term_compare(const struct term *term, double slack, struct vector *predicted) {
+static double compare(const struct term *term, double slack, struct scaling scaling,
+                      struct vector *predicted) {
   static const struct kernel *const kernels[LIKELIHOOD_COUNT] = {
       [GAUSSIAN] = &compare_gaussian_kernel, [POISSON] = &compare_poisson_kernel};
   struct compare_sums sums;
-  engine_sweep(engine_of(term),
-               CALL_WITH(kernels[term->likelihood], compare, &sums, .data = term->data,
-                         .noise = term->noise, .cells = predicted, .slack = slack));
+  engine_sweep(engine_of(term), CALL_WITH(kernels[term->likelihood], compare, &sums,
+                                          .data = term->data, .noise = term->noise,
+                                          .cells = predicted, .slack = slack, .scaling = scaling));
   return sums.deviance;
+}
+
+double term_compare(const struct term *term, double slack, struct vector *predicted) {
+  return compare(term, slack, (struct scaling){.gain = 1, .noise = 1}, predicted);
+}
+
+double term_compare_scaled(const struct term *term, struct scaling scaling,
+                           struct vector *predicted) {
+  const double *tally = term->observation.tally;
+  const double by_log_scale =
+      term->likelihood == POISSON ? -2 * tally[SUM_GIVEN] : tally[CELL_OBSERVED];
+  return compare(term, 0, scaling, predicted) + tally[SUM_SATURATED] +
+         by_log_scale * log(scaling.noise);
 }
 
 void term_add_noise(struct term *term, const struct vector *white, double of_sigma,

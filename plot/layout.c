@@ -1,6 +1,7 @@
 /* The layout: rows of maps over rows of graphs. */
 #include "plot/panels.h"
 
+#include <math.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -28,7 +29,7 @@ static bool has_correlation(const struct spectra *spectra) {
 }
 
 static int count_graphs(const struct sheet *sheet) {
-  int count = sheet->fields + 1;
+  int count = sheet->fields + 1 + sheet->trace_count;
   for (int i = 0; i < sheet->fields; i++) {
     count += has_correlation(&sheet->spectra[i]);
   }
@@ -107,6 +108,31 @@ static void draw_convergence(cairo_t *canvas, const struct sheet *sheet, struct 
              (const char *[]){"Error estimates during the solve", "iteration", ""});
 }
 
+static struct scale range_of_trace(const struct chain_trace *trace) {
+  struct scale range = {INFINITY, -INFINITY, false};
+  for (const struct curve *own = trace->of_chain; own < trace->of_chain + MOST_CHAINS_SHOWN;
+       own++) {
+    for (int i = 0; i < own->count; i++) {
+      range.low = fmin(range.low, own->y[i]);
+      range.high = fmax(range.high, own->y[i]);
+    }
+  }
+  const double margin = range.high > range.low ? (range.high - range.low) / 20 : 1;
+  return (struct scale){range.low - margin, range.high + margin, false};
+}
+
+static void draw_trace(cairo_t *canvas, const struct chain_trace *trace, struct frame frame) {
+  const struct line lines[MOST_CHAINS_SHOWN] = {{NULL, trace->of_chain[0], BLUE, SOLID},
+                                                {NULL, trace->of_chain[1], ORANGE, SOLID},
+                                                {NULL, trace->of_chain[2], GREEN, SOLID},
+                                                {NULL, trace->of_chain[3], GREY, SOLID}};
+  struct title title;
+  snprintf(title.text, sizeof title.text, "Trace of %s, by chain", trace->name);
+  frame.x.is_log = false;
+  frame.y = range_of_trace(trace);
+  draw_graph(canvas, frame, lines, MOST_CHAINS_SHOWN, (const char *[]){title.text, "draw", ""});
+}
+
 static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
   int number = 0;
   for (int field = 0; field < sheet->fields; field++) {
@@ -117,7 +143,10 @@ static void draw_graphs(cairo_t *canvas, const struct sheet *sheet) {
       draw_correlation(canvas, sheet, field, frame_of_graph(sheet, number++));
     }
   }
-  draw_convergence(canvas, sheet, frame_of_graph(sheet, number));
+  draw_convergence(canvas, sheet, frame_of_graph(sheet, number++));
+  for (int i = 0; i < sheet->trace_count; i++) {
+    draw_trace(canvas, &sheet->traces[i], frame_of_graph(sheet, number++));
+  }
 }
 
 const char *reconstruct_plot(const struct sheet *sheet, const char *path) {

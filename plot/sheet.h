@@ -41,6 +41,13 @@ struct spectra {
   struct curve prior, estimate, truth, predicted, result, correlation, expected_correlation;
 };
 
+enum { MOST_TRACES = 6, MOST_CHAINS_SHOWN = 4 };
+
+struct chain_trace {
+  char name[32];
+  struct curve of_chain[MOST_CHAINS_SHOWN];
+};
+
 struct sheet {
   char title[512], subtitle[256];
   struct map_axis {
@@ -52,6 +59,8 @@ struct sheet {
   struct spectra spectra[REC_MOST_FIELDS];
   struct curve estimated_error, relative_gap;
   double tolerance;
+  int trace_count;
+  struct chain_trace traces[MOST_TRACES];
 };
 
 /* Rows of maps lie over rows of graphs. */

@@ -20,6 +20,13 @@
   X(displacement_rms, 0)                                                                           \
   X(samples, 1)                                                                                    \
   X(approximate, 1)                                                                                \
+  X(chains, 1)                                                                                     \
+  X(r_hat, 0)                                                                                      \
+  X(effective_samples, 0)                                                                          \
+  X(gradients, 1)                                                                                  \
+  X(step_size, 0)                                                                                  \
+  X(step_error, 0)                                                                                 \
+  X(divergences, 1)                                                                                \
   X(fit_rounds, 1)                                                                                 \
   X(bias, 0)                                                                                       \
   X(bias_error, 0)                                                                                 \
@@ -96,6 +103,12 @@ struct report {
   char backend_detail[600];
   struct phrase pad, trend; /* these three as their options take them */
   char anisotropy[128];
+
+  /* Of Markov chains. The lists have commas; the first is of the numbers with no place above. */
+  struct fitted_list fitted;
+  char fitted_names[256], chain_columns[1024];
+  struct phrase slowest;
+
   int note_count;
   char notes[MOST_NOTES][NOTE_BYTES];
 };

@@ -61,7 +61,7 @@ static void check_components(struct report *report) {
 static void report_factors(struct report *report, const struct assembly *assembly, int index) {
   const struct problem *problem = assembly->posterior.joint->sets[index].problem;
   const struct set_factors *fitted = &assembly->joint_fit.of_set[index];
-  const bool has_fit = assembly->estimate.rounds > 0;
+  const bool has_fit = assembly->layout.fits_jointly && assembly->estimate.rounds > 0;
   if (has_fit && fitted->bias >= 0) {
     report->of_set.bias[index] = problem->model.bias;
     report->of_set.bias_error[index] = fitted->bias_error;

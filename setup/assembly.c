@@ -12,6 +12,12 @@ static void plan_inference(struct assembly *assembly) {
   if (layout->posterior.samples) {
     sampling_plan(&assembly->sampling, &assembly->posterior, &assembly->predictions);
   }
+  if (runs_chains(&layout->mcmc)) {
+    sampler_plan(&assembly->sampler, &assembly->posterior, &layout->mcmc, assembly->sampling.draw);
+  }
+  if (layout->mcmc.chains > 0) {
+    moments_plan(&assembly->moments, &assembly->sampler.potential, &assembly->sampling);
+  }
   if (layout->fits_trend) {
     trend_fit_plan(&assembly->trend_fit, &assembly->workspace);
   }

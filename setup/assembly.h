@@ -7,6 +7,8 @@
 #include "inference/diagnostics.h"
 #include "inference/fit.h"
 #include "inference/joint/fit.h"
+#include "inference/mcmc/fit.h"
+#include "inference/mcmc/moments.h"
 #include "inference/validation.h"
 #include "model/gradient_check.h"
 #include "model/points/catalogue.h"
@@ -21,7 +23,7 @@ struct assembly {
   struct minimiser *minimiser;
   struct run run;
   struct inspection inspection;
-  struct estimate estimate; /* by one of the next three */
+  struct estimate estimate; /* by one of the next three, or by the sampler */
   struct fit fit;
   struct covariance_fit covariance_fit;
   struct joint_fit joint_fit;
@@ -30,6 +32,8 @@ struct assembly {
   struct validation validation;
   struct predictions predictions;
   struct sampling sampling;
+  struct sampler sampler;
+  struct moments moments;
   struct diagnostics diagnostics;
   struct gradient_check gradient_check;
 };

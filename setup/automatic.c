@@ -29,8 +29,8 @@ struct automatic automatic_for(const struct request *request, const struct optio
   }
   const bool in_data_space = is_on && !is_joint(request) && is_linear(&model) &&
                              options->method <= METHOD_CG && !has_initial_field(request);
-  const bool can_fit = in_data_space && problem->noise_spectrum.rows == 0 && !options->fits_bias &&
-                       !options->fits_noise;
+  const bool can_fit =
+      in_data_space && problem->noise_spectrum.rows == 0 && options->fit_count == 0;
   struct automatic automatic = {
       .sigma = has_unknown_sigma,
       .padding = options->padding[0] == AUTOMATIC &&
@@ -51,8 +51,8 @@ struct automatic automatic_for(const struct request *request, const struct optio
 bool wants_fit(const struct request *request, enum purpose purpose) {
   const struct options *options = &request->options;
   const struct automatic automatic = automatic_for(request, options, purpose);
-  return purpose != TO_SIMULATE && (estimates_power(request, purpose) || options->fits_bias ||
-                                    options->fits_noise || fits_covariance(&automatic));
+  return purpose != TO_SIMULATE && (estimates_power(request, purpose) || options->fit_count > 0 ||
+                                    fits_covariance(&automatic));
 }
 
 int64_t most_padding_of_sets(const struct request *request, int axis) {

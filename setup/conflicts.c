@@ -2,6 +2,7 @@
 
 #include "model/models.h"
 #include "setup/automatic.h"
+#include "setup/fitted_numbers.h"
 
 static rec_status check_likelihood(const struct request *request, const struct model *model) {
   const struct source *noise = &request->problem.input[INPUT_NOISE];
@@ -148,31 +149,42 @@ static rec_status check_fit(const struct request *request, const struct request 
   const struct {
     bool applies;
     const char *flag, *remedy;
-  } fits[] =
-      {{automatic.sigma,
-        !options->is_automatic || set->sigma_is_auto ? "--sigma auto" : "--auto without a noise",
-        of_power && !is_linear(model) ? "give the noise and the spectrum" : "give the noise"},
-       {automatic.anisotropy, "--anisotropy auto", "remove it"},
-       {of_power, "--power auto, the default without a spectrum,", "give --power or --power-law"},
-       {true, "--fit", "remove --fit"}},
+  } fits[] = {{automatic.sigma,
+               !options->is_automatic || set->sigma_is_auto ? "--sigma auto"
+                                                            : "--auto without a noise",
+               is_linear(model) ? "give the noise" : "give a rough one, with --fit noise"},
+              {automatic.anisotropy, "--anisotropy auto", "remove it"},
+              {of_power, "--power auto, the default without a spectrum,",
+               "give --power or --power-law"},
+              {true, "--fit", "remove --fit"}},
     *first = fits;
   while (!first->applies) {
     first++;
   }
-  TRY(require_data_space(request, model, purpose, first->flag, first->remedy));
+  if (is_all_linear(request) || fits_covariance(&automatic)) {
+    TRY(require_data_space(request, model, purpose, first->flag, first->remedy));
+  } else if (method_choice_for(options, purpose) == METHOD_TAO) {
+    return BAD_INPUT("%s cannot be used with --method tao; use another, or %s", first->flag,
+                     first->remedy);
+  }
+  if (of_power && options->fields > 1 &&
+      (!is_all_linear(request) || options->sampler == SAMPLER_MCMC)) {
+    return BAD_INPUT(
+        "a chain can find the spectrum of one field only, and --fields is %d; give --power",
+        (int)options->fields);
+  }
   if (set->problem.noise_spectrum.rows > 0) {
     return BAD_INPUT("%s cannot be used with --noise-power; %s", first->flag, first->remedy);
   }
-  if (!is_joint(request) && fits_covariance(&automatic) &&
-      (options->fits_bias || options->fits_noise)) {
+  if (!is_joint(request) && fits_covariance(&automatic) && options->fit_count > 0) {
     return BAD_INPUT("%s cannot be used with --fit; remove that, or %s", first->flag,
                      first->remedy);
   }
-  if (of_power && options->fits_bias && !request->next_set) {
+  if (of_power && options->fits_bias && !request->next_set && bias_is_amplitude(model)) {
     return BAD_INPUT("the data show only bias^2 P, so --fit bias cannot be told from --power auto; "
                      "give --power, or fix --bias");
   }
-  if (options->fits_bias && model->mean != 0) {
+  if (options->fits_bias && model->mean != 0 && is_linear(model)) {
     return BAD_INPUT("--fit bias uses the data's fluctuations alone, so it takes no --mean other "
                      "than free or 0; use one of those");
   }
@@ -189,6 +201,17 @@ static rec_status check_checkpoint(const struct request *request, enum purpose p
   return has_file && method_choice_for(options, purpose) == METHOD_TAO
              ? BAD_INPUT("--checkpoint cannot keep the state of --method tao; use --method lbfgs")
              : REC_OK;
+}
+
+static rec_status check_sampler(const struct options *options) {
+  if (options->sampler == SAMPLER_MCMC) {
+    return options->samples > 0
+               ? REC_OK
+               : BAD_INPUT("--sampler mcmc has nothing to draw; give --samples more than 0");
+  }
+  return options->chains == AUTOMATIC
+             ? REC_OK
+             : BAD_INPUT("--chains counts those of --sampler mcmc; give that too, or remove it");
 }
 
 static rec_status check_set(const struct request *request, const struct request *set,
@@ -208,5 +231,10 @@ static rec_status check_sets(const struct request *request, enum purpose purpose
 
 rec_status check_conflicts(const struct request *request, enum purpose purpose) {
   TRY(check_sets(request, purpose));
-  return purpose == TO_SIMULATE ? REC_OK : check_checkpoint(request, purpose);
+  if (purpose == TO_SIMULATE) {
+    return REC_OK;
+  }
+  TRY(list_fitted_numbers(request, purpose, &(struct fitted_list){0}));
+  TRY(check_sampler(&request->options));
+  return check_checkpoint(request, purpose);
 }

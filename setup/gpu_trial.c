@@ -39,6 +39,7 @@ static rec_status make_problem(struct trial *trial, const struct model *model) {
                      .has_counts = model->has_counts && kind->is_convex_for_counts,
                      .bias = 1,
                      .noise_factor = 1,
+                     .level = 1,
                      .instrument.wedge = -1,
                      .free_mean = kind == &linear_model};
   memcpy(problem->model.parameter, model->parameter, sizeof model->parameter);

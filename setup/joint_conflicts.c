@@ -114,6 +114,11 @@ static rec_status check_work(const struct request *request, enum purpose purpose
       {purpose == TO_CHECK_GRADIENT, "the check of the gradient",
        "check the model on a solver of its own"}};
   for (int i = 0; i < COUNT_OF(limits) && purpose != TO_SIMULATE; i++) {
+    if (limits[i].applies && !has_joint_data(request)) {
+      return BAD_INPUT("%s cannot be used with --sampler mcmc; the linear model's samples are "
+                       "exact without a chain, so remove that",
+                       limits[i].what);
+    }
     if (limits[i].applies) {
       return BAD_INPUT("%s needs a single scalar map: no --points, --predict, --and, --fields, "
                        "--mix, --response or "

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 enum { CELLS_WORTH_A_THREAD = 1 << 16, CELLS_LIKE_A_POINT = 4 };
+enum { USUAL_CHAINS = 4 };
 
 /* A smaller grid has little time or memory to save, and in double a hard problem takes fewer steps.
  */
@@ -80,6 +81,19 @@ static struct engine_settings choose_engine(const struct request *request,
   return engine;
 }
 
+static struct mcmc_layout choose_mcmc(const struct request *request, const struct options *options,
+                                      enum purpose purpose) {
+  const bool has_unknowns = wants_fit(request, purpose);
+  struct mcmc_layout mcmc = {.fits = has_unknowns && !is_all_linear(request)};
+  if (options->sampler == SAMPLER_MCMC) {
+    mcmc.chains = options->chains == AUTOMATIC ? USUAL_CHAINS : (int)options->chains;
+    mcmc.samples = options->samples;
+  }
+  mcmc.has_unknowns = runs_chains(&mcmc) && has_unknowns;
+  mcmc.has_spectrum = runs_chains(&mcmc) && estimates_power(request, purpose);
+  return mcmc;
+}
+
 static void add_method(struct layout *layout, const struct request *request,
                        const struct options *options, const struct model *model,
                        enum purpose purpose) {
@@ -92,15 +106,17 @@ static void add_method(struct layout *layout, const struct request *request,
   layout->diagnoses = options->diagnoses;
   const struct automatic automatic = automatic_for(request, options, purpose);
   layout->fits_covariance = !has_joint && fits_covariance(&automatic);
-  layout->fits_jointly = has_joint && wants_fit(request, purpose);
+  layout->mcmc = choose_mcmc(request, options, purpose);
+  const bool fits_linearly = wants_fit(request, purpose) && !layout->mcmc.fits;
+  layout->fits_jointly = has_joint && fits_linearly;
   layout->fits_trend = automatic.trend_degree > 0;
   layout->validates = automatic.validates;
-  layout->probes = wants_fit(request, purpose) && !has_joint && !layout->fits_covariance
-                       ? probes_for(&layout->grid)
-                       : 0;
+  layout->probes =
+      fits_linearly && !has_joint && !layout->fits_covariance ? probes_for(&layout->grid) : 0;
   layout->posterior.in_data_space = layout->method->in_data_space;
   layout->posterior.constrains_mean = layout->method->in_data_space && model->free_mean;
-  layout->posterior.samples = options->diagnoses || automatic.validates || options->samples > 0;
+  layout->posterior.samples = options->diagnoses || automatic.validates || options->samples > 0 ||
+                              runs_chains(&layout->mcmc);
 }
 
 struct layout choose_layout(const struct request *request, const struct options *options,
@@ -155,5 +171,6 @@ bool same_layout(const struct layout *a, const struct layout *b) {
          a->history == b->history && a->diagnoses == b->diagnoses && a->probes == b->probes &&
          a->fits_covariance == b->fits_covariance && a->fits_jointly == b->fits_jointly &&
          a->fits_trend == b->fits_trend && a->validates == b->validates &&
-         a->catalogues == b->catalogues && strcmp(a->wisdom, b->wisdom) == 0;
+         same_mcmc(&a->mcmc, &b->mcmc) && a->catalogues == b->catalogues &&
+         strcmp(a->wisdom, b->wisdom) == 0;
 }

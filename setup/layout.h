@@ -2,6 +2,7 @@
 #ifndef SETUP_LAYOUT_H
 #define SETUP_LAYOUT_H
 
+#include "inference/mcmc/layout.h"
 #include "setup/automatic.h"
 #include "solver/method.h"
 
@@ -16,6 +17,7 @@ struct layout {
   char wisdom[OPTION_BYTES];   /* a copy of the path, to compare */
   int probes;                  /* of a fit by scoring, or 0 */
   bool fits_covariance, fits_jointly, fits_trend;
+  struct mcmc_layout mcmc;
   unsigned catalogues; /* a bit for each set that has one */
   bool validates;      /* which needs samples */
 };

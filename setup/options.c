@@ -1,5 +1,7 @@
 #include "setup/options.h"
 
+#include "inference/mcmc/layout.h"
+#include "model/models.h"
 #include "model/models/all.h"
 #include "model/trend.h"
 #include "opt/lbfgs.h"
@@ -84,11 +86,38 @@ static bool parse_wedge(const struct option *option, const char *text, struct op
   return strcmp(text, "none") == 0 || parse_real(option, text, options);
 }
 
-static bool parse_fit(const struct option *option, const char *text, struct options *options) {
-  const bool both = strcmp(text, option->public.argument) == 0 || strcmp(text, "noise,bias") == 0;
-  options->fits_bias = both || strcmp(text, "bias") == 0;
-  options->fits_noise = both || strcmp(text, "noise") == 0;
-  return options->fits_bias || options->fits_noise || strcmp(text, "none") == 0;
+static bool can_be_fitted(const char *name) {
+  bool can = strcmp(name, "bias") == 0 || strcmp(name, "noise") == 0 || strcmp(name, "level") == 0;
+  for (int i = 0; model_kind_at(i); i++) {
+    can = can || place_of_parameter(model_kind_at(i), name) >= 0;
+  }
+  return can;
+}
+
+static bool names_fit(const struct options *options, const char *name) {
+  bool names = false;
+  for (int i = 0; i < options->fit_count; i++) {
+    names = names || strcmp(options->fit_names[i], name) == 0;
+  }
+  return names;
+}
+
+static bool parse_fit(__attribute__((unused)) const struct option *option, const char *text,
+                      struct options *options) {
+  options->fit_count = 0;
+  for (const char *word = strcmp(text, "none") == 0 ? NULL : text; word;) {
+    const size_t length = strcspn(word, ",");
+    char name[sizeof options->fit_names[0]] = "";
+    append(name, sizeof name, "%.*s", (int)length, word);
+    if (!can_be_fitted(name) || names_fit(options, name) || options->fit_count == MOST_FIT_NAMES) {
+      return false;
+    }
+    memcpy(options->fit_names[options->fit_count++], name, sizeof name);
+    word = word[length] ? word + length + 1 : NULL;
+  }
+  options->fits_bias = names_fit(options, "bias");
+  options->fits_noise = names_fit(options, "noise");
+  return true;
 }
 
 static bool parse_per_axis(const struct option *option, const char *text, int ndim,
@@ -297,8 +326,14 @@ static const struct option table[] = {
    parse_bytes, AT(max_device_memory), 0, 0, "auto or a size such as 400M or 16G"},
   {{"samples", "N", "0", "draw N samples of the posterior, for the error of each cell", 1, 0},
    parse_integer, AT(samples), 0, 0x1p26, "a whole number from 0 to 2^26"},
-  {{"fit", "bias,noise", "none", "estimate the bias, a factor on the noise, or both", 1, 0},
-   parse_fit, 0, 0, 0, "bias, noise, or both with a comma"},
+  {{"sampler", "laplace|mcmc", "laplace", "mcmc samples the true posterior of a nonlinear model, by Markov chains", 1, 0},
+   parse_choice, AT(sampler), 0, 0, "laplace or mcmc"},
+  {{"chains", "C", "auto", "how many chains share the samples; auto is 4", 1, 0},
+   parse_integer, AT(chains), 1, MOST_CHAINS, "auto or a whole number from 1 to 16"},
+  {{"step-error", "E", "0.003", "the error that a chain allows in a step; less gives less bias, more slowly", 1, 0},
+   parse_real, AT(step_error), 1e-8, 1, "a number from 1e-8 to 1"},
+  {{"fit", "NAME,...", "none", "estimate bias, noise, the level of counts, or the model's parameters", 1, 0},
+   parse_fit, 0, 0, 0, "bias, noise, level or names of the model's parameters, each once and with commas between"},
   {{"diagnostics", NULL, "false", "give the residuals, and the power by bands of k", 1, 0},
    parse_choice, AT(diagnoses), 0, 0, "true or false"},
   {{"seed", "N", "1", "of the random numbers of simulations, samples and fits", 1, 0},
@@ -320,7 +355,7 @@ static const struct option table[] = {
 
 _Static_assert(COUNT_OF(table) == OPTION_COUNT, "each option has a place for its text");
 
-/* The option "auto" changes these defaults. */
+/* The option "auto" changes these defaults, and "sampler" the last. */
 static const struct {
   const char *name, *value;
 } automatic_defaults[] = {
@@ -352,6 +387,9 @@ void options_init(struct options *options, int ndim) {
 }
 
 static const char *default_of(const struct options *options, const rec_option *option) {
+  if (options->sampler == SAMPLER_MCMC && strcmp(option->name, "samples") == 0) {
+    return "400";
+  }
   for (int i = 0; i < COUNT_OF(automatic_defaults) && options->is_automatic; i++) {
     if (strcmp(option->name, automatic_defaults[i].name) == 0) {
       return automatic_defaults[i].value;
@@ -384,8 +422,11 @@ static rec_status set_one(struct options *options, const char *name, const char 
 
 rec_status options_set(struct options *options, const char *name, const char *value) {
   const int64_t was_automatic = options->is_automatic;
+  const int64_t earlier_sampler = options->sampler;
   TRY(set_one(options, name, value));
-  for (int i = 0; i < COUNT_OF(automatic_defaults) && options->is_automatic != was_automatic; i++) {
+  const bool changes_defaults =
+      options->is_automatic != was_automatic || options->sampler != earlier_sampler;
+  for (int i = 0; i < COUNT_OF(automatic_defaults) && changes_defaults; i++) {
     if (!option_is_given(options, automatic_defaults[i].name)) {
       TRY(set_one(options, automatic_defaults[i].name, NULL));
     }

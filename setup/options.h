@@ -16,8 +16,11 @@ enum backend_choice { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA };
 enum fft_choice { FFT_CHOICE_AUTO, FFT_CHOICE_FFTW, FFT_CHOICE_SIMD };
 enum model_choice { MODEL_AUTO, MODEL_FIRST_KIND };
 enum likelihood_choice { LIKELIHOOD_AUTO, LIKELIHOOD_GAUSSIAN, LIKELIHOOD_POISSON };
+enum sampler_choice { SAMPLER_LAPLACE, SAMPLER_MCMC };
 enum mean_choice { MEAN_AUTO, MEAN_FREE, MEAN_FIXED };
-enum { OPTION_COUNT = 45, OPTION_BYTES = 512, AUTOMATIC = -1 };
+enum { OPTION_COUNT = 48, OPTION_BYTES = 512, AUTOMATIC = -1 };
+
+enum { MOST_FIT_NAMES = MOST_PARAMETERS + 3 };
 
 struct named_number {
   char name[16];
@@ -47,8 +50,13 @@ struct options {
   int64_t threads, max_memory, max_device_memory; /* or AUTOMATIC */
   int64_t reserved_memory;
   int64_t samples, diagnoses;
+  int64_t sampler, chains; /* of its enum; and the second may be AUTOMATIC */
+  double step_error;
   int64_t checkpoint_every, resumes, keeps_samples;
-  bool fits_bias, fits_noise, fits_anisotropy;
+  int fit_count;
+  char fit_names[MOST_FIT_NAMES][16];
+  bool fits_bias, fits_noise; /* are among those */
+  bool fits_anisotropy;
   double tolerance;
   char text[OPTION_COUNT][OPTION_BYTES];
   bool is_given[OPTION_COUNT]; /* and not left to its default */

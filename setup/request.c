@@ -102,6 +102,7 @@ struct model choose_model(const struct request *request, const struct options *o
                                           : options->likelihood == LIKELIHOOD_POISSON,
                         .bias = options->bias,
                         .noise_factor = 1,
+                        .level = 1,
                         .anisotropy = options->anisotropy,
                         .mean = options->mean};
   model.kind = choose_kind(&model, options);
@@ -132,12 +133,18 @@ bool is_all_linear(const struct request *request) {
   return all;
 }
 
-bool is_joint(const struct request *request) {
+bool has_joint_data(const struct request *request) {
   const struct options *options = &request->options;
   return request->next_set || interpolates(request) || options->fields > 1 ||
          options->response != RESPONSE_SCALAR || options->negated || options->mix.count > 0 ||
          request->multiplier.function || request->callers_operator.length > 0 ||
          (request->psf.values && !is_all_linear(request));
+}
+
+/* A chain needs the gradient by x, which the linear model has only there. */
+bool is_joint(const struct request *request) {
+  return has_joint_data(request) ||
+         (request->options.sampler == SAMPLER_MCMC && is_all_linear(request));
 }
 
 rec_status about_set(const struct request *first, const struct request *set, rec_status status) {
@@ -167,11 +174,8 @@ rec_status read_parameters(const struct options *options, struct model *model) {
   }
   for (const struct named_number *given = options->parameters;
        given < options->parameters + options->parameter_count; given++) {
-    int i = 0;
-    while (i < MOST_PARAMETERS && !(known[i].name && strcmp(known[i].name, given->name) == 0)) {
-      i++;
-    }
-    if (i == MOST_PARAMETERS) {
+    const int i = place_of_parameter(model->kind, given->name);
+    if (i < 0) {
       return refuse_parameter(model, known, given->name);
     }
     if (given->value <= known[i].above) {

@@ -85,7 +85,10 @@ struct model choose_model(const struct request *request, const struct options *o
 /* With all its sets. */
 bool is_all_linear(const struct request *request);
 
-/* Whether the problem is more than a scalar map under one instrument, and so needs model/joint/. */
+/* Whether the problem is more than a scalar map under one instrument. */
+bool has_joint_data(const struct request *request);
+
+/* Whether it needs model/joint/. */
 bool is_joint(const struct request *request);
 
 /* In a message that is about one of several sets, says which. */

@@ -12,6 +12,7 @@ enum part {
   PART_DRAW,
   PART_COVARIANCE,
   PART_JOINT_FIT,
+  PART_CHAIN_FIT,
   PART_COUNT
 };
 

@@ -174,12 +174,6 @@ static rec_status maximise(struct joint_fit *fit, const struct fit_context *cont
   return REC_OK;
 }
 
-static void mark_fits_of_noise(struct problem *first, bool is_fitting) {
-  for (struct problem *set = first; set; set = set->next_set) {
-    set->is_fitting_noise = is_fitting;
-  }
-}
-
 rec_status joint_fit_run(struct joint_fit *fit, const struct fit_context *context) {
   mark_fits_of_noise(context->problem, context->estimate->of_noise);
   const rec_status status = maximise(fit, context);

@@ -49,6 +49,11 @@ static void reach_data(const struct data_set *set) {
   }
 }
 
+void set_observe_signal(const struct data_set *set) {
+  observe_signal(set, set->joint->cells->parts);
+  reach_data(set);
+}
+
 void set_predict(const struct data_set *set, bool linearised, const struct vector *x,
                  struct vector *const *out) {
   apply_chain(set, linearised, x, set->at_points ? set->joint->cells->parts : out);
@@ -105,6 +110,17 @@ void channel_add_adjoint(const struct joint *joint, int channel, const struct ca
   }
 }
 
+struct linear_signal linear_signal_of(const struct data_set *set) {
+  const struct joint *joint = set->joint;
+  struct linear_signal signal = {.unit = set->model.bias * set->units.field_unit};
+  for (int field = 0; field < joint->fields; field++) {
+    const double weight = set->mix.count > 0 ? set->mix.weight[field] : field == 0;
+    signal.weights[field] = weight * joint->field_unit[field] / set->units.field_unit;
+    signal.mean += set->model.bias * weight * joint->mean[field];
+  }
+  return signal;
+}
+
 void joint_colour(const struct joint *joint, const struct vector *x, const struct vector *field) {
   matrix_to_cells(&joint->root, x, field->parts);
 }
@@ -120,7 +136,7 @@ static void pull_back(const struct data_set *set, bool linearised) {
   }
 }
 
-static void add_adjoint(const struct data_set *set, bool linearised, const struct vector *total) {
+void set_add_adjoint(const struct data_set *set, bool linearised, const struct vector *total) {
   pull_back(set, linearised);
   matrix_add_adjoint(&set->response, set->joint->cells->parts, total);
 }
@@ -130,7 +146,7 @@ void set_add_adjoint_of(const struct data_set *set, const struct vector *channel
   struct vector own = channels_of(set, channels);
   struct vector cells = room_for(set);
   vector_copy(engine_of_joint(set->joint), &own, &cells);
-  add_adjoint(set, false, total);
+  set_add_adjoint(set, false, total);
 }
 
 static double compare_set(const struct data_set *set, bool linearised) {
@@ -188,7 +204,7 @@ struct joint_value joint_evaluate(struct joint *joint, bool linearised, const st
       return (struct joint_value){NAN, NAN};
     }
     if (descent) {
-      add_adjoint(set, linearised, descent);
+      set_add_adjoint(set, linearised, descent);
     }
   }
   add_prior(joint, x, descent, &value);
@@ -199,8 +215,7 @@ void joint_linearise(struct joint *joint) {
   struct engine *engine = engine_of_joint(joint);
   for (struct data_set *set = joint->sets; set < joint->sets + joint->set_count; set++) {
     if (set->layout.has_counts) {
-      observe_signal(set, joint->cells->parts);
-      reach_data(set);
+      set_observe_signal(set);
       for (int i = 0; i < set->layout.channels; i++) {
         struct vector *variance = part_of(joint->variance, set->first_channel + i);
         vector_copy(engine, part_of(joint->noise, set->first_channel + i), variance);

@@ -13,6 +13,12 @@ void set_predict(const struct data_set *set, bool linearised, const struct vecto
 /* The same at its targets, in their values. */
 void set_predict_targets(const struct data_set *set, bool linearised, const struct vector *x);
 
+/* For a nonlinear set: the prediction from its signal, in its room. */
+void set_observe_signal(const struct data_set *set);
+
+/* total += the adjoint of a set's chain, applied to what its room holds. */
+void set_add_adjoint(const struct data_set *set, bool linearised, const struct vector *total);
+
 /* For a linear set. The first gives one channel's prediction to a cell kernel as its value. The
  * second adds to `total` the adjoint of that, applied to what a kernel passes on. */
 void channel_predict(const struct joint *joint, int channel, const struct vector *x,
@@ -24,6 +30,15 @@ void channel_add_adjoint(const struct joint *joint, int channel, const struct ca
  */
 void set_add_adjoint_of(const struct data_set *set, const struct vector *channels,
                         const struct vector *total);
+
+/* A linear set's f is unit times this combination of the fields, plus the mean. A set that sees E
+ * and B gives its E. */
+struct linear_signal {
+  double weights[MOST_FIELDS];
+  double unit, mean;
+};
+
+struct linear_signal linear_signal_of(const struct data_set *set);
 
 /* field = L x */
 void joint_colour(const struct joint *joint, const struct vector *x, const struct vector *field);

@@ -33,6 +33,7 @@ static void choose_mix(struct data_set *set) {
   set->mix = joint->fields == 1 && given->mix.count == 0 ? (struct mix){1, {1}} : given->mix;
   set->model = *given;
   set->model.mean = 0;
+  set->units.filter_gain = 1;
   set->units.field_unit = 0;
   for (int field = 0; field < joint->fields; field++) {
     const double weight = set->mix.count > 0 ? set->mix.weight[field] : 1;

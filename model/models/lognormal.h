@@ -39,7 +39,7 @@ static void compose_lognormal(struct chain *chain) {
 
 /* At an rms of 5, half of the cells have less than 4e-6 of the mean density. */
 DESCRIBE_MODEL(lognormal, .name = "lognormal", .compose = compose_lognormal, .widest_rms = 5,
-               .takes_bias = true, .is_convex_for_counts = true)
+               .takes_bias = true, .is_convex_for_counts = true, .depends_on_variance = true)
 
 #endif
 #endif

@@ -50,7 +50,8 @@ static void prepare_reionisation(void *constants, const struct model *model,
   const double *p = model->parameter;
   const double mean_redshift = p[MIDPOINT] + (1 + p[MIDPOINT]) * p[BIAS_B0] * model->mean;
   SET_CONSTANTS(constants, reionisation,
-                .steepness = 2 * p[STEEPNESS] * (1 + p[MIDPOINT]) * prior->field_unit,
+                .steepness =
+                    2 * p[STEEPNESS] * (1 + p[MIDPOINT]) * prior->field_unit * prior->filter_gain,
                 .mean_log_odds = 2 * p[STEEPNESS] * (mean_redshift - p[REDSHIFT]),
                 .contrast = neutral_brightness(p) * prior->field_unit,
                 .mean_brightness = neutral_brightness(p) * (1 + model->mean));
@@ -72,9 +73,9 @@ DESCRIBE_MODEL(reionisation, .name = "21cm", .compose = compose_reionisation,
                .parameters = {[REDSHIFT] = {"z", -1, NAN, true},
                               [MIDPOINT] = {"zbar", -1, 7, false},
                               [STEEPNESS] = {"a", 0, 2, false},
-                              [BIAS_B0] = {"b0", -INFINITY, 0.593, false},
-                              [BIAS_ALPHA] = {"alpha", -INFINITY, 0.564, false},
-                              [BIAS_K0] = {"k0", 0, 0.185, false},
+                              [BIAS_B0] = {"b0", -INFINITY, 0.593, false, SCALES_FILTER},
+                              [BIAS_ALPHA] = {"alpha", -INFINITY, 0.564, false, SHAPES_FILTER},
+                              [BIAS_K0] = {"k0", 0, 0.185, false, SHAPES_FILTER},
                               [BRIGHTNESS] = {"T0", 0, NAN, false}})
 
 #endif

@@ -27,6 +27,10 @@ def read_word(handle: Handle, name: str) -> str:
     return str(library.rec_report_text(handle.pointer, name.encode()).decode())
 
 
+def read_names(handle: Handle, name: str) -> list[str]:
+    return [word for word in read_word(handle, name).split(",") if word]
+
+
 def read_report(handle: Handle) -> dict[str, Any]:
     handle.select_set(0)
     report: dict[str, Any] = {name: read_word(handle, name) for name in WORDS.split()}
@@ -34,6 +38,8 @@ def read_report(handle: Handle) -> dict[str, Any]:
         value = library.rec_report(handle.pointer, quantity[0].name)
         if not math.isnan(value):
             report[quantity[0].name.decode()] = int(value) if quantity[0].is_integer else value
+    for name in (stem + end for stem in read_names(handle, "fitted") for end in ("", "_error")):
+        report[name] = library.rec_report(handle.pointer, name.encode())
     return report
 
 
@@ -74,6 +80,16 @@ def read_bands(handle: Handle, fields: int) -> dict[str, Array] | None:
         if columns[0] is not None:
             bands[name] = columns[0] if is_one else np.array(columns)
     return bands or None
+
+
+def read_chain(handle: Handle, chains: int) -> dict[str, Array] | None:
+    """Each column as (chain, draw), without a last round that is not whole."""
+    found = {}
+    for name in read_names(handle, "chain_columns"):
+        column = read_column(handle, f"chain_{name}")
+        if column is not None and name not in ("chain", "draw"):
+            found[name] = column[: len(column) // chains * chains].reshape(-1, chains).T
+    return found or None
 
 
 def read_set(handle: Handle, index: int, report: dict[str, Any]) -> SetResult:
@@ -122,11 +138,18 @@ def read_residual(handle: Handle, inputs: SetInputs, labels: Any) -> Any:
     return residual.assign_coords({along: data[along]} if along in data.coords else {})
 
 
-def read_of_tables(handle: Handle, inputs: SetInputs, labels: Any, has_std: bool) -> dict[str, Any]:
+def has_moments(handle: Handle, report: dict[str, Any]) -> bool:
+    return handle.option("sampler") == "mcmc" and bool(report.get("samples"))
+
+
+def read_of_tables(
+    handle: Handle, inputs: SetInputs, labels: Any, report: dict[str, Any]
+) -> dict[str, Any]:
     """The members of a result that come of the set's tables."""
     found = {}
     if rows := inputs.rows.get("predict"):
-        for name in ("predicted", "predicted_std")[: 1 + has_std]:
+        count = 1 + bool(report.get("samples")) + has_moments(handle, report)
+        for name in ("predicted", "predicted_std", "predicted_mean")[:count]:
             found[name] = read_grid(handle, name, Form((rows,), inputs.components))
     if (rows := inputs.rows.get("points", inputs.rows.get("catalogue"))) and is_on_sky(
         inputs.settings
@@ -165,7 +188,10 @@ def read_result(
         signal = None if is_plain else read_grid(handle, "signal", Form(fields.shape))
         signals.append(labelled("signal", signal, labels, (), unit))
         residuals.append(read_residual(handle, inputs, labels) if diagnoses else None)
-        extras.append(read_of_tables(handle, inputs, labels, bool(report.get("samples"))))
+        extras.append(read_of_tables(handle, inputs, labels, report))
+        for name in ("signal_mean", "signal_std") if has_moments(handle, report) else ():
+            moment = read_grid(handle, name, Form(fields.shape))
+            extras[-1][name] = labelled(name, moment, labels, (), unit)
         if is_under_gravity(handle):
             density = read_grid(handle, "density", Form(fields.shape))
             extras[-1]["density"] = labelled("density", density, labels, (), None)
@@ -194,5 +220,7 @@ def read_result(
         anisotropy=matrix("anisotropy"),
         anisotropy_error=matrix("anisotropy_error"),
         sets=tuple(found),
+        mean=of_fields("mean") if has_moments(handle, report) else None,
+        chain=read_chain(handle, report.get("chains", 1)),
         **(listed if is_listed else extras[0]),
     )

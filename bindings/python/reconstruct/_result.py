@@ -37,8 +37,10 @@ class Result:
     """What was not asked for, or does not apply, is None.
 
     Several fields or components lie along a leading axis. For a list of `DataSet`, `signal`,
-    `residual` and the members from `predicted` on are lists too. Under gravity, `field` is the
-    linear density, and `density` the evolved contrast.
+    `residual` and the members from `predicted` to `predicted_mean` are lists too. Under gravity,
+    `field` is the linear density, and `density` the evolved contrast.
+
+    The sampler "mcmc" gives the means, and `chain`, whose arrays have the shape (chain, draw).
 
     With points, `axes` holds the centres of the cells along each axis of the field, and `centre` is
     the RA and Dec where a tangent plane touches the sky. `position` has a row for each point on the
@@ -68,6 +70,11 @@ class Result:
     counts: Grid | None = None
     exposure: Grid | None = None
     density: Grid | None = None
+    signal_mean: Grid | None = None
+    signal_std: Grid | None = None
+    predicted_mean: Any = None
+    mean: Grid | None = None
+    chain: dict[str, Array] | None = None
 
     @property
     def converged(self) -> bool:

@@ -25,7 +25,7 @@ from ._handle import Handle
 from ._inputs import CommonInputs, SetInputs
 from ._labelled import box_of, is_labelled
 from ._library import Array, library
-from ._outputs import is_under_gravity, read_grid, read_report, read_result
+from ._outputs import is_under_gravity, read_grid, read_result
 from ._placement import Placement, choose_grid, numbers_of_option, origin_of
 from ._points import TABLES, check_no_columns, check_solvable, has_relative_weights, has_tables
 from ._result import BadInput, Result, Simulation, StoppedEarly
@@ -130,20 +130,28 @@ class Solver:
         self._find_grid()
         count = int(float(self._handle.option("samples")))
         self._common.set("keep_samples", keep_samples)
-        fields = self._common.form
-        samples = np.empty((count, *fields.whole_shape)) if keep_samples else None
+        samples = np.empty((count, *self._common.form.whole_shape)) if keep_samples else None
         drawn = 0
         try:
             self._run(library.rec_solve)
             while drawn < count:
-                self._run(library.rec_sample)
-                drawn = int(read_report(self._handle)["samples"])
-                if samples is not None:
-                    read_grid(self._handle, "sample", fields, samples[drawn - 1])
+                try:
+                    self._run(library.rec_sample)
+                finally:  # chains that have not mixed say so with their last sample
+                    drawn = self._keep_sample(samples, drawn)
         except StoppedEarly as stop:
             stop.result = self._result(None if samples is None else samples[:drawn])
             raise
         return self._result(samples)
+
+    def _keep_sample(self, samples: Array | None, earlier: int) -> int:
+        """Returns how many have been drawn."""
+        drawn = library.rec_report(self._handle.pointer, b"samples")
+        if not drawn > earlier:
+            return earlier
+        if samples is not None:
+            read_grid(self._handle, "sample", self._common.form, samples[int(drawn) - 1])
+        return int(drawn)
 
     def samples(self, count: int) -> Iterator[Array]:
         """Further samples, one at a time, after a solve with the setting `samples`."""

@@ -1,0 +1,132 @@
+#include "inference/mcmc/inertia.h"
+
+#include <stdlib.h>
+#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
+
+/* The step of a difference of the forces is one standard deviation, within these. The step of a
+ * difference of the deviance is a share of that, which is also twice the error that it makes. */
+static const double first_step = 3e-3;
+static const double longest_step = 0.1;
+static const double share_for_nudge = 0.05;
+static const double least_nudge = 1e-5;
+
+/* The curvature at one point can be far under its mean, so a mass is at least this, and at least
+ * this share of the last. */
+static const double least_mass = 1;
+static const double share_of_last = 0.5;
+
+/* A lean of 1 makes up for a number that scales the whole signal. */
+static const double steepest_lean = 1.5;
+
+enum { SIDE = MOST_UNKNOWNS + 1, MOST_LOOSENINGS = 40 };
+static const double loosening = 0.9;
+
+static double step_of(const struct inertia *inertia, int index) {
+  return inertia->count > 0 ? fmin(1 / sqrt(inertia->diagonal[index]), longest_step) : first_step;
+}
+
+/* With the pull as the last coordinate. A difference that is not finite counts for nothing. */
+static void find_curvature(const struct inertia *inertia, struct potential *potential,
+                           struct vector *y, const double *t, double (*curvature)[SIDE]) {
+  const int side = potential->unknowns.count + 1;
+  coordinates here = {0};
+  potential_evaluate(potential, y, t, here);
+  for (int i = 0; i < side; i++) {
+    const double step = step_of(inertia, i);
+    coordinates moved;
+    coordinates there = {0};
+    memcpy(moved, t, sizeof moved);
+    moved[i] += step;
+    const bool is_finite = isfinite(potential_evaluate(potential, y, moved, there));
+    for (int j = 0; j < side; j++) {
+      const double half =
+          is_finite && isfinite(there[j] - here[j]) ? (here[j] - there[j]) / step / 2 : 0;
+      curvature[i][j] += half;
+      curvature[j][i] += half;
+    }
+  }
+}
+
+/* Each fitted number leans so far as makes its own curvature least. */
+static void choose_leans(struct potential *potential, double (*curvature)[SIDE]) {
+  const int pull = potential->unknowns.count;
+  for (int i = 0; i < potential->unknowns.first_node && curvature[pull][pull] > 0; i++) {
+    potential->lean[i] =
+        TUNE("LEAN", 1) *
+        fmin(fmax(curvature[i][pull] / curvature[pull][pull], -steepest_lean), steepest_lean);
+  }
+  const double *lean = potential->lean;
+  for (int i = 0; i < pull; i++) {
+    for (int j = 0; j < pull; j++) {
+      curvature[i][j] += lean[i] * lean[j] * curvature[pull][pull] - lean[i] * curvature[pull][j] -
+                         lean[j] * curvature[i][pull];
+    }
+  }
+}
+
+/* Far from the peak the curvature need not be positive. Its couplings are then loosened. */
+static void factorise(struct inertia *inertia, double (*curvature)[SIDE]) {
+  const int count = inertia->count;
+  for (int round = 0; round <= MOST_LOOSENINGS; round++) {
+    const double coupling = round < MOST_LOOSENINGS ? pow(loosening, round) : 0;
+    for (int i = 0; i < count * count; i++) {
+      const int row = i / count;
+      inertia->root[i] =
+          row == i % count ? inertia->diagonal[row] : coupling * curvature[row][i % count];
+    }
+    if (!cholesky_factorise(inertia->root, count, count, inertia->root)) {
+      continue;
+    }
+    /* One step short of the edge, where some direction would have almost no mass. */
+    for (int i = 0; i < count * count; i++) {
+      const int row = i / count;
+      inertia->root[i] = row == i % count ? inertia->diagonal[row]
+                                          : TUNE("COUPLE", 0.98) * (round ? loosening : 1) *
+                                                coupling * curvature[row][i % count];
+    }
+    cholesky_factorise(inertia->root, count, count, inertia->root);
+    return;
+  }
+}
+
+int inertia_measure(struct inertia *inertia, struct potential *potential, struct vector *y,
+                    const double *t) {
+  const int count = potential->unknowns.count;
+  double curvature[SIDE][SIDE] = {{0}};
+  find_curvature(inertia, potential, y, t, curvature);
+  choose_leans(potential, curvature);
+  for (int i = 0; i <= count; i++) {
+    const double earlier = inertia->count > 0 ? share_of_last * inertia->diagonal[i] : 0;
+    inertia->diagonal[i] = fmax(fabs(curvature[i][i]) + least_mass, earlier);
+  }
+  inertia->count = count;
+  for (int i = 0; i < count; i++) {
+    potential->nudge[i] = fmax(share_for_nudge * step_of(inertia, i), least_nudge);
+  }
+  factorise(inertia, curvature);
+  return count + 2;
+}
+
+double inertia_kick(const struct inertia *inertia, const double *forces, double step,
+                    double *speeds) {
+  coordinates accelerations;
+  memcpy(accelerations, forces, sizeof accelerations);
+  cholesky_solve(inertia->root, inertia->count, inertia->count, accelerations);
+  double squares = 0;
+  for (int i = 0; i < inertia->count; i++) {
+    squares += forces[i] * accelerations[i];
+    speeds[i] += step * accelerations[i];
+  }
+  return squares;
+}
+
+void inertia_add_noise(const struct inertia *inertia, const double *white, double size,
+                       double *speeds) {
+  coordinates momenta = {0};
+  for (int i = 0; i < inertia->count; i++) {
+    for (int j = 0; j <= i; j++) {
+      momenta[i] += inertia->root[i * inertia->count + j] * white[j];
+    }
+  }
+  inertia_kick(inertia, momenta, size, speeds);
+}

@@ -1,0 +1,240 @@
+#include "inference/mcmc/metric.h"
+
+#include "engine/basic_kernels.h"
+#include "inference/mcmc/kernels.h"
+#include "model/gravity/likeness.h"
+#include "model/joint/joint.h"
+
+#include <float.h>
+#include <stdlib.h>
+#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
+
+static const double node_ratio = 1.35;
+
+/* The bands divide the range of ln h evenly, or this range if that is less. */
+static const double least_range = 1;
+
+/* In cells. */
+#define blur_width TUNE("BLUR", 0.8)
+
+/* Of a squared force in one cell, over what is expected there. */
+static const double largest_surprise = 100;
+
+void metric_plan(struct metric *metric, const struct posterior *posterior, int latents,
+                 struct vector *firmness) {
+  static const char name[] = "chains' metric";
+  struct workspace *workspace = posterior->workspace;
+  *metric = (struct metric){posterior,
+                            bands_for(&workspace->grid, workspace->grid.k_min, node_ratio, true),
+                            latents,
+                            workspace_state(workspace, sizeof *metric->parts * (size_t)latents),
+                            workspace_vector(workspace, name, VECTOR_TABLE),
+                            .firmness = firmness};
+  metric->blur->is_seldom_used = true;
+  for (struct metric_part *part = metric->parts; part < metric->parts + latents; part++) {
+    for (int band = 0; band < METRIC_BANDS; band++) {
+      part->filter[band] = workspace_vector(workspace, name, VECTOR_TABLE);
+      part->mobility[band] = workspace_vector(workspace, name, VECTOR_FLOAT_CELLS);
+      part->variance[band] = workspace_vector(workspace, name, VECTOR_FLOAT_CELLS);
+      part->variance[band]->is_seldom_used = true;
+    }
+  }
+}
+
+static struct engine *engine_of(const struct metric *metric) {
+  return engine_of_posterior(metric->posterior);
+}
+
+/* ---- The filters ---- */
+
+struct curve {
+  const struct engine *engine;
+  struct spectrum log_curvature;
+  double lowest, range;
+  bool has_free_mean;
+};
+
+enum { OF_EXPECTED = 0, OF_LEAST = METRIC_BANDS, SUM_COUNT = 2 * METRIC_BANDS };
+
+/* Neighbouring bands share a mode as a cosine and a sine. A free mean goes with the longest waves,
+ * and any other stays at 0. */
+static void filter_strip(const void *context, const struct strip *strip, double *const *values,
+                         double *sums) {
+  const struct curve *curve = context;
+  double log_k[STRIP_ENTRIES];
+  double log_curvature[STRIP_ENTRIES];
+  strip_log_k(curve->engine, strip, log_k);
+  spectrum_log_powers(&curve->log_curvature, log_k, strip->count, log_curvature);
+  for (int64_t j = 0; j < strip->count; j++) {
+    const double inverse = exp(-log_curvature[j]);
+    const double along = (log_curvature[j] - curve->lowest) / curve->range;
+    const double edge = TUNE("EDGE", 0.5);
+    const double place =
+        fmin(fmax((METRIC_BANDS - 1 + 2 * edge) * along - edge, 0), METRIC_BANDS - 1);
+    const bool moves = strip->k_squared[j] > 0 || curve->has_free_mean;
+    for (int band = 0; band < METRIC_BANDS; band++) {
+      const double share =
+          moves && fabs(place - band) < 1 ? pow(cos(M_PI_2 * (place - band)), 2) : 0;
+      values[band][j] = sqrt(share * inverse);
+      sums[OF_EXPECTED + band] += strip->copies[j] * share;
+      sums[OF_LEAST + band] += strip->copies[j] * share * inverse;
+    }
+    values[METRIC_BANDS][j] = 1 - inverse;
+  }
+}
+
+static void tabulate_filters(const struct metric *metric, int latent) {
+  const struct posterior *posterior = metric->posterior;
+  struct metric_part *part = &metric->parts[latent];
+  struct node nodes[MOST_NODES];
+  double lowest = INFINITY;
+  double highest = 0;
+  for (int i = 0; i < metric->nodes.count; i++) {
+    nodes[i] = (struct node){metric->nodes.log_k[i], part->log_curvature[i]};
+    lowest = fmin(lowest, part->log_curvature[i]);
+    highest = fmax(highest, part->log_curvature[i]);
+  }
+  const struct curve curve = {engine_of(metric),
+                              {metric->nodes.count, .nodes = nodes},
+                              lowest,
+                              fmax(highest - lowest, least_range),
+                              has_free_mean(posterior, latent)};
+  const struct vector *tables[MOST_TABLES] = {[METRIC_BANDS] = metric->firmness};
+  for (int band = 0; band < METRIC_BANDS; band++) {
+    tables[band] = part->filter[band];
+  }
+  double sums[SUM_COUNT] = {0};
+  tabulate_strips(posterior->workspace, filter_strip, &curve, tables, sums, SUM_COUNT);
+  for (int band = 0; band < METRIC_BANDS; band++) {
+    part->expected[band] = sums[OF_EXPECTED + band] / cells_of(posterior);
+    part->least[band] = sums[OF_LEAST + band] / cells_of(posterior);
+  }
+}
+
+/* ---- Using it ---- */
+
+double metric_kick(struct metric *metric, const struct vector *force, double step, bool tallies,
+                   const struct vector *velocity) {
+  struct engine *engine = engine_of(metric);
+  double squares = 0;
+  for (int i = 0; i < metric->latents * METRIC_BANDS; i++) {
+    const int latent = i / METRIC_BANDS;
+    const int band = i % METRIC_BANDS;
+    const struct metric_part *part = &metric->parts[latent];
+    if (part->expected[band] == 0) {
+      continue;
+    }
+    struct weigh_band_sums plain = {0};
+    struct tally_band_sums tallied = {0};
+    engine_modes(engine, SYNTHESISE,
+                 CALL(multiply_in, NULL, part->filter[band], part_of(force, latent)));
+    engine_relay(engine,
+                 tallies ? CALL(tally_band, &tallied, part->mobility[band], part->variance[band],
+                                step, largest_surprise * part->expected[band])
+                         : CALL(weigh_band, &plain, part->mobility[band], step));
+    engine_modes(engine, ANALYSE,
+                 CALL(add_modes, NULL, part->filter[band], part_of(velocity, latent)));
+    squares += plain.squares + tallied.squares;
+  }
+  metric->tallied_kicks += tallies;
+  return squares;
+}
+
+void metric_add_noise(const struct metric *metric, struct draw draw, double size,
+                      const struct vector *velocity) {
+  struct engine *engine = engine_of(metric);
+  const struct vector *white = part_of(metric->posterior->field, 0);
+  for (int latent = 0; latent < metric->latents; latent++) {
+    const struct metric_part *part = &metric->parts[latent];
+    const struct draw own = {seed_of_part(draw.seed, latent), draw.kind, draw.number};
+    for (int band = 0; band < METRIC_BANDS; band++) {
+      draw_white(metric->posterior->workspace, own, (enum stream)(STREAM_VELOCITY + band), white);
+      engine_load(engine, CALL(load_band_noise, NULL, white, part->mobility[band], size));
+      engine_modes(engine, ANALYSE,
+                   CALL(add_modes, NULL, part->filter[band], part_of(velocity, latent)));
+    }
+  }
+}
+
+/* ---- Measuring it ---- */
+
+void metric_tally_spectrum(struct metric *metric, const struct vector *force) {
+  for (int latent = 0; latent < metric->latents; latent++) {
+    struct metric_part *part = &metric->parts[latent];
+    struct vector *own = part_of(force, latent);
+    struct band_sums sums = {0};
+    bands_add(&(struct mode_pair){metric->posterior->workspace, own, own}, &metric->nodes, &sums);
+    for (int i = 0; i < metric->nodes.count; i++) {
+      part->force_squares[i] += sums.node[i].aa;
+      part->modes[i] += sums.node[i].modes;
+    }
+  }
+}
+
+/* h takes up the mean of the variance, so the mobility keeps only its pattern. With no kicks
+ * tallied it becomes 1. */
+static void update_mobility(const struct metric *metric, const struct metric_part *part, int band) {
+  struct engine *engine = engine_of(metric);
+  struct load_variance_sums sums;
+  engine_load(engine, CALL(load_variance, &sums, part->variance[band]));
+  engine_modes(engine, FILTER, CALL(multiply, NULL, metric->blur));
+  const double least = (double)metric->tallied_kicks * part->least[band];
+  const double floor = least > 0 ? least : FLT_MAX;
+  engine_store(engine,
+               CALL(store_mobility, NULL, part->variance[band], part->mobility[band],
+                    .mean = fmax(sums.total / cells_of(metric->posterior), floor), .least = floor));
+}
+
+/* The prior alone gives h = 1. A node without modes follows the one before. */
+void metric_update(struct metric *metric) {
+  for (int latent = 0; latent < metric->latents; latent++) {
+    struct metric_part *part = &metric->parts[latent];
+    for (int band = 0; band < METRIC_BANDS; band++) {
+      update_mobility(metric, part, band);
+    }
+    for (int i = 0; i < metric->nodes.count; i++) {
+      part->log_curvature[i] = part->modes[i] > 0
+                                   ? log(fmax(part->force_squares[i] / part->modes[i], 1))
+                                   : part->log_curvature[greatest(i - 1, 0)];
+      part->force_squares[i] = part->modes[i] = 0;
+    }
+    tabulate_filters(metric, latent);
+  }
+  metric->tallied_kicks = 0;
+}
+
+static void blur_strip(const void *context, const struct strip *strip, double *const *values,
+                       MAYBE_UNUSED double *sums) {
+  gaussian_window(context, blur_width, strip, values[0]);
+}
+
+void metric_begin(struct metric *metric) {
+  tabulate_strips(metric->posterior->workspace, blur_strip, engine_of(metric),
+                  (const struct vector *[MOST_TABLES]){metric->blur}, NULL, 0);
+  for (struct metric_part *part = metric->parts; part < metric->parts + metric->latents; part++) {
+    part->log_curvature[0] = 0;
+    memset(part->modes, 0, sizeof part->modes);
+  }
+  metric->tallied_kicks = 0;
+  metric_update(metric);
+}
+
+void metric_snapshot(struct metric *metric, const struct snapshot *snapshot) {
+  metric->tallied_kicks =
+      snapshot_count(snapshot, "tallied_kicks", metric->tallied_kicks, ANY_COUNT);
+  for (int latent = 0; latent < metric->latents; latent++) {
+    struct metric_part *part = &metric->parts[latent];
+    const int nodes = metric->nodes.count;
+    snapshot_numbered_array(snapshot, "curvature", latent, part->log_curvature, nodes);
+    snapshot_numbered_array(snapshot, "forces", latent, part->force_squares, nodes);
+    snapshot_numbered_array(snapshot, "modes", latent, part->modes, nodes);
+    for (int band = 0; band < METRIC_BANDS; band++) {
+      const int number = latent * METRIC_BANDS + band;
+      snapshot_numbered_vector(snapshot, "mobility", number, part->mobility[band]);
+      snapshot_numbered_vector(snapshot, "variance", number, part->variance[band]);
+    }
+    if (snapshot->loads) {
+      tabulate_filters(metric, latent);
+    }
+  }
+}
