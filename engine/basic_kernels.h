@@ -34,6 +34,11 @@ MODE_KERNEL(add_modes, TABLES(factor), UPDATES(total), SUMS(squares)) {
   return 0;
 }
 
+MODE_KERNEL(add_filtered, TABLES(factor), UPDATES(total)) {
+  arg->total[i] += arg->factor[entry] * value;
+  return 0;
+}
+
 MODE_KERNEL(set_product, TABLES(factor), READS(source), WRITES(total)) {
   arg->total[i] = arg->factor[entry] * arg->source[i];
   return 0;
@@ -65,6 +70,7 @@ MODE_KERNEL(copy_modes_out, WRITES(target)) {
   MODE(multiply_in)                                                                                \
   MODE(multiply_out)                                                                               \
   MODE(add_modes)                                                                                  \
+  MODE(add_filtered)                                                                               \
   MODE(set_product)                                                                                \
   MODE(add_product)                                                                                \
   MODE(add_imaginary_product)                                                                      \

@@ -122,6 +122,6 @@ void deviance_add_gradient(const struct deviance *own, const struct vector *tota
   for (int i = 0; i < chain_components(own->chain); i++) {
     engine_load(engine, CALL(copy_in, NULL, own->cells[i]));
     engine_modes(engine, ANALYSE,
-                 CALL(add_modes, NULL, own->chain->first->table[i], part_of(total, 0)));
+                 CALL(add_filtered, NULL, own->chain->first->table[i], part_of(total, 0)));
   }
 }

@@ -72,7 +72,7 @@ struct trajectory langevin_travel(const struct dynamics *dynamics, double step, 
 }
 
 struct step_control step_control_begin(double step) {
-  return (struct step_control){.step = step, .ceiling = 2};
+  return (struct step_control){.step = step, .ceiling = INFINITY};
 }
 
 /* The error of a step grows as its cube. */

@@ -40,7 +40,7 @@ void report_fitted_numbers(struct report *report, const struct estimate *estimat
 
 void report_chains(struct report *report, const struct sampler *sampler) {
   const struct trace *trace = &sampler->trace;
-  const struct worst_mixing worst = trace_mixing(trace, COLUMN_CHI2, trace->columns);
+  const struct worst_mixing worst = trace_mixing(trace, COLUMN_CHI2, trace->columns, 0);
   report->r_hat = worst.mixing.r_hat;
   report->effective_samples = worst.mixing.effective_samples;
   report->slowest = trace_name(trace, worst.slowest);

@@ -36,6 +36,12 @@ static bool is_automatic(const struct option *option, const char *text) {
   return strcmp(text, "auto") == 0 && strcmp(option->public.default_value, "auto") == 0;
 }
 
+static bool parse_real_or_auto(const struct option *option, const char *text,
+                               struct options *options) {
+  *(double *)((char *)options + option->offset) = 0;
+  return is_automatic(option, text) || parse_real(option, text, options);
+}
+
 static bool parse_integer(const struct option *option, const char *text, struct options *options) {
   double number = AUTOMATIC;
   const bool good = is_automatic(option, text) ||
@@ -330,8 +336,8 @@ static const struct option table[] = {
    parse_choice, AT(sampler), 0, 0, "laplace or mcmc"},
   {{"chains", "C", "auto", "how many chains share the samples; auto is 4", 1, 0},
    parse_integer, AT(chains), 1, MOST_CHAINS, "auto or a whole number from 1 to 16"},
-  {{"step-error", "E", "0.003", "the error that a chain allows in a step; less gives less bias, more slowly", 1, 0},
-   parse_real, AT(step_error), 1e-8, 1, "a number from 1e-8 to 1"},
+  {{"step-error", "E", "auto", "the error that a chain allows in a step; less gives less bias, more slowly", 1, 0},
+   parse_real_or_auto, AT(step_error), 1e-8, 1, "auto or a number from 1e-8 to 1"},
   {{"fit", "NAME,...", "none", "estimate bias, noise, the level of counts, or the model's parameters", 1, 0},
    parse_fit, 0, 0, 0, "bias, noise, level or names of the model's parameters, each once and with commas between"},
   {{"diagnostics", NULL, "false", "give the residuals, and the power by bands of k", 1, 0},

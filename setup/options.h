@@ -51,7 +51,7 @@ struct options {
   int64_t reserved_memory;
   int64_t samples, diagnoses;
   int64_t sampler, chains; /* of its enum; and the second may be AUTOMATIC */
-  double step_error;
+  double step_error;       /* 0 for auto */
   int64_t checkpoint_every, resumes, keeps_samples;
   int fit_count;
   char fit_names[MOST_FIT_NAMES][16];

@@ -79,7 +79,7 @@ static rec_stop verdict_on(const struct trace *trace, bool is_rough) {
     return REC_STOP_NONE;
   }
   const double effective =
-      trace_mixing(trace, FIRST_UNKNOWN, trace->first_wave).mixing.effective_samples;
+      trace_mixing(trace, FIRST_UNKNOWN, trace->first_wave, 0).mixing.effective_samples;
   const bool is_full = trace->rows + ROWS_BETWEEN_COUNTS > MOST_ROWS_OF_A_FIT;
   if (is_rough || effective >= (is_full ? fewest_effective : enough_effective)) {
     return REC_STOP_CONVERGED;
@@ -119,15 +119,15 @@ static rec_status adopt_estimate(const struct fit_context *context) {
   return prepare(context);
 }
 
-static rec_status fit(struct sampler *sampler, const struct fit_context *context,
-                      double allowed_error, bool is_rough) {
+static rec_status fit(struct sampler *sampler, const struct fit_context *context, double step_error,
+                      bool is_rough) {
   struct estimate *estimate = context->estimate;
   struct checkpointer *checkpointer = context->controls->checkpointer;
   TRY(estimate->of_power ? guess_power_law(context) : REC_OK);
   TRY(prepare(context));
   sampler->gradients = 0;
   sampler_begin(sampler, estimate, context->problem, 1,
-                (struct draw){estimate->seed, .kind = DRAW_PROBE}, allowed_error);
+                (struct draw){estimate->seed, .kind = DRAW_PROBE}, step_error);
   estimate->rounds = 1;
   TRY(restores(checkpointer, PART_CHAIN_FIT) ? checkpointer_status(checkpointer)
                                              : start_chain(sampler, context));
@@ -139,11 +139,11 @@ static rec_status fit(struct sampler *sampler, const struct fit_context *context
 
 /* A run that has turned to double finds its fit done. */
 rec_status chain_fit_run(struct sampler *sampler, const struct fit_context *context,
-                         double allowed_error, bool is_rough) {
+                         double step_error, bool is_rough) {
   mark_fits_of_noise(context->problem, context->estimate->of_noise);
   const rec_status status = context->estimate->stop == REC_STOP_CONVERGED
                                 ? REC_OK
-                                : fit(sampler, context, allowed_error, is_rough);
+                                : fit(sampler, context, step_error, is_rough);
   mark_fits_of_noise(context->problem, false);
   TRY(status);
   return adopt_estimate(context);

@@ -8,7 +8,7 @@
 /* It leaves them in the estimate and the problem, and the posterior prepared. A rough fit only
  * brings them near, for chains that are to follow. */
 rec_status chain_fit_run(struct sampler *sampler, const struct fit_context *context,
-                         double allowed_error, bool is_rough);
+                         double step_error, bool is_rough);
 
 void chain_fit_snapshot(struct sampler *sampler, struct estimate *estimate,
                         const struct snapshot *snapshot);

@@ -6,6 +6,7 @@
 #include "model/joint/joint.h"
 
 #include <float.h>
+#include <stdio.h>
 #include <stdlib.h>
 #define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
 
@@ -68,7 +69,7 @@ static void filter_strip(const void *context, const struct strip *strip, double 
   for (int64_t j = 0; j < strip->count; j++) {
     const double inverse = exp(-log_curvature[j]);
     const double along = (log_curvature[j] - curve->lowest) / curve->range;
-    const double edge = TUNE("EDGE", 0.5);
+    const double edge = TUNE("EDGE", 0.75);
     const double place =
         fmin(fmax((METRIC_BANDS - 1 + 2 * edge) * along - edge, 0), METRIC_BANDS - 1);
     const bool moves = strip->k_squared[j] > 0 || curve->has_free_mean;
@@ -133,7 +134,7 @@ double metric_kick(struct metric *metric, const struct vector *force, double ste
                                 step, largest_surprise * part->expected[band])
                          : CALL(weigh_band, &plain, part->mobility[band], step));
     engine_modes(engine, ANALYSE,
-                 CALL(add_modes, NULL, part->filter[band], part_of(velocity, latent)));
+                 CALL(add_filtered, NULL, part->filter[band], part_of(velocity, latent)));
     squares += plain.squares + tallied.squares;
   }
   metric->tallied_kicks += tallies;
@@ -151,13 +152,15 @@ void metric_add_noise(const struct metric *metric, struct draw draw, double size
       draw_white(metric->posterior->workspace, own, (enum stream)(STREAM_VELOCITY + band), white);
       engine_load(engine, CALL(load_band_noise, NULL, white, part->mobility[band], size));
       engine_modes(engine, ANALYSE,
-                   CALL(add_modes, NULL, part->filter[band], part_of(velocity, latent)));
+                   CALL(add_filtered, NULL, part->filter[band], part_of(velocity, latent)));
     }
   }
 }
 
 /* ---- Measuring it ---- */
 
+/* The mean amplitude is ruled less than the mean power by the first trajectories of a window, which
+ * may be far too hot. */
 void metric_tally_spectrum(struct metric *metric, const struct vector *force) {
   for (int latent = 0; latent < metric->latents; latent++) {
     struct metric_part *part = &metric->parts[latent];
@@ -165,10 +168,11 @@ void metric_tally_spectrum(struct metric *metric, const struct vector *force) {
     struct band_sums sums = {0};
     bands_add(&(struct mode_pair){metric->posterior->workspace, own, own}, &metric->nodes, &sums);
     for (int i = 0; i < metric->nodes.count; i++) {
-      part->force_squares[i] += sums.node[i].aa;
-      part->modes[i] += sums.node[i].modes;
+      const double power = sums.node[i].aa / sums.node[i].modes;
+      part->amplitudes[i] += power > 0 ? sqrt(power) : 0;
     }
   }
+  metric->tallied_spectra++;
 }
 
 /* h takes up the mean of the variance, so the mobility keeps only its pattern. With no kicks
@@ -185,7 +189,7 @@ static void update_mobility(const struct metric *metric, const struct metric_par
                     .mean = fmax(sums.total / cells_of(metric->posterior), floor), .least = floor));
 }
 
-/* The prior alone gives h = 1. A node without modes follows the one before. */
+/* The prior alone gives h = 1. */
 void metric_update(struct metric *metric) {
   for (int latent = 0; latent < metric->latents; latent++) {
     struct metric_part *part = &metric->parts[latent];
@@ -193,14 +197,15 @@ void metric_update(struct metric *metric) {
       update_mobility(metric, part, band);
     }
     for (int i = 0; i < metric->nodes.count; i++) {
-      part->log_curvature[i] = part->modes[i] > 0
-                                   ? log(fmax(part->force_squares[i] / part->modes[i], 1))
-                                   : part->log_curvature[greatest(i - 1, 0)];
-      part->force_squares[i] = part->modes[i] = 0;
+      part->log_curvature[i] =
+          metric->tallied_spectra > 0
+              ? 2 * log(fmax(part->amplitudes[i] / (double)metric->tallied_spectra, 1))
+              : part->log_curvature[i];
+      part->amplitudes[i] = 0;
     }
     tabulate_filters(metric, latent);
   }
-  metric->tallied_kicks = 0;
+  metric->tallied_kicks = metric->tallied_spectra = 0;
 }
 
 static void blur_strip(const void *context, const struct strip *strip, double *const *values,
@@ -212,22 +217,22 @@ void metric_begin(struct metric *metric) {
   tabulate_strips(metric->posterior->workspace, blur_strip, engine_of(metric),
                   (const struct vector *[MOST_TABLES]){metric->blur}, NULL, 0);
   for (struct metric_part *part = metric->parts; part < metric->parts + metric->latents; part++) {
-    part->log_curvature[0] = 0;
-    memset(part->modes, 0, sizeof part->modes);
+    memset(part->log_curvature, 0, sizeof part->log_curvature);
   }
-  metric->tallied_kicks = 0;
+  metric->tallied_kicks = metric->tallied_spectra = 0;
   metric_update(metric);
 }
 
 void metric_snapshot(struct metric *metric, const struct snapshot *snapshot) {
   metric->tallied_kicks =
       snapshot_count(snapshot, "tallied_kicks", metric->tallied_kicks, ANY_COUNT);
+  metric->tallied_spectra =
+      snapshot_count(snapshot, "tallied_spectra", metric->tallied_spectra, ANY_COUNT);
   for (int latent = 0; latent < metric->latents; latent++) {
     struct metric_part *part = &metric->parts[latent];
     const int nodes = metric->nodes.count;
     snapshot_numbered_array(snapshot, "curvature", latent, part->log_curvature, nodes);
-    snapshot_numbered_array(snapshot, "forces", latent, part->force_squares, nodes);
-    snapshot_numbered_array(snapshot, "modes", latent, part->modes, nodes);
+    snapshot_numbered_array(snapshot, "amplitudes", latent, part->amplitudes, nodes);
     for (int band = 0; band < METRIC_BANDS; band++) {
       const int number = latent * METRIC_BANDS + band;
       snapshot_numbered_vector(snapshot, "mobility", number, part->mobility[band]);

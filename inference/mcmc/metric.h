@@ -17,16 +17,16 @@
 #include "model/simulate.h"
 
 #ifndef BANDS
-#define BANDS 3
+#define BANDS 2
 #endif
 enum { METRIC_BANDS = BANDS };
 
 /* Of one latent field. */
 struct metric_part {
   struct vector *filter[METRIC_BANDS], *mobility[METRIC_BANDS];
-  struct vector *variance[METRIC_BANDS];               /* sums over the kicks that were tallied */
-  double log_curvature[MOST_NODES];                    /* ln h */
-  double force_squares[MOST_NODES], modes[MOST_NODES]; /* sums for the next h */
+  struct vector *variance[METRIC_BANDS]; /* sums over the kicks that were tallied */
+  double log_curvature[MOST_NODES];      /* ln h */
+  double amplitudes[MOST_NODES];         /* of the force: sums for the next h */
   /* Of the force in a cell of each band: what h predicts, and what the prior alone gives. */
   double expected[METRIC_BANDS], least[METRIC_BANDS];
 };
@@ -38,7 +38,7 @@ struct metric {
   struct metric_part *parts;
   struct vector *blur;
   struct vector *firmness; /* a table that it fills with 1 - 1 / h; or NULL */
-  int64_t tallied_kicks;
+  int64_t tallied_kicks, tallied_spectra;
 };
 
 void metric_plan(struct metric *metric, const struct posterior *posterior, int latents,

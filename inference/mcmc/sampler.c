@@ -6,6 +6,11 @@ static const double first_step = 0.3;
 static const double fewest_steps = 3;
 static const double most_steps = 500;
 
+/* A cell's bias follows the error for each datum. An unknown is measured by all the data together,
+ * so its bias follows the error of the whole step. */
+static const double usual_step_error = 0.04;
+static const double whole_error_with_unknowns = 0.5;
+
 /* U at a sample lies about half the dimensions above its least. A start may have this many times
  * that, and is halved at most so often. */
 static const double highest_start = 4;
@@ -40,14 +45,14 @@ static struct engine *engine_of(const struct sampler *sampler) {
 }
 
 void sampler_begin(struct sampler *sampler, const struct estimate *estimate,
-                   struct problem *problem, int chains, struct draw draw, double allowed_error) {
+                   struct problem *problem, int chains, struct draw draw, double step_error) {
   potential_begin(&sampler->potential, estimate, problem);
   metric_begin(&sampler->metric);
   trace_begin(&sampler->trace, chains);
   memset(sampler->numbers, 0, sizeof *sampler->numbers);
   memset(sampler->sum_of_t, 0, sizeof sampler->sum_of_t);
   sampler->draw = draw;
-  sampler->allowed_error = allowed_error;
+  sampler->step_error = step_error;
   sampler->control = step_control_begin(first_step);
   sampler->is_warming_up = true;
   sampler->window = 0;
@@ -63,6 +68,16 @@ static double dimensions_of(const struct sampler *sampler) {
 double sampler_data(const struct sampler *sampler) {
   return fmin(sampler->potential.posterior->term.observation.tally[CELL_OBSERVED],
               dimensions_of(sampler));
+}
+
+double sampler_allowed_squared_error(const struct sampler *sampler) {
+  const double data = sampler_data(sampler);
+  if (sampler->step_error > 0) {
+    return data * pow(sampler->step_error, 2);
+  }
+  const double for_field = data * pow(usual_step_error, 2);
+  return sampler->potential.unknowns.count > 0 ? fmin(for_field, pow(whole_error_with_unknowns, 2))
+                                               : for_field;
 }
 
 double sampler_steps(const struct sampler *sampler) {

@@ -31,7 +31,7 @@ struct sampler {
 
   struct draw draw; /* its number counts the refreshes */
   int64_t uniforms;
-  double allowed_error; /* the rms of a step's, over the root of the count of data */
+  double step_error; /* the caller's limit on its rms over the root of the data's count; or 0 */
   struct step_control control;
   double duration; /* of a trajectory, on average */
 
@@ -54,7 +54,7 @@ void sampler_plan(struct sampler *sampler, struct posterior *posterior,
 
 /* The posterior must be prepared. A chain then needs its start. */
 void sampler_begin(struct sampler *sampler, const struct estimate *estimate,
-                   struct problem *problem, int chains, struct draw draw, double allowed_error);
+                   struct problem *problem, int chains, struct draw draw, double step_error);
 
 /* Its whitened modes are in `resting[chain][AT_SAMPLE]`. If U is far higher there than is typical,
  * they are drawn towards the maximum. The data must have been read. */
@@ -72,6 +72,8 @@ double sampler_steps(const struct sampler *sampler);
 
 /* The count of data, by which a step's squared error is measured. */
 double sampler_data(const struct sampler *sampler);
+
+double sampler_allowed_squared_error(const struct sampler *sampler);
 
 void sampler_snapshot(struct sampler *sampler, const struct snapshot *snapshot);
 

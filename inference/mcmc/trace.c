@@ -121,14 +121,14 @@ struct scatter trace_scatter(const struct trace *trace, int column, int64_t firs
 }
 
 /* A column that never changes is one that the prior pins, unless it is chi2. */
-struct worst_mixing trace_mixing(const struct trace *trace, int first, int end) {
+struct worst_mixing trace_mixing(const struct trace *trace, int first, int end, int64_t first_row) {
   struct worst_mixing worst = {{.r_hat = 0, .effective_samples = INFINITY}, first};
   for (int column = first; column < end; column++) {
     if (column >= trace->first_wave && trace_scatter(trace, column, 0, trace->rows).variance == 0) {
       continue;
     }
-    const struct mixing own =
-        mixing_of(trace_column(trace, column), trace->rows, trace->chains, trace->scratch);
+    const struct mixing own = mixing_of(trace_column(trace, column) + first_row,
+                                        trace->rows - first_row, trace->chains, trace->scratch);
     if (isnan(own.r_hat)) {
       return (struct worst_mixing){own, column};
     }

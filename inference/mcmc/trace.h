@@ -46,8 +46,8 @@ struct worst_mixing {
   int slowest; /* the column with the fewest effective samples */
 };
 
-/* Of the columns from `first` to before `end`. */
-struct worst_mixing trace_mixing(const struct trace *trace, int first, int end);
+/* Of the columns from `first` to before `end`, from a row of the first chain on. */
+struct worst_mixing trace_mixing(const struct trace *trace, int first, int end, int64_t first_row);
 
 void trace_snapshot(struct trace *trace, const struct snapshot *snapshot);
 

@@ -50,6 +50,7 @@ rec_stop take_turn(struct sampler *sampler, const struct controls *controls,
   }
   sampler->divergences += trajectory->outcome != ARRIVED;
   sampler->control.step *= trajectory->outcome == UNSTABLE ? after_instability : 1;
+  review_duration(sampler);
   return REC_STOP_NONE;
 }
 

@@ -17,8 +17,13 @@ enum { MOST_ATTEMPTS = 40 };
 static const double step_for_new_metric = 0.3;
 
 /* Between a chain's consecutive samples: of the field, and of a fitted number. */
-#define wanted_for_field TUNE("RHO", 0.1)
-#define wanted_for_number TUNE("RHON", 0.3)
+#define wanted_for_field TUNE("RHO", 0.3)
+#define wanted_for_unknown TUNE("RHON", 0.3)
+enum { NODES_IN_A_GROUP = 2 };
+
+/* Of the samples after the warm-up, for any one unknown or wave. */
+#define least_effective_share TUNE("SHARE", 0.15)
+enum { ROWS_BEFORE_A_REVIEW = 48 };
 
 /* Factors on the duration: the limits of one change, and the most that counts as settled. */
 static const double greatest_cut = 0.6;
@@ -29,38 +34,64 @@ static const double settled_stretch = 1.3;
  * the root of 12. */
 static const double settled_drift = 2;
 
+/* It is corrected for the bias of a short series. */
 static double correlation(const struct trace *trace, int column) {
   const double *values = trace_column(trace, column);
+  const double rows = (double)trace->rows;
   const double variance = trace_scatter(trace, column, 0, trace->rows).variance;
   double jumps = 0;
   for (int64_t row = trace->chains; row < trace->rows; row++) {
-    jumps +=
-        pow(values[row] - values[row - trace->chains], 2) / (double)(trace->rows - trace->chains);
+    jumps += pow(values[row] - values[row - trace->chains], 2) / (rows - trace->chains);
   }
-  return variance > 0 ? 1 - jumps / (2 * variance) : 0;
+  const double seen = variance > 0 ? 1 - jumps / (2 * variance) : 0;
+  return fmin(seen + 2 * seen / rows, 1);
 }
 
-/* A mode turns through an angle whose cosine is its correlation. One column's is too noisy in so
- * few rows, so columns of a kind are averaged. */
-static double stretch_for(const struct trace *trace, int first, int end, double wanted) {
+/* Consecutive columns, and the correlation that their mean should have. */
+struct group {
+  int first, count;
+  double wanted;
+};
+
+/* A mode turns through an angle whose cosine is its correlation. */
+static double stretch_for(const struct trace *trace, struct group group) {
   double mean = 0;
-  for (int column = first; column < end; column++) {
-    mean += correlation(trace, column) / (end - first);
+  for (int column = group.first; column < group.first + group.count; column++) {
+    mean += correlation(trace, column) / group.count;
   }
-  return end > first ? acos(wanted) / acos(fmax(mean, -1)) : 0;
+  return group.count > 0 ? acos(group.wanted) / acos(fmax(mean, -1)) : 0;
 }
 
+/* In a window's few rows one column's correlation is noisy, so columns of a kind are averaged. */
 static double needed_stretch(const struct trace *trace) {
   const int first_node = FIRST_UNKNOWN + trace->potential->unknowns.first_node;
-  double stretch = fmax(stretch_for(trace, trace->first_wave, trace->first_cell, wanted_for_field),
-                        stretch_for(trace, trace->first_cell, trace->columns, wanted_for_field));
-  for (int column = FIRST_UNKNOWN; column < first_node; column++) {
-    stretch = fmax(stretch, stretch_for(trace, column, column + 1, wanted_for_number));
-  }
-  for (int column = first_node; column + 3 <= trace->first_wave; column++) {
-    stretch = fmax(stretch, stretch_for(trace, column, column + 3, wanted_for_number));
+  const struct group waves = {trace->first_wave, trace->first_cell - trace->first_wave,
+                              wanted_for_field};
+  const struct group cells = {trace->first_cell, WATCHED_CELLS, wanted_for_field};
+  double stretch = fmax(stretch_for(trace, waves), stretch_for(trace, cells));
+  for (int column = FIRST_UNKNOWN; column < trace->first_wave; column++) {
+    const int count = column < first_node ? 1 : NODES_IN_A_GROUP;
+    const struct group unknowns = {(int)least(column, trace->first_wave - count), count,
+                                   wanted_for_unknown};
+    stretch = fmax(stretch, stretch_for(trace, unknowns));
   }
   return fmin(fmax(stretch, greatest_cut), greatest_stretch);
+}
+
+void review_duration(struct sampler *sampler) {
+  const struct trace *trace = &sampler->trace;
+  const int64_t rounds = trace->rows / round_up(ROWS_BEFORE_A_REVIEW, trace->chains);
+  if (rounds * round_up(ROWS_BEFORE_A_REVIEW, trace->chains) != trace->rows ||
+      (rounds & (rounds - 1)) != 0) {
+    return;
+  }
+  const int64_t first_row = rounds > 1 ? trace->rows / 2 : 0;
+  const double effective =
+      trace_mixing(trace, FIRST_UNKNOWN, trace->first_cell, first_row).mixing.effective_samples;
+  const double stretch =
+      fmax(least_effective_share * (double)(trace->rows - first_row) / effective, 1);
+  sampler->duration =
+      sampler_steps(sampler) * sampler->control.step * fmin(stretch, greatest_stretch);
 }
 
 static double largest_drift(const struct trace *trace) {
@@ -106,9 +137,7 @@ static void end_window(struct sampler *sampler) {
     for (int i = 0; i < sampler->potential.unknowns.first_node; i++)
       fprintf(stderr, " lean %.2f sd %.2g", sampler->potential.lean[i],
               1 / sqrt(sampler->numbers->inertia.diagonal[i]));
-    fprintf(stderr, " waves %.2f cells %.2f\n",
-            stretch_for(&sampler->trace, sampler->trace.first_wave, sampler->trace.first_cell, 0.1),
-            stretch_for(&sampler->trace, sampler->trace.first_cell, sampler->trace.columns, 0.1));
+    fprintf(stderr, " stretch %.2f\n", needed_stretch(&sampler->trace));
   }
   if (sampler->window < SHORT_WINDOWS) {
     sampler->duration = STEPS_IF_SHORT * sampler->control.step;
@@ -117,20 +146,24 @@ static void end_window(struct sampler *sampler) {
     judge_window(sampler);
   }
   sampler->window++;
-  metric_update(&sampler->metric);
-  if (sampler->summed > 0 && sampler->window >= FIRST_FREE_WINDOW) {
+  sampler->is_warming_up = sampler->window < LEAST_WINDOWS ||
+                           (sampler->window < MOST_WINDOWS && !(sampler->distance <= 1));
+  /* The last window has tried the tuning that the samples will have. */
+  if (sampler->is_warming_up) {
+    metric_update(&sampler->metric);
+    sampler->control.ceiling = INFINITY;
+  }
+  if (sampler->is_warming_up && sampler->summed > 0 && sampler->window >= FIRST_FREE_WINDOW) {
     tune_unknowns(sampler);
   }
   memset(sampler->sum_of_t, 0, sizeof sampler->sum_of_t);
   sampler->summed = sampler->trace.rows = 0;
-  sampler->is_warming_up = sampler->window < LEAST_WINDOWS ||
-                           (sampler->window < MOST_WINDOWS && !(sampler->distance <= 1));
 }
 
 void warm_up(struct sampler *sampler) {
   struct trace *trace = &sampler->trace;
   const bool is_short = sampler->window < SHORT_WINDOWS;
-  const double allowed = pow(sampler->allowed_error, 2) * sampler_data(sampler);
+  const double allowed = sampler_allowed_squared_error(sampler);
   for (int attempt = 1;; attempt++) {
     const struct trajectory trajectory =
         sampler_travel(sampler, is_short ? STEPS_IF_SHORT : sampler_steps(sampler));

@@ -9,4 +9,8 @@
 /* One trajectory. After the last, the sampler is no longer warming up, and its trace is empty. */
 void warm_up(struct sampler *sampler);
 
+/* After each later trajectory. Whenever the samples have doubled, it lengthens the trajectories if
+ * they show a slow motion that the warm-up was too short to see. */
+void review_duration(struct sampler *sampler);
+
 #endif
