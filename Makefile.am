@@ -90,7 +90,7 @@ kernel_headers = \
   base/real.h base/real_math.h base/rough_math.h base/variants.h engine/basic_kernels.h \
   engine/call.h engine/intake.h engine/kernel.h engine/point_math.h engine/vector.h \
   $(inference_kernel_headers) engine/cloud_math.h engine/wave_kernel.h $(gravity_kernel_headers) \
-  model/models/power.h model/models/proportional.h $(mcmc_kernel_headers) \
+  model/models/patchy.h model/models/power.h model/models/proportional.h $(mcmc_kernel_headers) \
   kernels/list.h model/likelihood_kernels.h model/models/all.h model/models/lognormal.h \
   model/models/reionisation.h model/pointwise_kernels.h model/posterior_kernels.h \
   solver/gauss_newton_kernels.h solver/linearisation_kernels.h solver/newton_kernels.h \

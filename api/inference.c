@@ -106,7 +106,7 @@ rec_status inference_before(rec_solver *solver, struct controls *controls) {
   assembly->trend_fit.is_optional = automatic.trend_is_optional;
   if (wants_fit(request, TO_SOLVE)) {
     TRY(run_fit(solver, &context));
-    controls->warm_start = !assembly->layout.mcmc.fits;
+    controls->warm_start = true;
   }
   if (estimate->stop == REC_STOP_CANCELLED) { /* the checkpoint must stay that of the fit */
     controls->max_iterations = 0;

@@ -158,7 +158,9 @@ rec_status diagnose(struct diagnostics *diagnostics, struct sampling *sampling,
   }
 
   *stop = REC_STOP_NONE;
-  const int64_t draws = least(divide_up(CELLS_TO_DRAW, grid->cells), MOST_DRAWS);
+  const int64_t draws = is_mixture(&sampling->of_result->posterior->problem->model)
+                            ? 0
+                            : least(divide_up(CELLS_TO_DRAW, grid->cells), MOST_DRAWS);
   for (int64_t draw = 0; draw < draws && *stop != REC_STOP_CANCELLED; draw++) {
     TRY(sampling_reconstruct(sampling, controls, DRAW_DIAGNOSTIC, draw, stop, &(double){0}));
     for (int i = 0; i < fields; i++) {

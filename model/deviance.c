@@ -4,6 +4,7 @@
 #include "model/joint/evaluation.h"
 #include "model/joint/matrix_operator.h"
 #include "model/joint/reading.h"
+#include <stdlib.h>
 
 struct deviance deviance_plan(const struct posterior *posterior, int set) {
   if (posterior->joint) {
@@ -13,6 +14,9 @@ struct deviance deviance_plan(const struct posterior *posterior, int set) {
   struct deviance own = {posterior, .chain = &posterior->term.chain, {posterior->field}};
   for (int i = 1; i < chain_components(own.chain); i++) {
     own.cells[i] = workspace_vector(posterior->workspace, part_for_component(i), VECTOR_CELLS);
+  }
+  if (own.chain->length == 2 && own.chain->stage[1]->functions->compare && (!getenv("NOFUSE"))) {
+    own.damping = workspace_vector(posterior->workspace, "model", VECTOR_FLOAT_CELLS);
   }
   return own;
 }
@@ -62,53 +66,93 @@ static void prepare_map(const struct deviance *own, const struct variation *vari
   }
 }
 
-static void make_signal(const struct deviance *own, const struct variation *variation,
-                        struct vector *x, enum first_stage first) {
+static void apply_map(const struct deviance *own) {
   const struct chain *chain = own->chain;
+  const struct op *before = chain->stage[chain->model_length - 2];
   struct vector *signal = deviance_signal(own);
-  prepare_map(own, variation);
-  if (first == FROM_MAP) {
-    const struct op *before = chain->stage[chain->model_length - 2];
-    chain_apply(chain, chain->model_length - 1, chain->model_length,
-                position_at(before->output[0] ? before->output : chain->point), &signal);
-    return;
-  }
-  if (own->set) {
-    matrix_to_cells(&own->set->response, x, chain->point);
-  } else {
-    chain_colour(chain, part_of(x, 0), chain->point);
-  }
-  chain_signal(chain, position_at(chain->point), signal);
+  chain_apply(chain, chain->model_length - 1, chain->model_length,
+              position_at(before->output[0] ? before->output : chain->point), &signal);
 }
 
-static void predict(const struct deviance *own, const struct variation *variation, struct vector *x,
-                    enum first_stage first) {
-  struct vector *signal = deviance_signal(own);
-  if (!signal) {
-    set_predict(own->set, false, x, room_for(own->set).parts);
-    return;
+void deviance_make_signal(const struct deviance *own, const struct variation *variation) {
+  if (deviance_signal(own)) {
+    prepare_map(own, variation);
+    apply_map(own);
   }
-  if (first != FROM_SIGNAL) {
-    make_signal(own, variation, x, first);
+}
+
+static void colour(const struct deviance *own, struct vector *x) {
+  if (own->set) {
+    matrix_to_cells(&own->set->response, x, own->chain->point);
+  } else {
+    chain_colour(own->chain, part_of(x, 0), own->chain->point);
+  }
+}
+
+/* From the chain's point. */
+static void predict(const struct deviance *own, enum first_stage first) {
+  if (first == FROM_MODES) {
+    chain_signal(own->chain, position_at(own->chain->point), deviance_signal(own));
+  } else if (first == FROM_MAP) {
+    apply_map(own);
   }
   if (own->set) {
     set_observe_signal(own->set);
   } else {
-    chain_observe(own->chain, signal, own->cells[0]);
+    chain_observe(own->chain, deviance_signal(own), own->cells[0]);
   }
 }
 
-double deviance_evaluate(const struct deviance *own, const struct variation *variation,
-                         struct vector *x, enum first_stage first) {
+static double compare_channels(const struct deviance *own, const struct variation *variation) {
   const struct data_set *set = own->set;
-  predict(own, variation, x, first);
   double deviance = 0;
   for (int i = 0; i < (set ? set->layout.channels : 1); i++) {
     const struct term *term =
         set ? &set->joint->channels[set->first_channel + i].term : &own->posterior->term;
-    deviance += term_compare_scaled(term, deviance_scaling(own, variation, i),
-                                    set ? room_for_channel(set, i) : own->cells[0]);
+    const struct scaling scaling = deviance_scaling(own, variation, i);
+    deviance += term_compare_scaled(term, scaling, set ? room_for_channel(set, i) : own->cells[0]) +
+                term_normalisation(term, scaling.noise);
   }
+  return deviance;
+}
+
+/* The map, the likelihood and the adjoint at once. */
+static double compare_map(const struct deviance *own, const struct variation *variation,
+                          enum first_stage first) {
+  const struct term *term = &own->posterior->term;
+  struct op *map = own->chain->stage[1];
+  const double noise_scale = deviance_scaling(own, variation, 0).noise;
+  const struct comparison comparison = {term->likelihood,
+                                        term->data,
+                                        term->noise,
+                                        own->cells,
+                                        own->damping,
+                                        .is_applied = first == FROM_SIGNAL,
+                                        .log_noise_scale = log(noise_scale)};
+  return map->functions->compare(map, position_at(own->chain->point), &comparison).deviance +
+         term_normalisation(term, noise_scale);
+}
+
+static double evaluate(const struct deviance *own, const struct variation *variation,
+                       struct vector *x, enum first_stage first) {
+  if (!deviance_signal(own)) {
+    set_predict(own->set, false, x, room_for(own->set).parts);
+    return compare_channels(own, variation);
+  }
+  prepare_map(own, variation);
+  if (first == FROM_MODES) {
+    colour(own, x);
+  }
+  if (own->damping) {
+    return compare_map(own, variation, first);
+  }
+  predict(own, first);
+  return compare_channels(own, variation);
+}
+
+double deviance_evaluate(const struct deviance *own, const struct variation *variation,
+                         struct vector *x, enum first_stage first) {
+  const double deviance = evaluate(own, variation, x, first);
   return own->posterior->workspace->callers_failure.status == REC_OK ? deviance : NAN;
 }
 
@@ -118,7 +162,9 @@ void deviance_add_gradient(const struct deviance *own, const struct vector *tota
     return;
   }
   struct engine *engine = engine_of_posterior(own->posterior);
-  chain_adjoint(own->chain, position_at(own->chain->point), own->cells);
+  if (!own->damping) {
+    chain_adjoint(own->chain, position_at(own->chain->point), own->cells);
+  }
   for (int i = 0; i < chain_components(own->chain); i++) {
     engine_load(engine, CALL(copy_in, NULL, own->cells[i]));
     engine_modes(engine, ANALYSE,

@@ -10,6 +10,7 @@ struct deviance {
   const struct data_set *set; /* NULL for a scalar map */
   const struct chain *chain;
   struct vector *cells[MOST_COMPONENTS]; /* for a scalar map's prediction, and then its gradient */
+  struct vector *damping; /* which a map that compares in one pass must write; else NULL */
 };
 
 /* A set's numbers as they are now. The tables and the data keep those that were prepared. */
@@ -24,7 +25,7 @@ enum first_stage { FROM_MODES, FROM_MAP, FROM_SIGNAL };
 /* After the method is planned. A scalar map works in the posterior's field and signal. */
 struct deviance deviance_plan(const struct posterior *posterior, int set);
 
-/* Its f, after an evaluation; NULL for the linear model. */
+/* Its f, after deviance_make_signal; NULL for the linear model. */
 struct vector *deviance_signal(const struct deviance *own);
 
 /* That of the prepared posterior. */
@@ -39,7 +40,10 @@ struct scaling deviance_scaling(const struct deviance *own, const struct variati
 double deviance_evaluate(const struct deviance *own, const struct variation *variation,
                          struct vector *x, enum first_stage first);
 
-/* Straight after that: total += the gradient of half of it. */
+/* After that. */
+void deviance_make_signal(const struct deviance *own, const struct variation *variation);
+
+/* Straight after an evaluation: total += the gradient of half of it. */
 void deviance_add_gradient(const struct deviance *own, const struct vector *total);
 
 #endif

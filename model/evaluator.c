@@ -83,11 +83,11 @@ static struct map_compare_sums compare_map(const struct evaluator *evaluator, st
                                            struct symmetric covariance, bool is_applied) {
   const struct term *term = &evaluator->posterior->term;
   struct op *map = term->chain.stage[1];
-  return map->functions->compare(map, at,
-                                 &(struct comparison){term->likelihood, term->data, term->noise,
-                                                      evaluator->cell_gradient, evaluator->damping,
-                                                      evaluator->slack, covariance,
-                                                      is_nearly_local(evaluator), is_applied});
+  return map->functions->compare(
+      map, at,
+      &(struct comparison){term->likelihood, term->data, term->noise, evaluator->cell_gradient,
+                           evaluator->damping, evaluator->slack, covariance,
+                           is_nearly_local(evaluator), .is_applied = is_applied});
 }
 
 static struct symmetric damped_covariance(const struct evaluator *evaluator) {

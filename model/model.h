@@ -24,6 +24,7 @@ struct parameter {
 };
 
 struct chain;
+struct model;
 
 /* One choice of f. */
 struct model_kind {
@@ -35,6 +36,9 @@ struct model_kind {
   /* A variance, if the solve needs the continuation of solver/nonlinear.c; or NULL. */
   double (*first_slack)(const double *parameter);
 
+  /* If f is only the mean of a cell's signal: draws that, in the user's units. Such a model's map
+   * has a likelihood of its own, and so must be the end of the chain. */
+  double (*draw_cell)(const struct model *model, double field, double mean, double uniform);
   double widest_rms; /* of bias times the prior, past which f degenerates; 0 for no limit */
   bool takes_bias, is_convex_for_counts;
   bool depends_on_variance;       /* of the prior */
@@ -95,6 +99,8 @@ static inline bool is_linear(const struct model *model) { return !model->kind->c
 static inline bool has_gravity(const struct model *model) {
   return model->gravity.layout.order > 0;
 }
+static inline bool is_mixture(const struct model *model) { return model->kind->draw_cell; }
+
 static inline bool is_callers(const struct model *model) { return model->kind->callers_derivative; }
 
 static inline int data_components(const struct model *model, int ndim) {

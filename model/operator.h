@@ -31,7 +31,8 @@ struct comparison {
   double slack;
   struct symmetric covariance;
   bool with_bend;
-  bool is_applied; /* the last `apply` was at this position */
+  bool is_applied;        /* the last `apply` was at this position */
+  double log_noise_scale; /* as in struct scaling */
 };
 
 struct op;

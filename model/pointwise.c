@@ -62,7 +62,8 @@ static struct map_compare_sums compare(struct op *op, struct position at,
                CALL_WITH(own->map->compare[with->likelihood], map_compare, &sums,
                          MAP_ARGUMENTS(own, at), .data = with->data, .noise = with->noise,
                          .gradient = {with->gradient[0], second_of(own, with->gradient)},
-                         .damping = with->damping, .slack = with->slack, .bending = with->with_bend,
+                         .damping = with->damping, .noise_scale = exp(with->log_noise_scale),
+                         .slack = with->slack, .bending = with->with_bend,
                          .covariance = with->covariance));
   return sums;
 }

@@ -55,7 +55,7 @@ KERNEL_ARGUMENTS(map_adjoint, MAP_OPERANDS, READS(in), WRITES(out[MOST_COMPONENT
  * Gauss-Newton curvature H of the cell, and a damping of 1 / (1 + its signal to noise). For two
  * components, a `bending` of 1 adds the rest of the curvature to H, where that raises it. */
 KERNEL_ARGUMENTS(map_compare, MAP_OPERANDS, READS(data, noise), WRITES(gradient[MOST_COMPONENTS]),
-                 WRITES_FLOATS(damping), MAP_SCALARS, SCALARS(slack, bending),
+                 WRITES_FLOATS(damping), MAP_SCALARS, SCALARS(noise_scale, slack, bending),
                  SCALAR_STRUCT(struct symmetric covariance),
                  SUMS(deviance, slope, damping, damped_first, damped_cross, damped_second))
 
@@ -89,7 +89,7 @@ INLINE void pass_back(const struct map_compare_bound *arg, int64_t i, int compon
 #define DEFINE_COMPARISON(map, components, likelihood)                                             \
   CELL_KERNEL_WITH(map##_##likelihood, map_compare) {                                              \
     const struct local local = map##_map(THIS_CELL);                                               \
-    const real noise = arg->noise[i];                                                              \
+    const real noise = arg->noise_scale * arg->noise[i];                                           \
     pass_back(arg, i, components, local,                                                           \
               likelihood(arg->data[i], noise, arg->slack, where_observed(noise, local.f)), term);  \
     return 0;                                                                                      \

@@ -185,6 +185,22 @@ static rec_status add_noise_to_block(const struct problem *problem, uint64_t see
   return REC_OK;
 }
 
+/* The block holds the signal's mean, and then the signal. */
+static rec_status draw_signal_in_block(const struct chain *chain, const struct model *model,
+                                       uint64_t seed, const struct block *block) {
+  struct workspace *workspace = chain->workspace;
+  double *values = workspace->blocks[0];
+  double *field = workspace->blocks[2];
+  TRY(engine_read(&workspace->engine, chain->point[0], block->offset, block->cells, field));
+  for (int64_t i = 0; i < block->cells; i++) {
+    double uniform[2];
+    random_uniform_pair(seed, STREAM_COUNTS, block->first + i, uniform);
+    values[i] = model->kind->draw_cell(model, model->mean + chain->prior->field_unit * field[i],
+                                       values[i], uniform[0]);
+  }
+  return REC_OK;
+}
+
 static rec_status observe(struct term *term, const struct problem *problem, uint64_t seed) {
   struct workspace *workspace = term->chain.workspace;
   term->observation = (struct observation){0};
@@ -192,6 +208,9 @@ static rec_status observe(struct term *term, const struct problem *problem, uint
     TRY(observe_block(term, problem, NULL, &block));
     TRY(engine_read(&workspace->engine, term->data, block.offset, block.cells,
                     workspace->blocks[0]));
+    TRY(is_mixture(&problem->model)
+            ? draw_signal_in_block(&term->chain, &problem->model, seed, &block)
+            : REC_OK);
     TRY(add_noise_to_block(problem, seed, workspace, &block));
     engine_write(&workspace->engine, term->data, block.offset, block.cells, workspace->blocks[0]);
   }

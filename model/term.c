@@ -19,11 +19,14 @@ double term_compare(const struct term *term, double slack, struct vector *predic
 
 double term_compare_scaled(const struct term *term, struct scaling scaling,
                            struct vector *predicted) {
+  return compare(term, 0, scaling, predicted);
+}
+
+double term_normalisation(const struct term *term, double noise_scale) {
   const double *tally = term->observation.tally;
   const double by_log_scale =
       term->likelihood == POISSON ? -2 * tally[SUM_GIVEN] : tally[CELL_OBSERVED];
-  return compare(term, 0, scaling, predicted) + tally[SUM_SATURATED] +
-         by_log_scale * log(scaling.noise);
+  return tally[SUM_SATURATED] + by_log_scale * log(noise_scale);
 }
 
 void term_add_noise(struct term *term, const struct vector *white, double of_sigma,

@@ -36,9 +36,11 @@ struct term {
 /* Replaces a prediction by the gradient of deviance / 2 by it, and returns the deviance. */
 double term_compare(const struct term *term, double slack, struct vector *predicted);
 
-/* The same, with the parts of -2 ln L that depend on the noise's scale, and on the counts alone. */
 double term_compare_scaled(const struct term *term, struct scaling scaling,
                            struct vector *predicted);
+
+/* The parts of -2 ln L that those leave out: of the noise's scale, and of the counts alone. */
+double term_normalisation(const struct term *term, double noise_scale);
 
 /* For made-up data: data += (of_sigma sqrt(N) + of_variance N) white. */
 void term_add_noise(struct term *term, const struct vector *white, double of_sigma,

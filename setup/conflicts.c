@@ -51,6 +51,28 @@ static rec_status check_gravity(const struct options *options, const struct mode
                    "the data as a contrast about their mean, or use --remove-mean");
 }
 
+/* Its likelihood is no Gaussian about f, on which Newton's steps and Laplace's samples rest. */
+static rec_status check_mixture(const struct request *request, const struct model *model) {
+  const struct options *options = &request->options;
+  if (!is_mixture(model)) {
+    return REC_OK;
+  }
+  if (has_joint_data(request) || has_instrument(&model->instrument) || has_gravity(model) ||
+      model->has_counts) {
+    return BAD_INPUT(
+        "the %s model takes each datum for one cell's brightness, so it needs a single "
+        "map with Gaussian noise, and no instrument or gravity; use --model 21cm",
+        model->kind->name);
+  }
+  if (options->method == METHOD_NEWTON) {
+    return BAD_INPUT("--method newton cannot solve the %s model; remove it", model->kind->name);
+  }
+  return options->samples > 0 && options->sampler != SAMPLER_MCMC
+             ? BAD_INPUT("the %s model has no Laplace samples; give --sampler mcmc, or --samples 0",
+                         model->kind->name)
+             : REC_OK;
+}
+
 static rec_status check_model(const struct request *request, const struct model *model,
                               enum purpose purpose) {
   const bool simulating = purpose == TO_SIMULATE;
@@ -59,6 +81,7 @@ static rec_status check_model(const struct request *request, const struct model 
   const bool has_initial = has_initial_field(request);
   TRY(check_likelihood(request, model));
   TRY(check_gravity(options, model));
+  TRY(check_mixture(request, model));
   if (method == METHOD_TAO && !request->communicator) {
     return BAD_INPUT("--method tao needs PETSc; run reconstruct-mpi, or create the solver with "
                      "rec_petsc_create");

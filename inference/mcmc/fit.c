@@ -5,9 +5,6 @@
 #include "inference/mcmc/turns.h"
 #include "solver/solve.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
-
 /* The chain starts from a rough maximum. */
 static const double rough_tolerance = 0.1;
 enum { MOST_ROUGH_ITERATIONS = 200 };
@@ -56,7 +53,7 @@ static rec_status start_chain(struct sampler *sampler, const struct fit_context 
   struct posterior *posterior = context->posterior;
   struct controls controls = *context->controls;
   controls.tolerance = fmax(controls.tolerance, rough_tolerance);
-  controls.max_iterations = least(controls.max_iterations, TUNE("ROUGH", MOST_ROUGH_ITERATIONS));
+  controls.max_iterations = least(controls.max_iterations, MOST_ROUGH_ITERATIONS);
   controls.phase = REC_PHASE_FIT;
   controls.checkpointer = NULL;
   controls.warm_start = controls.can_turn_to_double = false;
@@ -146,7 +143,13 @@ rec_status chain_fit_run(struct sampler *sampler, const struct fit_context *cont
                                 : fit(sampler, context, step_error, is_rough);
   mark_fits_of_noise(context->problem, false);
   TRY(status);
-  return adopt_estimate(context);
+  TRY(adopt_estimate(context));
+  if (!context->minimiser->method->in_data_space) {
+    vector_copy(engine_of_posterior(context->posterior), sampler->resting[0][AT_SAMPLE],
+                context->minimiser->unknowns);
+    context->minimiser->can_resume = true;
+  }
+  return REC_OK;
 }
 
 void chain_fit_snapshot(struct sampler *sampler, struct estimate *estimate,

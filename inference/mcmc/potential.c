@@ -42,6 +42,7 @@ void potential_plan(struct potential *own, struct posterior *posterior,
 void potential_begin(struct potential *own, const struct estimate *estimate,
                      struct problem *problem) {
   own->problem = problem;
+
   unknowns_begin(&own->unknowns, estimate, problem);
   for (int i = 0; i <= own->unknowns.count; i++) {
     own->lean[i] = own->reference[i] = 0;
@@ -323,8 +324,8 @@ double potential_evaluate(struct potential *own, struct vector *y, const double 
 
 void potential_show(const struct potential *own, struct vector *fields) {
   const struct posterior *posterior = own->posterior;
-  for (int i = 0; own->centre && i < sets_of_posterior(posterior); i++) {
-    deviance_evaluate(&own->sets[i], &own->variations[i], own->x, FROM_MAP); /* without a nudge */
+  for (int i = 0; i < sets_of_posterior(posterior); i++) {
+    deviance_make_signal(&own->sets[i], &own->variations[i]);
   }
   if (posterior->joint) {
     joint_colour(posterior->joint, own->x, fields);

@@ -55,6 +55,7 @@ void sampler_begin(struct sampler *sampler, const struct estimate *estimate,
   sampler->step_error = step_error;
   sampler->control = step_control_begin(first_step);
   sampler->is_warming_up = true;
+  sampler->is_near = false;
   sampler->window = 0;
   sampler->distance = INFINITY;
   sampler->duration = sampler->squared_errors = 0;
@@ -76,8 +77,9 @@ double sampler_allowed_squared_error(const struct sampler *sampler) {
     return data * pow(sampler->step_error, 2);
   }
   const double for_field = data * pow(usual_step_error, 2);
-  return sampler->potential.unknowns.count > 0 ? fmin(for_field, pow(whole_error_with_unknowns, 2))
-                                               : for_field;
+  return sampler->is_near && sampler->potential.unknowns.count > 0
+             ? fmin(for_field, pow(whole_error_with_unknowns, 2))
+             : for_field;
 }
 
 double sampler_steps(const struct sampler *sampler) {
@@ -247,6 +249,7 @@ void sampler_snapshot(struct sampler *sampler, const struct snapshot *snapshot) 
     *counts[i] = snapshot_count(snapshot, names[i], *counts[i], ANY_COUNT);
   }
   sampler->is_warming_up = snapshot_count(snapshot, "warming_up", sampler->is_warming_up, 1);
+  sampler->is_near = snapshot_count(snapshot, "near", sampler->is_near, 1);
   sampler->window = (int)snapshot_count(snapshot, "window", sampler->window, INT16_MAX);
   SNAPSHOT_NUMBERS(snapshot, "tuning", &control->step, &control->ceiling, &control->error_weight,
                    &control->errors, &sampler->duration, &sampler->distance,

@@ -108,8 +108,12 @@ static double largest_drift(const struct trace *trace) {
 static void judge_window(struct sampler *sampler) {
   const double steps = sampler_steps(sampler);
   sampler->duration = steps * sampler->control.step * needed_stretch(&sampler->trace);
-  sampler->distance = fmax(sampler_steps(sampler) / steps / settled_stretch,
-                           largest_drift(&sampler->trace) / settled_drift);
+  const double drift = largest_drift(&sampler->trace) / settled_drift;
+  const double allowed_error = sampler_allowed_squared_error(sampler);
+  sampler->is_near |= drift <= 1;
+  sampler->distance = sampler_allowed_squared_error(sampler) < allowed_error
+                          ? INFINITY
+                          : fmax(sampler_steps(sampler) / steps / settled_stretch, drift);
 }
 
 static void tune_unknowns(struct sampler *sampler) {

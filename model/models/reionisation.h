@@ -68,15 +68,21 @@ static double slack_of_reionisation(const double *parameter) {
   return 16 * neutral_brightness(parameter) * neutral_brightness(parameter);
 }
 
+#define PARAMETERS_OF_REIONISATION                                                                 \
+  {                                                                                                \
+    [REDSHIFT] = {"z", -1, NAN, true}, [MIDPOINT] = {"zbar", -1, 7, false},                        \
+    [STEEPNESS] = {"a", 0, 2, false}, [BIAS_B0] = {"b0", -INFINITY, 0.593, false, SCALES_FILTER},  \
+    [BIAS_ALPHA] = {"alpha", -INFINITY, 0.564, false, SHAPES_FILTER},                              \
+    [BIAS_K0] = {"k0", 0, 0.185, false, SHAPES_FILTER}, [BRIGHTNESS] = {                           \
+      "T0",                                                                                        \
+      0,                                                                                           \
+      NAN,                                                                                         \
+      false                                                                                        \
+    }                                                                                              \
+  }
+
 DESCRIBE_MODEL(reionisation, .name = "21cm", .compose = compose_reionisation,
-               .first_slack = slack_of_reionisation,
-               .parameters = {[REDSHIFT] = {"z", -1, NAN, true},
-                              [MIDPOINT] = {"zbar", -1, 7, false},
-                              [STEEPNESS] = {"a", 0, 2, false},
-                              [BIAS_B0] = {"b0", -INFINITY, 0.593, false, SCALES_FILTER},
-                              [BIAS_ALPHA] = {"alpha", -INFINITY, 0.564, false, SHAPES_FILTER},
-                              [BIAS_K0] = {"k0", 0, 0.185, false, SHAPES_FILTER},
-                              [BRIGHTNESS] = {"T0", 0, NAN, false}})
+               .first_slack = slack_of_reionisation, .parameters = PARAMETERS_OF_REIONISATION)
 
 #endif
 #endif
