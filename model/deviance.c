@@ -4,7 +4,6 @@
 #include "model/joint/evaluation.h"
 #include "model/joint/matrix_operator.h"
 #include "model/joint/reading.h"
-#include <stdlib.h>
 
 struct deviance deviance_plan(const struct posterior *posterior, int set) {
   if (posterior->joint) {
@@ -15,7 +14,7 @@ struct deviance deviance_plan(const struct posterior *posterior, int set) {
   for (int i = 1; i < chain_components(own.chain); i++) {
     own.cells[i] = workspace_vector(posterior->workspace, part_for_component(i), VECTOR_CELLS);
   }
-  if (own.chain->length == 2 && own.chain->stage[1]->functions->compare && (!getenv("NOFUSE"))) {
+  if (posterior->prior->layout.kind->draw_cell) {
     own.damping = workspace_vector(posterior->workspace, "model", VECTOR_FLOAT_CELLS);
   }
   return own;
@@ -116,9 +115,8 @@ static double compare_channels(const struct deviance *own, const struct variatio
   return deviance;
 }
 
-/* The map, the likelihood and the adjoint at once. */
-static double compare_map(const struct deviance *own, const struct variation *variation,
-                          enum first_stage first) {
+/* A mixture has its map, its likelihood and their adjoint in one pass. */
+static double compare_map(const struct deviance *own, const struct variation *variation) {
   const struct term *term = &own->posterior->term;
   struct op *map = own->chain->stage[1];
   const double noise_scale = deviance_scaling(own, variation, 0).noise;
@@ -127,7 +125,7 @@ static double compare_map(const struct deviance *own, const struct variation *va
                                         term->noise,
                                         own->cells,
                                         own->damping,
-                                        .is_applied = first == FROM_SIGNAL,
+
                                         .log_noise_scale = log(noise_scale)};
   return map->functions->compare(map, position_at(own->chain->point), &comparison).deviance +
          term_normalisation(term, noise_scale);
@@ -144,7 +142,7 @@ static double evaluate(const struct deviance *own, const struct variation *varia
     colour(own, x);
   }
   if (own->damping) {
-    return compare_map(own, variation, first);
+    return compare_map(own, variation);
   }
   predict(own, first);
   return compare_channels(own, variation);

@@ -10,7 +10,7 @@ struct deviance {
   const struct data_set *set; /* NULL for a scalar map */
   const struct chain *chain;
   struct vector *cells[MOST_COMPONENTS]; /* for a scalar map's prediction, and then its gradient */
-  struct vector *damping; /* which a map that compares in one pass must write; else NULL */
+  struct vector *damping;                /* which a mixture's kernel must write; else NULL */
 };
 
 /* A set's numbers as they are now. The tables and the data keep those that were prepared. */

@@ -1,8 +1,6 @@
 #include "opt/langevin.h"
 
 #include <math.h>
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
 
 /* Within a trajectory, friction carries off the heat of the steps' errors. It comes at random times
  * so that no frequency resonates with it, and seldom, since random numbers are dear. */
@@ -14,7 +12,7 @@ static const double kept_by_a_refresh = 0.6;
 static const double least_unstable_energy = 30;
 
 /* Of a step at the rms frequency, in radians. Any frequency over 2 is unstable. */
-#define widest_angle TUNE("ANGLE", 0.7)
+static const double widest_angle = 0.7;
 
 /* Factors on the step, and on the weight of earlier trajectories. */
 static const double after_failure = 0.6;
@@ -22,6 +20,9 @@ static const double ceiling_after_failure = 0.85;
 static const double recovery_of_ceiling = 1.01;
 static const double fastest_growth = 1.5;
 static const double fading = 0.85;
+
+/* A rare wild trajectory counts for at most this many times the allowed error. */
+static const double largest_excess = 10;
 
 /* With the change of this, the error is that of the energy. */
 static double kinetic_part(double step, struct kick kick) {
@@ -84,7 +85,9 @@ void step_control_adapt(struct step_control *control, const struct trajectory *t
     return;
   }
   control->error_weight = fading * control->error_weight + 1;
-  control->errors = fading * control->errors + trajectory->squared_error / pow(control->step, 6);
+  control->errors = fading * control->errors +
+                    fmin(trajectory->squared_error, largest_excess * allowed_squared_error) /
+                        pow(control->step, 6);
   control->ceiling *= recovery_of_ceiling;
   const double accurate =
       pow(allowed_squared_error * control->error_weight / control->errors, 1.0 / 6);

@@ -1,8 +1,5 @@
 #include "inference/mcmc/inertia.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
-
 /* The step of a difference of the forces is one standard deviation, within these. The step of a
  * difference of the deviance is a share of that, which is also twice the error that it makes. */
 static const double first_step = 3e-3;
@@ -20,14 +17,20 @@ static const double steepest_lean = 1.5;
 
 enum { SIDE = MOST_UNKNOWNS + 1, MOST_LOOSENINGS = 40 };
 static const double loosening = 0.9;
+static const double tightest_coupling = 0.98;
+
+/* Far from the bulk, light unknowns would be flung into regions that they take long to leave. So
+ * all get so much more mass that the largest force moves one about this far. */
+static const double longest_fall = 0.3;
 
 static double step_of(const struct inertia *inertia, int index) {
   return inertia->count > 0 ? fmin(1 / sqrt(inertia->diagonal[index]), longest_step) : first_step;
 }
 
-/* With the pull as the last coordinate. A difference that is not finite counts for nothing. */
-static void find_curvature(const struct inertia *inertia, struct potential *potential,
-                           struct vector *y, const double *t, double (*curvature)[SIDE]) {
+/* With the pull as the last coordinate. A difference that is not finite counts for nothing. Returns
+ * the largest force. */
+static double find_curvature(const struct inertia *inertia, struct potential *potential,
+                             struct vector *y, const double *t, double (*curvature)[SIDE]) {
   const int side = potential->unknowns.count + 1;
   coordinates here = {0};
   potential_evaluate(potential, y, t, here);
@@ -45,6 +48,11 @@ static void find_curvature(const struct inertia *inertia, struct potential *pote
       curvature[j][i] += half;
     }
   }
+  double largest = 0;
+  for (int i = 0; i < side - 1; i++) {
+    largest = fmax(largest, fabs(here[i]));
+  }
+  return largest;
 }
 
 /* Each fitted number leans so far as makes its own curvature least. */
@@ -52,7 +60,7 @@ static void choose_leans(struct potential *potential, double (*curvature)[SIDE])
   const int pull = potential->unknowns.count;
   for (int i = 0; i < potential->unknowns.first_node && curvature[pull][pull] > 0; i++) {
     potential->lean[i] =
-        TUNE("LEAN", 1) *
+
         fmin(fmax(curvature[i][pull] / curvature[pull][pull], -steepest_lean), steepest_lean);
   }
   const double *lean = potential->lean;
@@ -64,36 +72,35 @@ static void choose_leans(struct potential *potential, double (*curvature)[SIDE])
   }
 }
 
-/* Far from the peak the curvature need not be positive. Its couplings are then loosened. */
-static void factorise(struct inertia *inertia, double (*curvature)[SIDE]) {
+static bool factorise_with(struct inertia *inertia, double (*curvature)[SIDE], double coupling,
+                           double ballast) {
   const int count = inertia->count;
-  for (int round = 0; round <= MOST_LOOSENINGS; round++) {
-    const double coupling = round < MOST_LOOSENINGS ? pow(loosening, round) : 0;
-    for (int i = 0; i < count * count; i++) {
-      const int row = i / count;
-      inertia->root[i] =
-          row == i % count ? inertia->diagonal[row] : coupling * curvature[row][i % count];
+  for (int row = 0; row < count; row++) {
+    for (int column = 0; column < count; column++) {
+      inertia->root[row * count + column] =
+          row == column ? inertia->diagonal[row] + ballast : coupling * curvature[row][column];
     }
-    if (!cholesky_factorise(inertia->root, count, count, inertia->root)) {
-      continue;
-    }
-    /* One step short of the edge, where some direction would have almost no mass. */
-    for (int i = 0; i < count * count; i++) {
-      const int row = i / count;
-      inertia->root[i] = row == i % count ? inertia->diagonal[row]
-                                          : TUNE("COUPLE", 0.98) * (round ? loosening : 1) *
-                                                coupling * curvature[row][i % count];
-    }
-    cholesky_factorise(inertia->root, count, count, inertia->root);
-    return;
   }
+  return cholesky_factorise(inertia->root, count, count, inertia->root);
+}
+
+/* At one point the curvature need not be positive. Its couplings are then loosened, to a step short
+ * of the edge where some direction would have almost no mass. */
+static void factorise(struct inertia *inertia, double (*curvature)[SIDE], double ballast) {
+  int rounds = 0;
+  while (rounds < MOST_LOOSENINGS &&
+         !factorise_with(inertia, curvature, pow(loosening, rounds), ballast)) {
+    rounds++;
+  }
+  const double coupling = rounds == 0 ? tightest_coupling : pow(loosening, rounds + 1);
+  factorise_with(inertia, curvature, rounds < MOST_LOOSENINGS ? coupling : 0, ballast);
 }
 
 int inertia_measure(struct inertia *inertia, struct potential *potential, struct vector *y,
-                    const double *t) {
+                    const double *t, bool is_far) {
   const int count = potential->unknowns.count;
   double curvature[SIDE][SIDE] = {{0}};
-  find_curvature(inertia, potential, y, t, curvature);
+  const double largest_force = find_curvature(inertia, potential, y, t, curvature);
   choose_leans(potential, curvature);
   for (int i = 0; i <= count; i++) {
     const double earlier = inertia->count > 0 ? share_of_last * inertia->diagonal[i] : 0;
@@ -103,7 +110,7 @@ int inertia_measure(struct inertia *inertia, struct potential *potential, struct
   for (int i = 0; i < count; i++) {
     potential->nudge[i] = fmax(share_for_nudge * step_of(inertia, i), least_nudge);
   }
-  factorise(inertia, curvature);
+  factorise(inertia, curvature, is_far ? largest_force / longest_fall : 0);
   return count + 2;
 }
 

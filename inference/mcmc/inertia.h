@@ -13,7 +13,7 @@ struct inertia {
 /* At this point, by differences of the forces. It also sets the potential's leans and nudges, which
  * moves the y that goes with a given w. Returns how many evaluations it took. */
 int inertia_measure(struct inertia *inertia, struct potential *potential, struct vector *y,
-                    const double *t);
+                    const double *t, bool is_far);
 
 /* speeds += step M^-1 forces. Returns forces' M^-1 forces. */
 double inertia_kick(const struct inertia *inertia, const double *forces, double step,

@@ -6,17 +6,16 @@
 #include "model/joint/joint.h"
 
 #include <float.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
 
 static const double node_ratio = 1.35;
 
-/* The bands divide the range of ln h evenly, or this range if that is less. */
+/* The bands share this part of the range of ln h, in its middle. That range is at least the second.
+ */
+static const double shared_range = 0.4;
 static const double least_range = 1;
 
 /* In cells. */
-#define blur_width TUNE("BLUR", 0.8)
+static const double blur_width = 0.8;
 
 /* Of a squared force in one cell, over what is expected there. */
 static const double largest_surprise = 100;
@@ -57,7 +56,7 @@ struct curve {
 
 enum { OF_EXPECTED = 0, OF_LEAST = METRIC_BANDS, SUM_COUNT = 2 * METRIC_BANDS };
 
-/* Neighbouring bands share a mode as a cosine and a sine. A free mean goes with the longest waves,
+/* The bands share a mode as a cosine and a sine. A free mean goes with the longest waves,
  * and any other stays at 0. */
 static void filter_strip(const void *context, const struct strip *strip, double *const *values,
                          double *sums) {
@@ -69,9 +68,7 @@ static void filter_strip(const void *context, const struct strip *strip, double 
   for (int64_t j = 0; j < strip->count; j++) {
     const double inverse = exp(-log_curvature[j]);
     const double along = (log_curvature[j] - curve->lowest) / curve->range;
-    const double edge = TUNE("EDGE", 0.75);
-    const double place =
-        fmin(fmax((METRIC_BANDS - 1 + 2 * edge) * along - edge, 0), METRIC_BANDS - 1);
+    const double place = fmin(fmax(0.5 + (along - 0.5) / shared_range, 0), 1);
     const bool moves = strip->k_squared[j] > 0 || curve->has_free_mean;
     for (int band = 0; band < METRIC_BANDS; band++) {
       const double share =

@@ -2,7 +2,7 @@
  *
  * The curvature of U varies with |k|, by the spectrum and the instrument, and from cell to cell, by
  * the mask, the noise and the field itself. No product of two such factors fits it. So the modes
- * are shared among a few bands, each of which has its own mobility D in every cell:
+ * are shared between two bands, each of which has its own mobility D in every cell:
  *
  *   M^-1 = sum over the bands of  F D F,    with the sum of F^2 equal to 1 / h(|k|).
  *
@@ -16,10 +16,8 @@
 #include "model/joint/layout.h"
 #include "model/simulate.h"
 
-#ifndef BANDS
-#define BANDS 2
-#endif
-enum { METRIC_BANDS = BANDS };
+/* A third saves fewer steps than its two transforms cost. */
+enum { METRIC_BANDS = 2 };
 
 /* Of one latent field. */
 struct metric_part {

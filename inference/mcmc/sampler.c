@@ -9,7 +9,8 @@ static const double most_steps = 500;
 /* A cell's bias follows the error for each datum. An unknown is measured by all the data together,
  * so its bias follows the error of the whole step. */
 static const double usual_step_error = 0.04;
-static const double whole_error_with_unknowns = 0.5;
+static const double whole_error = 0.5;
+static const double whole_error_if_convex = 4;
 
 /* U at a sample lies about half the dimensions above its least. A start may have this many times
  * that, and is halved at most so often. */
@@ -78,7 +79,9 @@ double sampler_allowed_squared_error(const struct sampler *sampler) {
   }
   const double for_field = data * pow(usual_step_error, 2);
   return sampler->is_near && sampler->potential.unknowns.count > 0
-             ? fmin(for_field, pow(whole_error_with_unknowns, 2))
+             ? fmin(for_field, pow(sampler->potential.posterior->is_convex ? whole_error_if_convex
+                                                                           : whole_error,
+                                   2))
              : for_field;
 }
 

@@ -37,7 +37,7 @@ struct sampler {
 
   /* While it warms up, it tallies the forces, and sums x and t over the steps. */
   bool is_warming_up;
-  bool is_near; /* the bulk, so that the error of a step begins to matter */
+  bool is_near; /* the bulk: until then steps are rougher, and the unknowns heavier */
   int window;
   double distance; /* over 1 until the last window has settled */
   struct vector *sum_of_x;

@@ -3,10 +3,12 @@
 #include "inference/spectrum_prior.h"
 
 /* The priors are Gaussian, with these widths: in t about the given value; in ln P about the first
- * guess; and in the change of the spectrum's slope over an e-fold of k. */
+ * guess; and in the change of the spectrum's slope over an e-fold of k. Spectra
+ * often steepen, and seldom flatten. */
 static const double width_of_number = 2;
 static const double width_of_power = 10;
-static const double width_of_bend = 2;
+static const double width_of_steepening = 2;
+static const double width_of_flattening = 0.5;
 
 static struct coordinate coordinate_of(const struct fitted *fitted, struct model *model) {
   struct coordinate own = {.prepared = *place_in_model(fitted, model)};
@@ -51,7 +53,8 @@ static double prior_of_bends(const struct unknowns *unknowns, const double *t, d
     }
     const struct bend bend =
         bend_of(&unknowns->nodes.log_k[first - unknowns->first_node], log_power);
-    const double pull = bend.size / (width_of_bend * width_of_bend);
+    const double pull =
+        bend.size / pow(bend.size < 0 ? width_of_steepening : width_of_flattening, 2);
     energy += pull * bend.size / 2;
     for (int i = 0; i < 3; i++) {
       forces[first + i] -= pull * bend.taps[i];

@@ -2,10 +2,6 @@
 
 #include "engine/vector_algebra.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
-
 /* The short windows, and the first of them in which the unknowns move. */
 enum { SHORT_WINDOWS = 5, FIRST_FREE_WINDOW = 3, STEPS_IF_SHORT = 8, ROWS_IF_SHORT = 2 };
 enum { LEAST_WINDOWS = SHORT_WINDOWS + 2, MOST_WINDOWS = 30, ROWS_IN_A_WINDOW = 24 };
@@ -17,18 +13,22 @@ enum { MOST_ATTEMPTS = 40 };
 static const double step_for_new_metric = 0.3;
 
 /* Between a chain's consecutive samples: of the field, and of a fitted number. */
-#define wanted_for_field TUNE("RHO", 0.3)
-#define wanted_for_unknown TUNE("RHON", 0.3)
+static const double wanted_for_field = 0.45;
+static const double wanted_for_unknown = 0.3;
 enum { NODES_IN_A_GROUP = 2 };
 
 /* Of the samples after the warm-up, for any one unknown or wave. */
-#define least_effective_share TUNE("SHARE", 0.15)
+static const double least_effective_share = 0.15;
 enum { ROWS_BEFORE_A_REVIEW = 48 };
 
 /* Factors on the duration: the limits of one change, and the most that counts as settled. */
 static const double greatest_cut = 0.6;
 static const double greatest_stretch = 2;
 static const double settled_stretch = 1.3;
+
+/* Until the unknowns stop drifting, their correlations say nothing of the duration that they need.
+ */
+static const double longest_while_far = 8;
 
 /* Between the means of a window's halves, in the second's standard deviation. A steady drift gives
  * the root of 12. */
@@ -108,10 +108,13 @@ static double largest_drift(const struct trace *trace) {
 static void judge_window(struct sampler *sampler) {
   const double steps = sampler_steps(sampler);
   sampler->duration = steps * sampler->control.step * needed_stretch(&sampler->trace);
+  if (!sampler->is_near && sampler->potential.unknowns.count > 0) {
+    sampler->duration = fmin(sampler->duration, longest_while_far);
+  }
   const double drift = largest_drift(&sampler->trace) / settled_drift;
-  const double allowed_error = sampler_allowed_squared_error(sampler);
-  sampler->is_near |= drift <= 1;
-  sampler->distance = sampler_allowed_squared_error(sampler) < allowed_error
+  const bool arrives = !sampler->is_near && drift <= 1;
+  sampler->is_near |= arrives;
+  sampler->distance = arrives && sampler->potential.unknowns.count > 0
                           ? INFINITY
                           : fmax(sampler_steps(sampler) / steps / settled_stretch, drift);
 }
@@ -125,24 +128,11 @@ static void tune_unknowns(struct sampler *sampler) {
   vector_scale(engine_of_posterior(potential->posterior), share, sampler->sum_of_x);
   potential_recentre(potential, sampler->sum_of_x, sampler->sum_of_t);
   sampler_load(sampler, 0, AT_SAMPLE);
-  sampler->gradients +=
-      inertia_measure(&sampler->numbers->inertia, potential, sampler->position, sampler->t);
+  sampler->gradients += inertia_measure(&sampler->numbers->inertia, potential, sampler->position,
+                                        sampler->t, !sampler->is_near);
 }
 
 static void end_window(struct sampler *sampler) {
-  if (getenv("TRACE")) {
-    fprintf(stderr, "w%d g%lld step %.3f L %.1f:", sampler->window, (long long)sampler->gradients,
-            sampler->control.step, sampler_steps(sampler));
-    for (int i = COLUMN_CHI2; i < sampler->trace.first_wave; i++) {
-      struct scatter s = trace_scatter(&sampler->trace, i, 0, sampler->trace.rows);
-      fprintf(stderr, " %.5g(%.2g r%.1f)", s.mean, sqrt(s.variance),
-              correlation(&sampler->trace, i));
-    }
-    for (int i = 0; i < sampler->potential.unknowns.first_node; i++)
-      fprintf(stderr, " lean %.2f sd %.2g", sampler->potential.lean[i],
-              1 / sqrt(sampler->numbers->inertia.diagonal[i]));
-    fprintf(stderr, " stretch %.2f\n", needed_stretch(&sampler->trace));
-  }
   if (sampler->window < SHORT_WINDOWS) {
     sampler->duration = STEPS_IF_SHORT * sampler->control.step;
     sampler->control = step_control_begin(step_for_new_metric);
@@ -174,10 +164,6 @@ void warm_up(struct sampler *sampler) {
     if (trajectory.outcome == ARRIVED) {
       metric_tally_spectrum(&sampler->metric, sampler->potential.force);
     }
-    if (getenv("TRACE") && atoi(getenv("TRACE")) > 1)
-      fprintf(stderr, "  out %d steps %lld step %.3f err %.2g freq %.2f\n", trajectory.outcome,
-              (long long)trajectory.steps, sampler->control.step,
-              sqrt(trajectory.squared_error / sampler_data(sampler)), trajectory.squared_frequency);
     sampler_rest(sampler, &trajectory);
     step_control_adapt(&sampler->control, &trajectory, allowed);
     if (trajectory.outcome == ARRIVED || !is_short || attempt == MOST_ATTEMPTS) {
