@@ -120,6 +120,16 @@ struct words job_words(const struct joint_job *job, const char *more) {
   return words;
 }
 
+struct words at_least_budget(const struct joint_job *job, const char *more) {
+  struct words words = job_words(job, more);
+  append(words.text, sizeof words.text, " --backend cuda --output gpu.h5");
+  struct words plan = {"plan "};
+  append(plan.text, sizeof plan.text, "%s", words.text);
+  append(words.text, sizeof words.text, " --max-device-memory %.0f",
+         json_number(run_ok(plan.text).out, "least_device_bytes"));
+  return words;
+}
+
 double difference(const char *name, const char *a, const char *b, int64_t numbers) {
   double *first = get_dataset(a, name, numbers);
   double *second = get_dataset(b, name, numbers);

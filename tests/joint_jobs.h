@@ -48,6 +48,9 @@ void simulate_job(const struct joint_job *job);
 /* The flags that solve the last simulation, with `more` after them. */
 struct words job_words(const struct joint_job *job, const char *more);
 
+/* The same on a GPU, with the least memory that it can do with, into gpu.h5. */
+struct words at_least_budget(const struct joint_job *job, const char *more);
+
 /* Of the dataset `name` in the first file, from that in the second. */
 double difference(const char *name, const char *a, const char *b, int64_t numbers);
 

@@ -33,16 +33,29 @@ TEST(a_gpu_at_its_least_budget_gives_the_fields_and_samples_of_the_cpu) {
       continue; /* a GPU has no coarse grid */
     }
     simulate_job(job);
-    struct words flags = {"--samples 1 --tolerance 1e-4"};
-    run_ok(job_words(job, flags.text).text);
-    append(flags.text, sizeof flags.text, " --backend cuda --output gpu.h5");
-    struct words plan = {"plan "};
-    append(plan.text, sizeof plan.text, "%s", job_words(job, flags.text).text);
-    const double least = json_number(run_ok(plan.text).out, "least_device_bytes");
-    append(flags.text, sizeof flags.text, " --max-device-memory %.0f", least);
-    assert_below(0, solve(job, flags.text, "streamed_bytes"));
+    const char *const flags = "--samples 1 --tolerance 1e-4";
+    run_ok(job_words(job, flags).text);
+    assert_below(0, json_number(run_ok(at_least_budget(job, flags).text).out, "streamed_bytes"));
     assert_below(difference("field", "gpu.h5", "job.rec.h5", job->numbers), 2e-4);
     assert_below(difference("std", "gpu.h5", "job.rec.h5", job->numbers), 1e-3);
+  }
+}
+
+/* The random numbers are the same, and a chain forgets small differences. */
+TEST(a_gpu_at_its_least_budget_gives_the_chains_of_the_cpu) {
+  static const struct {
+    int job;
+    const char *flags;
+  } runs[] = {{COUNTS_AND_MAP, "--fit level"}, {EVOLVED_COUNTS, ""}, {COUNTS_AT_POINTS, ""}};
+  for (int i = 0; i < COUNT_OF(runs); i++) {
+    const struct joint_job *job = &joint_jobs[runs[i].job];
+    simulate_job(job);
+    struct words flags = {"--sampler mcmc --chains 1 --samples 4 --tolerance 1e-6 "};
+    append(flags.text, sizeof flags.text, "%s", runs[i].flags);
+    assert_holds(run_program(job_words(job, flags.text).text).err, "too few to show");
+    assert_holds(run_program(at_least_budget(job, flags.text).text).err, "too few to show");
+    assert_below(difference("mean", "gpu.h5", "job.rec.h5", job->numbers), 1e-3);
+    assert_below(difference("signal_std", "gpu.h5", "job.rec.h5", job->numbers), 1e-3);
   }
 }
 
@@ -107,6 +120,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_precision_meets_the_tolerance_in_no_more_transforms_than_it_did),
       DOUBLE_TEST(a_gpu_at_its_least_budget_gives_the_fields_and_samples_of_the_cpu),
+      DOUBLE_TEST(a_gpu_at_its_least_budget_gives_the_chains_of_the_cpu),
       cmocka_unit_test(a_resumed_run_has_the_bits_of_a_whole_one),
       DOUBLE_TEST(a_checkpoint_of_other_sets_is_refused),
       DOUBLE_TEST(predictions_survive_a_checkpoint_and_a_gpu_and_other_points_are_refused),

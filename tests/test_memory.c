@@ -23,6 +23,8 @@ TEST(bytes_per_cell_are_pinned) {
               {"--model 21cm --param z=7", "host_bytes", 136.4},
               {"--samples 100 --keep-samples", "host_bytes", 63.9},
               {"--power auto", "host_bytes", 79.9},
+              {"--exposure 1 --sampler mcmc", "host_bytes", 250},
+              {"--exposure 1 --sampler mcmc --power auto", "host_bytes", 300},
               {"--checkpoint state", "host_bytes", 39.8},
               {"--ranks 4", "host_bytes", 15.9},
               {"--response velocity", "host_bytes", 86.9},

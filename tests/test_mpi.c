@@ -196,6 +196,22 @@ TEST(a_catalogue_and_a_grid_that_is_chosen_are_the_serial_ones) {
   assert_below(difference("field", "at.rec.h5", "serial.h5", (int64_t)cells), 1e-7);
 }
 
+/* The random numbers are the same, and a chain forgets small differences. */
+TEST(chains_with_a_fitted_spectrum_are_the_serial_ones_and_resume_on_other_ranks) {
+  run_ok(
+      "simulate --shape 8x7x6 --box 8 --power-law 0.5,-2 --exposure 20 --holes 0.2 --output m.h5");
+  struct words words = {"--input m.h5 --power auto --sampler mcmc --chains 2 --tolerance 1e-7 "
+                        "--checkpoint chains --samples 6"};
+  assert_holds(run_program(words.text).err, "too few to show");
+  assert_int_equal(rename("m.rec.h5", "serial.h5"), 0);
+  append(words.text, sizeof words.text, " --samples 3");
+  assert_holds(launch(2, "", "reconstruct-mpi", words.text).err, "3 samples are too few");
+  append(words.text, sizeof words.text, " --samples 6 --resume");
+  assert_holds(launch(3, "", "reconstruct-mpi", words.text).err, "resumed from a checkpoint");
+  assert_below(difference("mean", "m.rec.h5", "serial.h5", 336), 1e-3);
+  assert_below(difference("signal_std", "m.rec.h5", "serial.h5", 336), 1e-3);
+}
+
 TEST(fits_samples_and_plots_are_the_serial_ones) {
   run_ok(
       "simulate --shape 26x20x22 --box 20 --power-law 1,-2 --sigma 0.2 --holes 0.2 --output e.h5");
@@ -399,6 +415,7 @@ int main(void) {
       cmocka_unit_test(several_components_sets_and_fields_are_the_serial_ones),
       cmocka_unit_test(gravity_moves_particles_between_any_ranks),
       cmocka_unit_test(a_catalogue_and_a_grid_that_is_chosen_are_the_serial_ones),
+      cmocka_unit_test(chains_with_a_fitted_spectrum_are_the_serial_ones_and_resume_on_other_ranks),
       cmocka_unit_test(fits_samples_and_plots_are_the_serial_ones),
       cmocka_unit_test(the_ranks_choose_and_warn_as_one_process_does),
       cmocka_unit_test(tao_agrees_and_takes_its_options),

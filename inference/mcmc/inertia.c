@@ -1,7 +1,7 @@
 #include "inference/mcmc/inertia.h"
 
-/* The step of a difference of the forces is one standard deviation, within these. The step of a
- * difference of the deviance is a share of that, which is also twice the error that it makes. */
+/* The step of a difference of the forces is one standard deviation with all else held, within
+ * these. The step of a difference of the deviance is a share of that. */
 static const double first_step = 3e-3;
 static const double longest_step = 0.1;
 static const double share_for_nudge = 0.05;
@@ -23,10 +23,6 @@ static const double tightest_coupling = 0.98;
  * all get so much more mass that the largest force moves one about this far. */
 static const double longest_fall = 0.3;
 
-static double step_of(const struct inertia *inertia, int index) {
-  return inertia->count > 0 ? fmin(1 / sqrt(inertia->diagonal[index]), longest_step) : first_step;
-}
-
 /* With the pull as the last coordinate. A difference that is not finite counts for nothing. Returns
  * the largest force. */
 static double find_curvature(const struct inertia *inertia, struct potential *potential,
@@ -35,7 +31,7 @@ static double find_curvature(const struct inertia *inertia, struct potential *po
   coordinates here = {0};
   potential_evaluate(potential, y, t, here);
   for (int i = 0; i < side; i++) {
-    const double step = step_of(inertia, i);
+    const double step = inertia->count > 0 ? inertia->steps[i] : first_step;
     coordinates moved;
     coordinates there = {0};
     memcpy(moved, t, sizeof moved);
@@ -101,15 +97,16 @@ int inertia_measure(struct inertia *inertia, struct potential *potential, struct
   const int count = potential->unknowns.count;
   double curvature[SIDE][SIDE] = {{0}};
   const double largest_force = find_curvature(inertia, potential, y, t, curvature);
-  choose_leans(potential, curvature);
   for (int i = 0; i <= count; i++) {
+    inertia->steps[i] = fmin(1 / sqrt(fabs(curvature[i][i])), longest_step);
+    potential->nudge[i] = fmax(share_for_nudge * inertia->steps[i], least_nudge);
+  }
+  choose_leans(potential, curvature);
+  for (int i = 0; i < count; i++) {
     const double earlier = inertia->count > 0 ? share_of_last * inertia->diagonal[i] : 0;
     inertia->diagonal[i] = fmax(fabs(curvature[i][i]) + least_mass, earlier);
   }
   inertia->count = count;
-  for (int i = 0; i < count; i++) {
-    potential->nudge[i] = fmax(share_for_nudge * step_of(inertia, i), least_nudge);
-  }
   factorise(inertia, curvature, is_far ? largest_force / longest_fall : 0);
   return count + 2;
 }

@@ -8,6 +8,7 @@ struct inertia {
   int count;                                  /* 0 while the unknowns are held still */
   double root[MOST_UNKNOWNS * MOST_UNKNOWNS]; /* L, with L L' the mass, in rows of `count` */
   coordinates diagonal;                       /* of the mass */
+  coordinates steps;                          /* for the differences that measure it */
 };
 
 /* At this point, by differences of the forces. It also sets the potential's leans and nudges, which

@@ -11,3 +11,6 @@ mcmc_sources = \
   setup/fitted_numbers.c setup/fitted_numbers.h report/chains.c report/chains.h api/chains.c \
   api/chains.h
 mcmc_kernel_headers = inference/mcmc/kernels.h
+if HAVE_CMOCKA
+test_programs += tests/test_chains
+endif

@@ -119,6 +119,7 @@ static struct kick kick(void *context, double step) {
   struct kick kick = {.power = vector_dot(engine_of(own), own->velocity, force)};
   for (int i = 0; i < moving_unknowns(own); i++) {
     kick.power += own->speeds[i] * own->forces[i];
+    own->potential.nudge[i] *= -1; /* so that the errors of one-sided differences cancel */
   }
   kick.force_squares = metric_kick(&own->metric, force, step, own->is_warming_up, own->velocity) +
                        inertia_kick(&own->numbers->inertia, own->forces, step, own->speeds);
@@ -229,7 +230,8 @@ static void snapshot_unknowns(struct sampler *own, const struct snapshot *snapsh
   inertia->count = snapshot_count(snapshot, "moving", inertia->count > 0, 1) ? count : 0;
   own->summed = snapshot_count(snapshot, "summed", own->summed, ANY_COUNT);
   snapshot_array(snapshot, "mass_root", inertia->root, (int64_t)count * count);
-  snapshot_array(snapshot, "masses", inertia->diagonal, count + 1);
+  snapshot_array(snapshot, "masses", inertia->diagonal, count);
+  snapshot_array(snapshot, "mass_steps", inertia->steps, count + 1);
   snapshot_array(snapshot, "lean", potential->lean, count);
   snapshot_array(snapshot, "reference", potential->reference, count);
   snapshot_array(snapshot, "nudge", potential->nudge, count);

@@ -18,8 +18,8 @@ static const double wanted_for_unknown = 0.3;
 enum { NODES_IN_A_GROUP = 2 };
 
 /* Of the samples after the warm-up, for any one unknown or wave. */
-static const double least_effective_share = 0.15;
-enum { ROWS_BEFORE_A_REVIEW = 48 };
+static const double least_effective_share = 0.12;
+enum { ROWS_BEFORE_A_REVIEW = 64 };
 
 /* Factors on the duration: the limits of one change, and the most that counts as settled. */
 static const double greatest_cut = 0.6;
