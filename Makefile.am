@@ -15,7 +15,8 @@ dist_doc_DATA = README.md docs/auto.md docs/checkpoints.md docs/command-line.md 
   docs/development.md docs/files.md docs/fits.md docs/gpu.md docs/inference.md docs/library.md \
   docs/linear.md docs/method.md docs/models.md docs/mpi.md docs/performance.md docs/python.md \
   docs/scaling.png docs/sheet.png docs/tables.md docs/transforms.md docs/tutorial.md
-EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py bench/joint_fits.py \
+EXTRA_DIST = .clang-format .clang-tidy bench/beside_load.py bench/chain_fits.py bench/chains.py \
+ bench/joint_fits.py \
   bench/kriging.py bench/many_points.py bench/particle_mesh.py \
   bench/plot_scaling.py bench/real_maps.py bench/run-on-gpu \
   scripts/bundle scripts/check scripts/install-deps scripts/lint scripts/mutate scripts/quickstart

@@ -65,7 +65,7 @@ static void print_fits(const struct job *job) {
   print_anisotropy(job);
 }
 
-static bool has_nonlinear_model(const struct job *job) {
+bool has_nonlinear_model(const struct job *job) {
   bool has = is_under_gravity(job);
   for (int i = 0; i < job->set_count; i++) {
     has = has || strcmp(set_word(job, &job->sets[i], "model").text, "linear") != 0;

@@ -7,6 +7,8 @@
 /* Whether a fit has made chi2 about 1 for each observed cell, whatever the data. */
 bool is_chi2_forced(const struct job *job);
 
+bool has_nonlinear_model(const struct job *job);
+
 void print_findings(const struct job *job);
 
 /* Further members of the JSON summary. */

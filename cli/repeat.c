@@ -148,7 +148,9 @@ void print_choices(const struct job *job) {
   } else if (rec_column(job->solver, "power", &(int64_t){0})) {
     add_flag(&line, "power", job->output.name);
   }
-  if (any_set_has(job, "noise_factor")) {
+  if (*rec_report_text(job->solver, "fitted")) {
+    add_flag(&line, "fit", rec_get(job->solver, "fit"));
+  } else if (any_set_has(job, "noise_factor")) {
     add_flag(&line, "fit", "noise"); /* no flag scales the noise */
   }
   for (const struct data_set *set = job->sets; set < job->sets + job->set_count; set++) {

@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/chain_report.h"
 #include "cli/findings.h"
 #include "cli/json.h"
 #include "cli/point_report.h"
@@ -70,9 +71,11 @@ static void print_inputs(const struct job *job) {
 static void print_chi2(const struct job *job, bool is_convex) {
   const rec_solver *solver = job->solver;
   if (is_chi2_forced(job)) {
+    const bool can_validate =
+        is_one_map(job) && !has_nonlinear_model(job) && !samples_by_chains(job);
     fprintf(stderr, "chi2      is no check here, since the fit sets it%s\n",
-            is_one_map(job) && isnan(rec_report(solver, "validation_rmse")) ? "; --validate is one"
-                                                                            : "");
+            can_validate && isnan(rec_report(solver, "validation_rmse")) ? "; --validate is one"
+                                                                         : "");
     return;
   }
   fprintf(stderr, "chi2      %.4g per observed %s (%.8g in all",

@@ -325,6 +325,11 @@ rec_status rec_simulate(rec_solver *solver);
  * from the field of all the samples so far. Returns as rec_solve does; a cancelled or failed draw
  * is left out.
  *
+ * With the option "sampler" at "mcmc", the samples are those of Markov chains, which take turns. It
+ * then also adds "mean", "signal_mean" and "signal_std", and "std" is about that mean. It draws as
+ * many as "samples" says and no more; the last sets the report's "r_hat" and "effective_samples",
+ * and returns REC_STOPPED_EARLY if the chains have not mixed.
+ *
  * After a resumed solve it goes on from the checkpoint's count, so call it until the report's
  * "samples" is what you want. With the option "keep-samples" it gives the earlier ones again first.
  */
@@ -355,7 +360,10 @@ rec_status rec_stream_grid(rec_solver *solver, const char *name, rec_writer writ
  *   "component_observed"
  *
  *   a row for each set, NaN where it does not apply: "set_bias", "set_noise_factor", "set_sigma"
- *   and "set_b_mode", each also with "_error". The last is the B modes' power over the noise's. */
+ *   and "set_b_mode", each also with "_error". The last is the B modes' power over the noise's.
+ *
+ * Markov chains give a row for each sample, in "chain_NAME" for each NAME in the report's text
+ * "chain_columns". */
 const double *rec_column(const rec_solver *solver, const char *name, int64_t *rows);
 
 /* ---- Arrays on a GPU ----

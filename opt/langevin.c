@@ -21,6 +21,9 @@ static const double recovery_of_ceiling = 1.01;
 static const double fastest_growth = 1.5;
 static const double fading = 0.85;
 
+/* A NaN may be a wall of the model's, which steps of any size run into. */
+static const double after_nan = 0.8;
+
 /* A rare wild trajectory counts for at most this many times the allowed error. */
 static const double largest_excess = 10;
 
@@ -79,7 +82,11 @@ struct step_control step_control_begin(double step) {
 /* The error of a step grows as its cube. */
 void step_control_adapt(struct step_control *control, const struct trajectory *trajectory,
                         double allowed_squared_error) {
-  if (trajectory->outcome != ARRIVED) {
+  if (trajectory->outcome == NOT_FINITE) {
+    control->step *= after_nan;
+    return;
+  }
+  if (trajectory->outcome == UNSTABLE) {
     control->ceiling = ceiling_after_failure * control->step;
     control->step *= after_failure;
     return;

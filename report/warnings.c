@@ -207,7 +207,8 @@ void add_warnings(struct report *report, const struct assembly *assembly) {
     check_edges(report, problem, &assembly->inspection.edges);
   }
   const int earlier_notes = report->note_count;
-  if (!problem->points && estimate->of_power && !estimate->of_sigma && !estimate->of_noise) {
+  if (is_linear(hardest_model(problem)) && !problem->points && estimate->of_power &&
+      !estimate->of_sigma && !estimate->of_noise) {
     check_guessed_sigma(report, assembly);
   }
   if (report->note_count == earlier_notes && !estimate->of_sigma) {

@@ -61,7 +61,8 @@ TEST(missing_or_mismatched_inputs) {
   put_grid("bare.h5", "data", 1);
   assert_bad("--input bare.h5", "bare.h5 has no box", "--box");
   assert_bad("--input bare.h5 --box 1", "bare.h5 has no noise", "--sigma");
-  assert_bad("--input bare.h5 --box 1 --sigma 1 --model lognormal", "--power auto", "--power-law");
+  assert_bad("--input bare.h5 --box 1 --sigma auto --model lognormal", "needs the linear model",
+             "--fit noise");
   put_grid("bare.h5", "sigma", 0);
   put_grid("bare.h5", "variance", -1);
   put_grid("bare.h5", "mask", 0.7);

@@ -166,6 +166,17 @@ TEST(a_released_joint_fit_is_kept) {
 }
 
 /* Each is of a finished run, whose answer was far off. */
+/* It was stopped at its 40th sample, with a fit behind it. */
+TEST(released_chains_go_on) {
+  const struct run run = finish_program(start_program(
+      "cat \"$RELEASED_FILES/format1-chains.checkpoint\" >released",
+      "--input \"$RELEASED_FILES/format1-counts.h5\" --sampler mcmc --chains 2 --power auto "
+      "--fit level --checkpoint released --resume --json --output pieced.h5"));
+  assert_int_equal(run.status, 0);
+  assert_holds(run.out, "\"resumed\": true");
+  assert_near(json_number(run.out, "samples"), 400, 0);
+}
+
 TEST(released_checkpoints_of_wrong_answers_give_right_ones) {
   static const char *const runs[][4] = {
       {"noise-power", "input", "--noise-power \"$RELEASED_FILES/format1-input.h5:power\"",
@@ -267,6 +278,7 @@ int main(void) {
       cmocka_unit_test(a_bad_place_for_the_checkpoint_is_found_before_the_solve),
       cmocka_unit_test(released_checkpoints_still_resume),
       cmocka_unit_test(a_released_joint_fit_is_kept),
+      cmocka_unit_test(released_chains_go_on),
       cmocka_unit_test(released_checkpoints_of_wrong_answers_give_right_ones),
       cmocka_unit_test(under_any_address_limit_a_run_succeeds_or_exits_4),
       cmocka_unit_test(what_is_past_a_limit_is_refused_in_little_memory_and_time),

@@ -192,13 +192,13 @@ TEST(what_cannot_be_fitted_is_refused_and_pure_noise_is_not) {
   assert_refused(rec_solve(solver), REC_BAD_INPUT, "only bias^2 P");
   assert_ok(rec_set(solver, "fit", "noise"));
   assert_refused(rec_solve(solver), REC_BAD_INPUT, "flat spectrum");
-  assert_ok(rec_set(solver, "fit", NULL) || rec_set(solver, "model", "lognormal"));
-  assert_refused(rec_solve(solver), REC_BAD_INPUT, "needs the linear model");
+  assert_ok(rec_set(solver, "fit", NULL) || rec_set(solver, "method", "lbfgs"));
+  assert_refused(rec_solve(solver), REC_BAD_INPUT, "needs --method cg");
 
   for (int64_t i = 0; i < sample.cells; i++) {
     sample.data[i] = next_random();
   }
-  assert_ok(rec_set(solver, "model", NULL) || rec_solve(solver));
+  assert_ok(rec_set(solver, "method", NULL) || rec_solve(solver));
   assert_below(rec_report(solver, "field_rms"), 0.05);
   assert_ok(rec_set_progress(solver, cancel_fit, NULL));
   assert_refused(rec_solve(solver), REC_STOPPED_EARLY, "cancelled");

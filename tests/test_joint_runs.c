@@ -46,7 +46,7 @@ TEST(a_gpu_at_its_least_budget_gives_the_chains_of_the_cpu) {
   static const struct {
     int job;
     const char *flags;
-  } runs[] = {{COUNTS_AND_MAP, "--fit level"}, {EVOLVED_COUNTS, ""}, {COUNTS_AT_POINTS, ""}};
+  } runs[] = {{COUNTS_AND_MAP, "--fit level"}, {EVOLVED_COUNTS, ""}, {RADIAL_VELOCITIES, ""}};
   for (int i = 0; i < COUNT_OF(runs); i++) {
     const struct joint_job *job = &joint_jobs[runs[i].job];
     simulate_job(job);

@@ -23,14 +23,14 @@ static struct candidate build_number(int number) {
                             .fft = is_fftw ? FFT_FFTW : FFT_SIMD};
 }
 
-/* One stage for the linear model, three for each of the other five, and four for two under gravity.
+/* One stage for the linear model, three for each of the other six, and four for two under gravity.
  */
 TEST(every_operator_has_its_adjoint_and_tangent) {
   for (int build = 0; build < count_builds(); build++) {
     const struct candidate candidate = build_number(build);
     struct operator_errors errors;
     assert_ok(check_operators(&candidate, &errors));
-    assert_int_equal(errors.operators, 24);
+    assert_int_equal(errors.operators, 27);
     assert_below(errors.adjoint, operator_limits(candidate.precision).adjoint);
     assert_below(errors.tangent, operator_limits(candidate.precision).tangent);
   }

@@ -24,12 +24,6 @@ static rec_status prepare(const struct fit_context *context) {
   return posterior_read(context->posterior);
 }
 
-static rec_status set_spectrum(const struct fit_context *context) {
-  const struct estimate *estimate = context->estimate;
-  return spectrum_set_table(&context->problem->spectrum, "the fitted spectrum", estimate->rows,
-                            estimate->k, estimate->power);
-}
-
 static rec_status guess_power_law(const struct fit_context *context) {
   struct problem *problem = context->problem;
   const struct grid *grid = &problem->grid;
@@ -84,6 +78,15 @@ static rec_stop verdict_on(const struct trace *trace, bool is_rough) {
   return is_full ? REC_STOP_ITERATION_LIMIT : REC_STOP_NONE;
 }
 
+static void forget_errors(struct estimate *estimate) {
+  for (int i = 0; i < estimate->fitted.count; i++) {
+    estimate->fitted.at[i].error = NAN;
+  }
+  for (int i = 0; i < estimate->rows; i++) {
+    estimate->power_error[i] = NAN;
+  }
+}
+
 static void run_chain(struct sampler *sampler, const struct fit_context *context, bool is_rough) {
   struct estimate *estimate = context->estimate;
   struct controls controls = *context->controls;
@@ -100,8 +103,8 @@ static void run_chain(struct sampler *sampler, const struct fit_context *context
   estimate->rounds = sampler->window + 1;
   estimate->gradients = sampler->gradients;
   estimate_from_trace(estimate, &sampler->trace);
-  for (int i = 0; estimate->stop != REC_STOP_CONVERGED && i < MOST_NODES; i++) {
-    estimate->power_error[i] = estimate->fitted.at[i % MOST_FITTED].error = NAN;
+  if (estimate->stop != REC_STOP_CONVERGED) {
+    forget_errors(estimate);
   }
 }
 
@@ -111,8 +114,10 @@ static rec_status adopt_estimate(const struct fit_context *context) {
     const struct fitted *fitted = &estimate->fitted.at[i];
     *place_in_model(fitted, &problem_of_set(context->problem, fitted->set)->model) = fitted->value;
   }
-  TRY(estimate->of_power ? set_spectrum(context) : REC_OK);
-  context->minimiser->can_resume = false;
+  TRY(estimate->of_power ? spectrum_set_table(&context->problem->spectrum, "the fitted spectrum",
+                                              estimate->rows, estimate->k, estimate->power)
+                         : REC_OK);
+
   return prepare(context);
 }
 
@@ -134,22 +139,28 @@ static rec_status fit(struct sampler *sampler, const struct fit_context *context
   return failure_status(&context->posterior->workspace->callers_failure);
 }
 
+/* The solve is to find the minimum that the chain has been near, unless its method cannot start
+ * from a field. */
+static void hand_over_last_sample(const struct sampler *sampler, struct minimiser *minimiser) {
+  minimiser->can_resume = !minimiser->method->in_data_space;
+  if (minimiser->can_resume) {
+    vector_copy(engine_of_posterior(sampler->potential.posterior), sampler->resting[0][AT_SAMPLE],
+                minimiser->unknowns);
+  }
+}
+
 /* A run that has turned to double finds its fit done. */
 rec_status chain_fit_run(struct sampler *sampler, const struct fit_context *context,
                          double step_error, bool is_rough) {
+  if (context->estimate->stop == REC_STOP_CONVERGED) {
+    return adopt_estimate(context);
+  }
   mark_fits_of_noise(context->problem, context->estimate->of_noise);
-  const rec_status status = context->estimate->stop == REC_STOP_CONVERGED
-                                ? REC_OK
-                                : fit(sampler, context, step_error, is_rough);
+  const rec_status status = fit(sampler, context, step_error, is_rough);
   mark_fits_of_noise(context->problem, false);
   TRY(status);
-  TRY(adopt_estimate(context));
-  if (!context->minimiser->method->in_data_space) {
-    vector_copy(engine_of_posterior(context->posterior), sampler->resting[0][AT_SAMPLE],
-                context->minimiser->unknowns);
-    context->minimiser->can_resume = true;
-  }
-  return REC_OK;
+  hand_over_last_sample(sampler, context->minimiser);
+  return adopt_estimate(context);
 }
 
 void chain_fit_snapshot(struct sampler *sampler, struct estimate *estimate,

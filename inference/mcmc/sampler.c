@@ -204,6 +204,7 @@ struct trajectory sampler_travel(struct sampler *sampler, double steps) {
   sampler_load(sampler, chain, UNDER_WAY);
   const struct trajectory trajectory = langevin_travel(&dynamics, sampler->control.step, steps);
   if (trajectory.outcome != ARRIVED) {
+    sampler->divergences++;
     sampler_load(sampler, chain, AT_SAMPLE);
     evaluate(sampler);
   }

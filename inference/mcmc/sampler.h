@@ -45,8 +45,8 @@ struct sampler {
   int64_t summed;
 
   int64_t gradients;
-  /* Since the warm-up. */
-  int64_t divergences, steps;
+  int64_t divergences; /* among the rows of the trace */
+  int64_t steps;       /* since the warm-up, as is the next */
   double squared_errors;
 };
 

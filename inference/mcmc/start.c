@@ -38,13 +38,15 @@ rec_status draw_starts(struct sampler *sampler, struct sampling *sampling,
   rough.checkpointer = NULL;
   for (int chain = 0; chain < sampler->trace.chains; chain++) {
     struct vector *start = sampler->resting[chain][AT_SAMPLE];
-    rec_stop of_draw = REC_STOP_CANCELLED;
-    TRY(*stop == REC_STOP_CANCELLED ? REC_OK : sampling_next(sampling, &rough, &of_draw));
+    const bool goes_on = *stop != REC_STOP_CANCELLED && *stop != REC_STOP_FAILED;
+    const int64_t earlier = sampling->count;
+    rec_stop of_draw = REC_STOP_NONE;
+    TRY(goes_on ? sampling_next(sampling, &rough, &of_draw) : REC_OK);
     *stop = of_draw == REC_STOP_CANCELLED ? of_draw : *stop;
-    if (of_draw == REC_STOP_CANCELLED || of_draw == REC_STOP_FAILED) {
-      vector_copy(engine_of_posterior(&sampling->tangent), sampler->velocity, start);
-    } else {
+    if (sampling->count > earlier) {
       whiten_sample(sampler, sampling, start);
+    } else {
+      vector_copy(engine_of_posterior(&sampling->tangent), sampler->velocity, start);
     }
   }
   return REC_OK;

@@ -9,7 +9,7 @@
 void keep_maximum(const struct sampler *sampler);
 
 /* After that, sampling_begin and sampler_begin: sets what sampler_start_chain takes. The data are
- * lost. Sets *stop if it is cancelled. */
+ * lost. *stop is the solve's, and changes if this is cancelled. */
 rec_status draw_starts(struct sampler *sampler, struct sampling *sampling,
                        const struct controls *controls, rec_stop *stop);
 

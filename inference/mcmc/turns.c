@@ -48,7 +48,7 @@ rec_stop take_turn(struct sampler *sampler, const struct controls *controls,
     sampler->steps += trajectory->steps;
     sampler->squared_errors += trajectory->squared_error * (double)trajectory->steps;
   }
-  sampler->divergences += trajectory->outcome != ARRIVED;
+
   sampler->control.step *= trajectory->outcome == UNSTABLE ? after_instability : 1;
   review_duration(sampler);
   return REC_STOP_NONE;

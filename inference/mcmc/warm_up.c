@@ -26,6 +26,9 @@ static const double greatest_cut = 0.6;
 static const double greatest_stretch = 2;
 static const double settled_stretch = 1.3;
 
+/* Of the trajectories. */
+static const double most_divergent = 0.5;
+
 /* Until the unknowns stop drifting, their correlations say nothing of the duration that they need.
  */
 static const double longest_while_far = 8;
@@ -75,7 +78,13 @@ static double needed_stretch(const struct trace *trace) {
                                    wanted_for_unknown};
     stretch = fmax(stretch, stretch_for(trace, unknowns));
   }
-  return fmin(fmax(stretch, greatest_cut), greatest_stretch);
+  return fmax(stretch, greatest_cut);
+}
+
+/* Longer trajectories meet a wall more often, and so gain nothing once many do. */
+static double limit_by_divergences(const struct sampler *sampler) {
+  const double share = (double)sampler->divergences / (double)sampler->trace.rows;
+  return share > most_divergent ? greatest_cut : share > most_divergent / 2 ? 1 : greatest_stretch;
 }
 
 void review_duration(struct sampler *sampler) {
@@ -90,8 +99,8 @@ void review_duration(struct sampler *sampler) {
       trace_mixing(trace, FIRST_UNKNOWN, trace->first_cell, first_row).mixing.effective_samples;
   const double stretch =
       fmax(least_effective_share * (double)(trace->rows - first_row) / effective, 1);
-  sampler->duration =
-      sampler_steps(sampler) * sampler->control.step * fmin(stretch, greatest_stretch);
+  sampler->duration = sampler_steps(sampler) * sampler->control.step *
+                      fmin(stretch, fmax(limit_by_divergences(sampler), 1));
 }
 
 static double largest_drift(const struct trace *trace) {
@@ -107,7 +116,8 @@ static double largest_drift(const struct trace *trace) {
 
 static void judge_window(struct sampler *sampler) {
   const double steps = sampler_steps(sampler);
-  sampler->duration = steps * sampler->control.step * needed_stretch(&sampler->trace);
+  sampler->duration = steps * sampler->control.step *
+                      fmin(needed_stretch(&sampler->trace), limit_by_divergences(sampler));
   if (!sampler->is_near && sampler->potential.unknowns.count > 0) {
     sampler->duration = fmin(sampler->duration, longest_while_far);
   }
@@ -151,7 +161,7 @@ static void end_window(struct sampler *sampler) {
     tune_unknowns(sampler);
   }
   memset(sampler->sum_of_t, 0, sizeof sampler->sum_of_t);
-  sampler->summed = sampler->trace.rows = 0;
+  sampler->summed = sampler->divergences = sampler->trace.rows = 0;
 }
 
 void warm_up(struct sampler *sampler) {

@@ -105,7 +105,7 @@ def test_a_model_that_is_nan_beyond_a_wall_gives_samples_within_it():
     model = reconstruct.CellModel(walled)
     result = reconstruct.solve(data, model=model, keep_samples=True, **settings)
     assert result.report["divergences"] > 10
-    assert result.samples.max() < 1
+    assert result.samples[:, 2, 3].max() < 1
     s = np.linspace(-1, 1, 2001)
     weights = np.exp(cells.log_normal(1.5 - s, 0.2) + cells.log_normal(s, 0.25 * np.sqrt(63 / 64)))
     mean, std = cells.moments(weights / weights.sum(), s)
