@@ -401,7 +401,9 @@ double rec_report(const rec_solver *solver, const char *name);
 /* "stop_reason", or the "model", "likelihood", "method", "backend", "fft" or "precision" that ran,
  * as a word; or "backend_detail", which names the GPU or says why none was used; or
  * "planned_precision", of the last plan; or the "pad", "anisotropy" or "trend" that ran, as rec_set
- * takes it. NULL for another name. */
+ * takes it. Of Markov chains, "slowest" names the column with the fewest effective samples, and
+ * "chain_columns" lists them all, with commas. "fitted" lists the fitted levels and parameters, of
+ * which rec_report knows each NAME and NAME_error. NULL for another name. */
 const char *rec_report_text(const rec_solver *solver, const char *name);
 
 /* Owned by the library. Later releases may append members. */

@@ -11,6 +11,10 @@
 #include <stdlib.h>
 
 enum { CELLS_WORTH_A_THREAD = 1 << 16, CELLS_LIKE_A_POINT = 4 };
+
+/* Chains run long enough to repay a thread on a grid this many times smaller. */
+enum { WORTH_OF_CHAINS = 4 };
+
 enum { USUAL_CHAINS = 4 };
 
 /* A smaller grid has little time or memory to save, and in double a hard problem takes fewer steps.
@@ -29,11 +33,11 @@ static int64_t share_of_cores(const struct request *request) {
 }
 
 static int choose_threads(const struct request *request, const struct options *options,
-                          const struct grid *grid) {
+                          const struct layout *layout) {
   if (options->threads != AUTOMATIC) {
     return (int)options->threads;
   }
-  int64_t work = grid->own_cells;
+  int64_t work = layout->grid.own_cells * (runs_chains(&layout->mcmc) ? WORTH_OF_CHAINS : 1);
   for (const struct request *set = request; set; set = set->next_set) {
     work += CELLS_LIKE_A_POINT * set->room_for_points[TABLE_POINTS];
   }
@@ -67,7 +71,7 @@ static struct engine_settings choose_engine(const struct request *request,
       .is_mixed = is_mixed,
       .has_ample_room = request->has_ample_room,
       .instructions = widest_instructions(),
-      .threads = choose_threads(request, options, grid),
+      .threads = choose_threads(request, options, layout),
       .gives_way = options->threads == AUTOMATIC,
       .whole_tables = needs_whole_tables(request) || request->problem.power_function ||
                       options->anisotropy.is_set ||

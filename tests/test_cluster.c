@@ -171,7 +171,7 @@ TEST(released_chains_go_on) {
   const struct run run = finish_program(start_program(
       "cat \"$RELEASED_FILES/format1-chains.checkpoint\" >released",
       "--input \"$RELEASED_FILES/format1-counts.h5\" --sampler mcmc --chains 2 --power auto "
-      "--fit level --checkpoint released --resume --json --output pieced.h5"));
+      "--fit level --seed 4 --checkpoint released --resume --json --output pieced.h5"));
   assert_int_equal(run.status, 0);
   assert_holds(run.out, "\"resumed\": true");
   assert_near(json_number(run.out, "samples"), 400, 0);
