@@ -41,7 +41,8 @@ struct model_kind {
   double (*draw_cell)(const struct model *model, double field, double mean, double uniform);
   double widest_rms; /* of bias times the prior, past which f degenerates; 0 for no limit */
   bool takes_bias, is_convex_for_counts;
-  bool depends_on_variance;       /* of the prior */
+  bool depends_on_variance; /* of the prior */
+  const char *if_too_rough; /* advice for a result with far more variance than the prior; or NULL */
   const char *callers_derivative; /* what the caller supplies as that; NULL for a built-in model */
   struct parameter parameters[MOST_PARAMETERS];
 };

@@ -16,6 +16,9 @@ static const double floor_flattening = 0.4;
 static const double least_steepness = 1.5;
 static const double known_share = 0.15;
 
+/* Of the rms of a result, over the prior's. */
+static const double most_roughness = 1.4;
+
 /* Intervals of 95% that cover less or more than these are wrong, if there are cells enough. */
 static const double least_coverage = 0.9;
 static const double most_coverage = 0.99;
@@ -198,6 +201,16 @@ static void check_validation(struct report *report) {
   }
 }
 
+/* A result is smoother than a draw of the prior, unless the model strains to fit the data. */
+static void check_roughness(struct report *report, const struct model_kind *kind) {
+  if (kind->if_too_rough && report->field_rms > most_roughness * report->prior_rms) {
+    append(report_new_note(report), NOTE_BYTES,
+           "the result has %.2g times the prior's rms, so the %s model does not describe these "
+           "data: %s",
+           report->field_rms / report->prior_rms, kind->name, kind->if_too_rough);
+  }
+}
+
 void add_warnings(struct report *report, const struct assembly *assembly) {
   const struct problem *problem = assembly->posterior.problem;
   const struct estimate *estimate = &assembly->estimate;
@@ -214,6 +227,7 @@ void add_warnings(struct report *report, const struct assembly *assembly) {
   if (report->note_count == earlier_notes && !estimate->of_sigma) {
     check_consistency(report, problem);
   }
+  check_roughness(report, hardest_model(problem)->kind);
   check_fitted_sigma(report);
   for (int i = 0; i < greatest(report->set_rows, 1); i++) {
     const bool has_sets = report->set_rows > 0;

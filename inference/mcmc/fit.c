@@ -9,9 +9,9 @@
 static const double rough_tolerance = 0.1;
 enum { MOST_ROUGH_ITERATIONS = 200 };
 
-/* With this many effective samples, chance adds 1% to an error, and gives it to 11%. They are
+/* With this many effective samples, chance adds 1% to an error, and gives it to 9%. They are
  * counted every so many rows. */
-static const double enough_effective = 40;
+static const double enough_effective = 64;
 static const double fewest_effective = 10;
 enum { ROWS_BETWEEN_COUNTS = 16 };
 

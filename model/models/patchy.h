@@ -64,8 +64,11 @@ static double draw_phase(const struct model *model, double field, double expecte
   return uniform * fabs(if_neutral) < fabs(expected) ? if_neutral : 0;
 }
 
-DESCRIBE_MODEL(patchy, .name = "21cm-patchy", .compose = compose_patchy, .draw_cell = draw_phase,
-               .parameters = PARAMETERS_OF_REIONISATION)
+DESCRIBE_MODEL(
+    patchy, .name = "21cm-patchy", .compose = compose_patchy, .draw_cell = draw_phase,
+    .if_too_rough =
+        "the neutral gas may not be as bright as T0; give --param T0=VALUE, and add T0 to --fit",
+    .parameters = PARAMETERS_OF_REIONISATION)
 
 #endif
 

@@ -81,8 +81,12 @@ static double slack_of_reionisation(const double *parameter) {
     }                                                                                              \
   }
 
-DESCRIBE_MODEL(reionisation, .name = "21cm", .compose = compose_reionisation,
-               .first_slack = slack_of_reionisation, .parameters = PARAMETERS_OF_REIONISATION)
+DESCRIBE_MODEL(
+    reionisation, .name = "21cm", .compose = compose_reionisation,
+    .first_slack = slack_of_reionisation,
+    .if_too_rough =
+        "it may have taken ionised cells for empty ones; check zbar, or try --model 21cm-patchy",
+    .parameters = PARAMETERS_OF_REIONISATION)
 
 #endif
 #endif

@@ -258,6 +258,14 @@ def test_a_patchy_simulation_has_cells_of_two_kinds():
         assert is_neutral[part].mean() == pytest.approx(expected, abs=0.012)
 
 
+def test_a_field_that_is_strained_to_fit_21cm_data_draws_a_warning():
+    data, rms, settings, *_ = scene("21cm-patchy")
+    assert not reconstruct.solve(data, box=SHAPE, power=white(rms), **settings).notes
+    settings["param"] = PARAMETERS | {"T0": 40}
+    notes = reconstruct.solve(data, box=SHAPE, power=white(rms), **settings).notes
+    assert any("add T0 to --fit" in note for note in notes)
+
+
 # ---- The program ----
 
 
