@@ -229,7 +229,8 @@ void add_warnings(struct report *report, const struct assembly *assembly) {
   }
   check_roughness(report, hardest_model(problem)->kind);
   check_fitted_sigma(report);
-  for (int i = 0; i < greatest(report->set_rows, 1); i++) {
+  /* Chains take no number as known. */
+  for (int i = 0; i < greatest(report->set_rows, 1) && assembly->layout.mcmc.chains == 0; i++) {
     const bool has_sets = report->set_rows > 0;
     check_measured(report, "bias", i, has_sets ? report->of_set.bias[i] : report->bias,
                    has_sets ? report->of_set.bias_error[i] : report->bias_error);

@@ -28,8 +28,10 @@ static int by_value(const void *a, const void *b) {
 /* By Newton's method, which from 0 never overshoots. */
 static double normal_quantile(double share) {
   double z = 0;
-  for (double change = 1; fabs(change) > 1e-9; z -= change) {
+  double change = 1;
+  while (fabs(change) > 1e-9) {
     change = (erfc(-z * M_SQRT1_2) / 2 - share) * sqrt(2 * M_PI) * exp(z * z / 2);
+    z -= change;
   }
   return z;
 }
