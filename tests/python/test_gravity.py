@@ -301,7 +301,7 @@ def test_cells_that_are_too_small_get_a_warning(program):
         ("--gravity 2lpt --mean free", "the field's mean is 0"),
         ("--gravity 2lpt --mean 0.1", "the field's mean is 0"),
         ("--gravity 2lpt --method newton", "large scales first"),
-        ("--gravity 2lpt --fit bias", "--gravity is nonlinear; remove --fit"),
+        ("--gravity 2lpt --validate", "--gravity is nonlinear; remove it"),
         ("--gravity 2lpt --model linear --exposure 3", "could make the mean count negative"),
     ],
 )
