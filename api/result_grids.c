@@ -12,8 +12,7 @@ static rec_status refuse_result(const char *name) {
   return BAD_INPUT(
       "there is no result '%s' now; rec_solve gives field, signal and with diagnostics residual, "
       "rec_sample gives sample and std, and with the sampler mcmc mean, signal_mean and "
-      "signal_std; "
-      "rec_simulate gives truth, signal and data; gravity "
+      "signal_std; rec_simulate gives truth, signal and data; gravity "
       "adds density; tables of points add predicted, predicted_std, counts, exposure and position",
       name);
 }
@@ -42,7 +41,7 @@ static struct result_grid signal_of_map(const rec_solver *solver) {
                               .unit = prior->signal_unit};
 }
 
-/* A set's grid at the maximum, where chains would overwrite it; or NULL. */
+/* The selected set's moments, and its grids at the maximum; NULL without chains. */
 static const struct moments_of_set *kept_by_chains(const rec_solver *solver) {
   return solver->assembly.layout.mcmc.chains > 0
              ? &solver->assembly.moments.of_set[solver->selected_index]

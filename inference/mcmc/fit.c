@@ -117,7 +117,6 @@ static rec_status adopt_estimate(const struct fit_context *context) {
   TRY(estimate->of_power ? spectrum_set_table(&context->problem->spectrum, "the fitted spectrum",
                                               estimate->rows, estimate->k, estimate->power)
                          : REC_OK);
-
   return prepare(context);
 }
 

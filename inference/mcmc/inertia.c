@@ -56,7 +56,6 @@ static void choose_leans(struct potential *potential, double (*curvature)[SIDE])
   const int pull = potential->unknowns.count;
   for (int i = 0; i < potential->unknowns.first_node && curvature[pull][pull] > 0; i++) {
     potential->lean[i] =
-
         fmin(fmax(curvature[i][pull] / curvature[pull][pull], -steepest_lean), steepest_lean);
   }
   const double *lean = potential->lean;
